@@ -11,7 +11,6 @@ import "github.com/bufcast/bufcast/internal/kernel"
 type (
 	call                  kernel.Call
 	boundsParams          kernel.BoundsParams
-	blendParams           kernel.BlendParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
@@ -76,12 +75,6 @@ func init() {
 	kernel.Named("bfloatToHalf").Install(int(AVX512), bfloatToHalfAVX512, bfloatToHalfMaskedAVX512)
 	kernel.Named("bfloatToShort").Install(int(AVX2), bfloatToShortAVX2, nil)
 	kernel.Named("bfloatToShort").Install(int(AVX512), bfloatToShortAVX512, bfloatToShortMaskedAVX512)
-	kernel.Named("blendByteRows").Install(int(AVX2), blendByteRowsAVX2, nil)
-	kernel.Named("blendByteRows").Install(int(AVX512), blendByteRowsAVX512, nil)
-	kernel.Named("blendColumns").Install(int(AVX2), blendColumnsAVX2, nil)
-	kernel.Named("blendColumns").Install(int(AVX512), blendColumnsAVX512, nil)
-	kernel.Named("blendFloatRows").Install(int(AVX2), blendFloatRowsAVX2, nil)
-	kernel.Named("blendFloatRows").Install(int(AVX512), blendFloatRowsAVX512, nil)
 	kernel.Named("byteToBFloat").Install(int(AVX2), byteToBFloatAVX2, nil)
 	kernel.Named("byteToBFloat").Install(int(AVX512), byteToBFloatAVX512, byteToBFloatMaskedAVX512)
 	addBFloatForm("byteToBFloat", byteToBFloatAVX512, byteToBFloatAVX512BF16, byteToBFloatMaskedAVX512)
@@ -924,9 +917,6 @@ func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsAVX2(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1392,9 +1382,6 @@ func reject8WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsAVX512(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32

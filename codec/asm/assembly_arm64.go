@@ -11,7 +11,6 @@ import "github.com/bufcast/bufcast/internal/kernel"
 type (
 	call                  kernel.Call
 	boundsParams          kernel.BoundsParams
-	blendParams           kernel.BlendParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
@@ -73,9 +72,6 @@ func init() {
 	kernel.Named("bfloatToByte").Install(int(NEON), bfloatToByteNEON, nil)
 	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
 	kernel.Named("bfloatToShort").Install(int(NEON), bfloatToShortNEON, nil)
-	kernel.Named("blendByteRows").Install(int(NEON), blendByteRowsNEON, nil)
-	kernel.Named("blendColumns").Install(int(NEON), blendColumnsNEON, nil)
-	kernel.Named("blendFloatRows").Install(int(NEON), blendFloatRowsNEON, nil)
 	kernel.Named("byteToBFloat").Install(int(NEON), byteToBFloatNEON, nil)
 	kernel.Named("byteToDouble").Install(int(NEON), byteToDoubleNEON, nil)
 	kernel.Named("byteToFloat").Install(int(NEON), byteToFloatNEON, nil)
@@ -564,9 +560,6 @@ func reject64NEON(c *kernel.Call, p kernel.Params) uint32
 func reject8NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func blendByteRowsNEON(c *kernel.Call, p kernel.Params) uint32
-func blendColumnsNEON(c *kernel.Call, p kernel.Params) uint32
-func blendFloatRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32

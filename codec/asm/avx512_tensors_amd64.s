@@ -5,584 +5,6 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func blendByteRowsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·blendByteRowsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ blendParams_Keep+0(BX), Z0
-	VPBROADCASTQ blendParams_Weights+0(BX), Z1
-	VPBROADCASTQ blendParams_Weights+8(BX), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VPMOVZXBD (DX), Z3
-	VPMOVZXBD (R8), Z4
-	VPMOVZXBD 16(DX), Z5
-	VPMOVZXBD 16(R8), Z6
-	VPMOVZXBD 32(DX), Z7
-	VPMOVZXBD 32(R8), Z8
-	VPMOVZXBD 48(DX), Z9
-	VPMOVZXBD 48(R8), Z10
-	VCVTDQ2PS Z3, Z3
-	VCVTDQ2PS Z4, Z4
-	VCVTDQ2PS Z5, Z5
-	VCVTDQ2PS Z6, Z6
-	VCVTDQ2PS Z7, Z7
-	VCVTDQ2PS Z8, Z8
-	VCVTDQ2PS Z9, Z9
-	VCVTDQ2PS Z10, Z10
-	VMULPS    Z1, Z3, Z3
-	VMULPS    Z2, Z4, Z4
-	VMOVUPS   (SI), Z11
-	VMULPS    Z1, Z5, Z5
-	VMULPS    Z2, Z6, Z6
-	VMOVUPS   64(SI), Z12
-	VMULPS    Z1, Z7, Z7
-	VMULPS    Z2, Z8, Z8
-	VMOVUPS   128(SI), Z13
-	VMULPS    Z1, Z9, Z9
-	VMULPS    Z2, Z10, Z10
-	VMOVUPS   192(SI), Z14
-	VADDPS    Z4, Z3, Z3
-	VPANDD    Z0, Z11, Z4
-	VADDPS    Z6, Z5, Z5
-	VPANDD    Z0, Z12, Z6
-	VADDPS    Z8, Z7, Z7
-	VPANDD    Z0, Z13, Z8
-	VADDPS    Z10, Z9, Z9
-	VPANDD    Z0, Z14, Z10
-	VADDPS    Z4, Z3, Z3
-	VADDPS    Z6, Z5, Z4
-	VADDPS    Z8, Z7, Z5
-	VADDPS    Z10, Z9, Z6
-	VMOVUPS   Z3, (DI)
-	VMOVUPS   Z4, 64(DI)
-	VMOVUPS   Z5, 128(DI)
-	VMOVUPS   Z6, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000100, SI
-	ADDQ      $0x00000040, DX
-	ADDQ      $0x00000040, R8
-	CMPQ      DI, CX
-	JB        near
-	XORL      AX, AX
-	MOVL      AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VPMOVZXBD  (DX), Z3
-	VPMOVZXBD  (R8), Z4
-	VPMOVZXBD  16(DX), Z5
-	VPMOVZXBD  16(R8), Z6
-	VPMOVZXBD  32(DX), Z7
-	VPMOVZXBD  32(R8), Z8
-	VPMOVZXBD  48(DX), Z9
-	VPMOVZXBD  48(R8), Z10
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VCVTDQ2PS  Z5, Z5
-	VCVTDQ2PS  Z6, Z6
-	VCVTDQ2PS  Z7, Z7
-	VCVTDQ2PS  Z8, Z8
-	VCVTDQ2PS  Z9, Z9
-	VCVTDQ2PS  Z10, Z10
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z2, Z4, Z4
-	VMOVUPS    (SI), Z11
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z2, Z6, Z6
-	VMOVUPS    64(SI), Z12
-	VMULPS     Z1, Z7, Z7
-	VMULPS     Z2, Z8, Z8
-	VMOVUPS    128(SI), Z13
-	VMULPS     Z1, Z9, Z9
-	VMULPS     Z2, Z10, Z10
-	VMOVUPS    192(SI), Z14
-	VADDPS     Z4, Z3, Z3
-	VPANDD     Z0, Z11, Z4
-	VADDPS     Z6, Z5, Z5
-	VPANDD     Z0, Z12, Z6
-	VADDPS     Z8, Z7, Z7
-	VPANDD     Z0, Z13, Z8
-	VADDPS     Z10, Z9, Z9
-	VPANDD     Z0, Z14, Z10
-	VADDPS     Z4, Z3, Z3
-	VADDPS     Z6, Z5, Z4
-	VADDPS     Z8, Z7, Z5
-	VADDPS     Z10, Z9, Z6
-	VMOVUPS    Z3, (DI)
-	VMOVUPS    Z4, 64(DI)
-	VMOVUPS    Z5, 128(DI)
-	VMOVUPS    Z6, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	PREFETCHT0 (DX)(R12*1)
-	ADDQ       $0x00000040, DX
-	PREFETCHT0 (R8)(R12*1)
-	ADDQ       $0x00000040, R8
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VPMOVZXBD  (DX), Z3
-	VPMOVZXBD  (R8), Z4
-	VPMOVZXBD  16(DX), Z5
-	VPMOVZXBD  16(R8), Z6
-	VPMOVZXBD  32(DX), Z7
-	VPMOVZXBD  32(R8), Z8
-	VPMOVZXBD  48(DX), Z9
-	VPMOVZXBD  48(R8), Z10
-	VCVTDQ2PS  Z3, Z3
-	VCVTDQ2PS  Z4, Z4
-	VCVTDQ2PS  Z5, Z5
-	VCVTDQ2PS  Z6, Z6
-	VCVTDQ2PS  Z7, Z7
-	VCVTDQ2PS  Z8, Z8
-	VCVTDQ2PS  Z9, Z9
-	VCVTDQ2PS  Z10, Z10
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z2, Z4, Z4
-	VMOVUPS    (SI), Z11
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z2, Z6, Z6
-	VMOVUPS    64(SI), Z12
-	VMULPS     Z1, Z7, Z7
-	VMULPS     Z2, Z8, Z8
-	VMOVUPS    128(SI), Z13
-	VMULPS     Z1, Z9, Z9
-	VMULPS     Z2, Z10, Z10
-	VMOVUPS    192(SI), Z14
-	VADDPS     Z4, Z3, Z3
-	VPANDD     Z0, Z11, Z4
-	VADDPS     Z6, Z5, Z5
-	VPANDD     Z0, Z12, Z6
-	VADDPS     Z8, Z7, Z7
-	VPANDD     Z0, Z13, Z8
-	VADDPS     Z10, Z9, Z9
-	VPANDD     Z0, Z14, Z10
-	VADDPS     Z4, Z3, Z3
-	VADDPS     Z6, Z5, Z4
-	VADDPS     Z8, Z7, Z5
-	VADDPS     Z10, Z9, Z6
-	VMOVNTPS   Z3, (DI)
-	VMOVNTPS   Z4, 64(DI)
-	VMOVNTPS   Z5, 128(DI)
-	VMOVNTPS   Z6, 192(DI)
-	LEAQ       (DI)(R13*1), R11
-	ORQ        $0x00000fff, R11
-	PREFETCHT0 (R11)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	PREFETCHT0 (DX)(R12*1)
-	ADDQ       $0x00000040, DX
-	PREFETCHT0 (R8)(R12*1)
-	ADDQ       $0x00000040, R8
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func blendColumnsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·blendColumnsAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    blendParams_Keep+0(BX), Z0
-	VMOVUPS         literals<>+0(SB), Z1
-	VBROADCASTI32X4 literals<>+64(SB), Z2
-	VBROADCASTI32X4 literals<>+80(SB), Z3
-	VBROADCASTI32X4 literals<>+96(SB), Z4
-	VBROADCASTI32X4 literals<>+112(SB), Z5
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         2(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         4(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         6(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         8(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         10(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
-	MOVWQZX         12(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         14(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z8
-	MOVWQZX         16(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z9
-	MOVWQZX         18(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         20(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z9, Z9
-	MOVWQZX         22(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         24(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z9, Z9
-	MOVWQZX         26(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z10
-	MOVWQZX         28(R8), R11
-	VMOVUPS         (DX), Z6
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z9, Z9
-	VPERMD          Z6, Z1, Z6
-	MOVWQZX         30(R8), R11
-	VPSHUFB         Z2, Z6, Z11
-	VPSHUFB         Z3, Z6, Z12
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z10, Z10
-	VPSHUFB         Z4, Z6, Z13
-	VPSHUFB         Z5, Z6, Z6
-	VMULPS          Z11, Z7, Z7
-	VMULPS          Z12, Z8, Z8
-	VMOVUPS         (SI), Z11
-	VMULPS          Z13, Z9, Z9
-	VMULPS          Z6, Z10, Z6
-	VMOVUPS         64(SI), Z10
-	VADDPS          Z8, Z7, Z7
-	VPANDD          Z0, Z11, Z8
-	VADDPS          Z6, Z9, Z6
-	VPANDD          Z0, Z10, Z9
-	VADDPS          Z8, Z7, Z7
-	VADDPS          Z9, Z6, Z6
-	VMOVUPS         Z7, (DI)
-	VMOVUPS         Z6, 64(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	ADDQ            $0x00000080, DI
-	PREFETCHT0      (SI)(R12*1)
-	PREFETCHT0      64(SI)(R12*1)
-	ADDQ            $0x00000080, SI
-	PREFETCHT0      (DX)(R12*1)
-	ADDQ            $0x00000040, DX
-	PREFETCHT0      (R8)(R12*1)
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         2(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         4(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         6(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         8(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         10(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
-	MOVWQZX         12(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z7
-	MOVWQZX         14(R8), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z8
-	MOVWQZX         16(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z9
-	MOVWQZX         18(R8), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         20(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z9, Z9
-	MOVWQZX         22(R8), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         24(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z9, Z9
-	MOVWQZX         26(R8), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z10
-	MOVWQZX         28(R8), R11
-	VMOVUPS         (DX), Z6
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z9, Z9
-	VPERMD          Z6, Z1, Z6
-	MOVWQZX         30(R8), R11
-	VPSHUFB         Z2, Z6, Z11
-	VPSHUFB         Z3, Z6, Z12
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z10, Z10
-	VPSHUFB         Z4, Z6, Z13
-	VPSHUFB         Z5, Z6, Z6
-	VMULPS          Z11, Z7, Z7
-	VMULPS          Z12, Z8, Z8
-	VMOVUPS         (SI), Z11
-	VMULPS          Z13, Z9, Z9
-	VMULPS          Z6, Z10, Z6
-	VMOVUPS         64(SI), Z10
-	VADDPS          Z8, Z7, Z7
-	VPANDD          Z0, Z11, Z8
-	VADDPS          Z6, Z9, Z6
-	VPANDD          Z0, Z10, Z9
-	VADDPS          Z8, Z7, Z7
-	VADDPS          Z9, Z6, Z6
-	VMOVNTPS        Z7, (DI)
-	VMOVNTPS        Z6, 64(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000080, DI
-	PREFETCHT0      (SI)(R12*1)
-	PREFETCHT0      64(SI)(R12*1)
-	ADDQ            $0x00000080, SI
-	PREFETCHT0      (DX)(R12*1)
-	ADDQ            $0x00000040, DX
-	PREFETCHT0      (R8)(R12*1)
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func blendFloatRowsAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·blendFloatRowsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ blendParams_Keep+0(BX), Z0
-	VPBROADCASTQ blendParams_Weights+0(BX), Z1
-	VPBROADCASTQ blendParams_Weights+8(BX), Z2
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	MOVQ         R13, R11
-	ORQ          R12, R11
-	JNE          loop
-	PCALIGN      $0x40
-
-near:
-	VMOVUPS (DX), Z3
-	VMOVUPS (R8), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 64(R8), Z6
-	VMOVUPS 128(DX), Z7
-	VMOVUPS 128(R8), Z8
-	VMOVUPS 192(DX), Z9
-	VMOVUPS 192(R8), Z10
-	VMULPS  Z1, Z3, Z3
-	VMULPS  Z2, Z4, Z4
-	VMOVUPS (SI), Z11
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z2, Z6, Z6
-	VMOVUPS 64(SI), Z12
-	VMULPS  Z1, Z7, Z7
-	VMULPS  Z2, Z8, Z8
-	VMOVUPS 128(SI), Z13
-	VMULPS  Z1, Z9, Z9
-	VMULPS  Z2, Z10, Z10
-	VMOVUPS 192(SI), Z14
-	VADDPS  Z4, Z3, Z3
-	VPANDD  Z0, Z11, Z4
-	VADDPS  Z6, Z5, Z5
-	VPANDD  Z0, Z12, Z6
-	VADDPS  Z8, Z7, Z7
-	VPANDD  Z0, Z13, Z8
-	VADDPS  Z10, Z9, Z9
-	VPANDD  Z0, Z14, Z10
-	VADDPS  Z4, Z3, Z3
-	VADDPS  Z6, Z5, Z4
-	VADDPS  Z8, Z7, Z5
-	VADDPS  Z10, Z9, Z6
-	VMOVUPS Z3, (DI)
-	VMOVUPS Z4, 64(DI)
-	VMOVUPS Z5, 128(DI)
-	VMOVUPS Z6, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	ADDQ    $0x00000100, DX
-	ADDQ    $0x00000100, R8
-	CMPQ    DI, CX
-	JB      near
-	XORL    AX, AX
-	MOVL    AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-loop:
-	VMOVUPS    (DX), Z3
-	VMOVUPS    (R8), Z4
-	VMOVUPS    64(DX), Z5
-	VMOVUPS    64(R8), Z6
-	VMOVUPS    128(DX), Z7
-	VMOVUPS    128(R8), Z8
-	VMOVUPS    192(DX), Z9
-	VMOVUPS    192(R8), Z10
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z2, Z4, Z4
-	VMOVUPS    (SI), Z11
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z2, Z6, Z6
-	VMOVUPS    64(SI), Z12
-	VMULPS     Z1, Z7, Z7
-	VMULPS     Z2, Z8, Z8
-	VMOVUPS    128(SI), Z13
-	VMULPS     Z1, Z9, Z9
-	VMULPS     Z2, Z10, Z10
-	VMOVUPS    192(SI), Z14
-	VADDPS     Z4, Z3, Z3
-	VPANDD     Z0, Z11, Z4
-	VADDPS     Z6, Z5, Z5
-	VPANDD     Z0, Z12, Z6
-	VADDPS     Z8, Z7, Z7
-	VPANDD     Z0, Z13, Z8
-	VADDPS     Z10, Z9, Z9
-	VPANDD     Z0, Z14, Z10
-	VADDPS     Z4, Z3, Z3
-	VADDPS     Z6, Z5, Z4
-	VADDPS     Z8, Z7, Z5
-	VADDPS     Z10, Z9, Z6
-	VMOVUPS    Z3, (DI)
-	VMOVUPS    Z4, 64(DI)
-	VMOVUPS    Z5, 128(DI)
-	VMOVUPS    Z6, 192(DI)
-	PREFETCHT0 (DI)(R13*1)
-	PREFETCHT0 64(DI)(R13*1)
-	PREFETCHT0 128(DI)(R13*1)
-	PREFETCHT0 192(DI)(R13*1)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	PREFETCHT0 (DX)(R12*1)
-	PREFETCHT0 64(DX)(R12*1)
-	PREFETCHT0 128(DX)(R12*1)
-	PREFETCHT0 192(DX)(R12*1)
-	ADDQ       $0x00000100, DX
-	PREFETCHT0 (R8)(R12*1)
-	PREFETCHT0 64(R8)(R12*1)
-	PREFETCHT0 128(R8)(R12*1)
-	PREFETCHT0 192(R8)(R12*1)
-	ADDQ       $0x00000100, R8
-	CMPQ       DI, CX
-	JB         loop
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS    (DX), Z3
-	VMOVUPS    (R8), Z4
-	VMOVUPS    64(DX), Z5
-	VMOVUPS    64(R8), Z6
-	VMOVUPS    128(DX), Z7
-	VMOVUPS    128(R8), Z8
-	VMOVUPS    192(DX), Z9
-	VMOVUPS    192(R8), Z10
-	VMULPS     Z1, Z3, Z3
-	VMULPS     Z2, Z4, Z4
-	VMOVUPS    (SI), Z11
-	VMULPS     Z1, Z5, Z5
-	VMULPS     Z2, Z6, Z6
-	VMOVUPS    64(SI), Z12
-	VMULPS     Z1, Z7, Z7
-	VMULPS     Z2, Z8, Z8
-	VMOVUPS    128(SI), Z13
-	VMULPS     Z1, Z9, Z9
-	VMULPS     Z2, Z10, Z10
-	VMOVUPS    192(SI), Z14
-	VADDPS     Z4, Z3, Z3
-	VPANDD     Z0, Z11, Z4
-	VADDPS     Z6, Z5, Z5
-	VPANDD     Z0, Z12, Z6
-	VADDPS     Z8, Z7, Z7
-	VPANDD     Z0, Z13, Z8
-	VADDPS     Z10, Z9, Z9
-	VPANDD     Z0, Z14, Z10
-	VADDPS     Z4, Z3, Z3
-	VADDPS     Z6, Z5, Z4
-	VADDPS     Z8, Z7, Z5
-	VADDPS     Z10, Z9, Z6
-	VMOVNTPS   Z3, (DI)
-	VMOVNTPS   Z4, 64(DI)
-	VMOVNTPS   Z5, 128(DI)
-	VMOVNTPS   Z6, 192(DI)
-	LEAQ       (DI)(R13*1), R11
-	ORQ        $0x00000fff, R11
-	PREFETCHT0 (R11)
-	ADDQ       $0x00000100, DI
-	PREFETCHT0 (SI)(R12*1)
-	PREFETCHT0 64(SI)(R12*1)
-	PREFETCHT0 128(SI)(R12*1)
-	PREFETCHT0 192(SI)(R12*1)
-	ADDQ       $0x00000100, SI
-	PREFETCHT0 (DX)(R12*1)
-	PREFETCHT0 64(DX)(R12*1)
-	PREFETCHT0 128(DX)(R12*1)
-	PREFETCHT0 192(DX)(R12*1)
-	ADDQ       $0x00000100, DX
-	PREFETCHT0 (R8)(R12*1)
-	PREFETCHT0 64(R8)(R12*1)
-	PREFETCHT0 128(R8)(R12*1)
-	PREFETCHT0 192(R8)(R12*1)
-	ADDQ       $0x00000100, R8
-	CMPQ       DI, CX
-	JB         stream
-	XORL       AX, AX
-	MOVL       AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func normalizeFloatsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
@@ -594,7 +16,7 @@ TEXT ·normalizeFloatsAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+128(SB), Z0
+	VPBROADCASTQ literals<>+0(SB), Z0
 	VPBROADCASTQ normalizeFloatsParams_Divisor+0(BX), Z1
 	VPBROADCASTQ normalizeFloatsParams_Moments+0(BX), Z2
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z3
@@ -770,7 +192,7 @@ loop:
 	CMPQ         R9, AX
 	CMOVQLT      R9, AX
 	VPBROADCASTB AX, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z2
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z1
 	VMOVUPS      Z1, Z1
@@ -783,9 +205,9 @@ loop:
 	VPBROADCASTQ normalizeFloatsParams_Moments+8(BX), Z2
 	VDIVPS       Z2, Z1, Z1
 	VCMPPS       $0x03, Z1, Z1, K1
-	VPBROADCASTQ literals<>+128(SB), Z2
+	VPBROADCASTQ literals<>+0(SB), Z2
 	VPBLENDMD    Z2, Z1, K1, Z1
-	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
 	ADDQ         $0x00000040, DI
@@ -984,10 +406,10 @@ TEXT ·normalizeThreeBytesAVX512(SB), NOSPLIT, $0-20
 	PCALIGN         $0x40
 
 loop:
-	VMOVUPS      literals<>+256(SB), Z8
-	VMOVUPS      literals<>+256(SB), Z9
-	VMOVUPS      literals<>+256(SB), Z10
-	VMOVUPS      literals<>+320(SB), Z11
+	VMOVUPS      literals<>+128(SB), Z8
+	VMOVUPS      literals<>+128(SB), Z9
+	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+192(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -1116,10 +538,10 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      literals<>+256(SB), Z8
-	VMOVUPS      literals<>+256(SB), Z9
-	VMOVUPS      literals<>+256(SB), Z10
-	VMOVUPS      literals<>+320(SB), Z11
+	VMOVUPS      literals<>+128(SB), Z8
+	VMOVUPS      literals<>+128(SB), Z9
+	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+192(SB), Z11
 	VPERMD       (R8), Z8, Z8
 	VPERMD       48(R8), Z9, Z9
 	VPERMD       96(R8), Z10, Z10
@@ -1243,52 +665,36 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0000000100000000
-DATA literals<>+8(SB)/8, $0x0000000900000008
-DATA literals<>+16(SB)/8, $0x0000000300000002
-DATA literals<>+24(SB)/8, $0x0000000b0000000a
-DATA literals<>+32(SB)/8, $0x0000000500000004
-DATA literals<>+40(SB)/8, $0x0000000d0000000c
-DATA literals<>+48(SB)/8, $0x0000000700000006
-DATA literals<>+56(SB)/8, $0x0000000f0000000e
-DATA literals<>+64(SB)/8, $0x0302010003020100
-DATA literals<>+72(SB)/8, $0x0302010003020100
-DATA literals<>+80(SB)/8, $0x0706050407060504
-DATA literals<>+88(SB)/8, $0x0706050407060504
-DATA literals<>+96(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+104(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+112(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+120(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+128(SB)/8, $0x7fc000007fc00000
-DATA literals<>+136(SB)/8, $0x0000000000000000
-DATA literals<>+144(SB)/8, $0x0000000000000000
-DATA literals<>+152(SB)/8, $0x0000000000000000
-DATA literals<>+160(SB)/8, $0x0000000000000000
-DATA literals<>+168(SB)/8, $0x0000000000000000
-DATA literals<>+176(SB)/8, $0x0000000000000000
-DATA literals<>+184(SB)/8, $0x0000000000000000
-DATA literals<>+192(SB)/8, $0x0706050403020100
-DATA literals<>+200(SB)/8, $0x0f0e0d0c0b0a0908
-DATA literals<>+208(SB)/8, $0x1716151413121110
-DATA literals<>+216(SB)/8, $0x1f1e1d1c1b1a1918
-DATA literals<>+224(SB)/8, $0x2726252423222120
-DATA literals<>+232(SB)/8, $0x2f2e2d2c2b2a2928
-DATA literals<>+240(SB)/8, $0x3736353433323130
-DATA literals<>+248(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+256(SB)/8, $0x0000000100000000
-DATA literals<>+264(SB)/8, $0x0000000200000002
-DATA literals<>+272(SB)/8, $0x0000000400000003
-DATA literals<>+280(SB)/8, $0x0000000500000005
-DATA literals<>+288(SB)/8, $0x0000000700000006
-DATA literals<>+296(SB)/8, $0x0000000800000008
-DATA literals<>+304(SB)/8, $0x0000000a00000009
-DATA literals<>+312(SB)/8, $0x0000000b0000000b
-DATA literals<>+320(SB)/8, $0x0000000500000004
-DATA literals<>+328(SB)/8, $0x0000000600000006
-DATA literals<>+336(SB)/8, $0x0000000800000007
-DATA literals<>+344(SB)/8, $0x0000000900000009
-DATA literals<>+352(SB)/8, $0x0000000b0000000a
-DATA literals<>+360(SB)/8, $0x0000000c0000000c
-DATA literals<>+368(SB)/8, $0x0000000e0000000d
-DATA literals<>+376(SB)/8, $0x0000000f0000000f
-GLOBL literals<>(SB), RODATA|NOPTR, $384
+DATA literals<>+0(SB)/8, $0x7fc000007fc00000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x0000000000000000
+DATA literals<>+24(SB)/8, $0x0000000000000000
+DATA literals<>+32(SB)/8, $0x0000000000000000
+DATA literals<>+40(SB)/8, $0x0000000000000000
+DATA literals<>+48(SB)/8, $0x0000000000000000
+DATA literals<>+56(SB)/8, $0x0000000000000000
+DATA literals<>+64(SB)/8, $0x0706050403020100
+DATA literals<>+72(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+80(SB)/8, $0x1716151413121110
+DATA literals<>+88(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+96(SB)/8, $0x2726252423222120
+DATA literals<>+104(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+112(SB)/8, $0x3736353433323130
+DATA literals<>+120(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+128(SB)/8, $0x0000000100000000
+DATA literals<>+136(SB)/8, $0x0000000200000002
+DATA literals<>+144(SB)/8, $0x0000000400000003
+DATA literals<>+152(SB)/8, $0x0000000500000005
+DATA literals<>+160(SB)/8, $0x0000000700000006
+DATA literals<>+168(SB)/8, $0x0000000800000008
+DATA literals<>+176(SB)/8, $0x0000000a00000009
+DATA literals<>+184(SB)/8, $0x0000000b0000000b
+DATA literals<>+192(SB)/8, $0x0000000500000004
+DATA literals<>+200(SB)/8, $0x0000000600000006
+DATA literals<>+208(SB)/8, $0x0000000800000007
+DATA literals<>+216(SB)/8, $0x0000000900000009
+DATA literals<>+224(SB)/8, $0x0000000b0000000a
+DATA literals<>+232(SB)/8, $0x0000000c0000000c
+DATA literals<>+240(SB)/8, $0x0000000e0000000d
+DATA literals<>+248(SB)/8, $0x0000000f0000000f
+GLOBL literals<>(SB), RODATA|NOPTR, $256

@@ -74,6 +74,8 @@ func TestEveryEnumIsItsNameInJSON(t *testing.T) {
 	checkNames(t, tensorize.Gray, tensorize.RGB, tensorize.BGR)
 	checkNames(t, tensorize.ZeroToOne, tensorize.ZeroTo255, tensorize.MinusOneToOne, 0)
 	checkNames(t, tensorize.Letterbox, tensorize.Exact, tensorize.Stretch, tensorize.CenterCrop)
+	checkNames(t, tensorize.TopLeft, tensorize.Center, tensorize.CenterRoundedDown)
+	checkNames(t, append(upTo(tensorize.Bilinear, tensorize.Nearest), 0)...)
 	checkNames(t, device.MinimumPower, device.HighPerformance)
 	checkNames(t, tensor.Safetensors, tensor.NPY, tensor.NPZ, tensor.GGUF)
 	checkNames(t, upTo[gguf.Type](1, 99)...)

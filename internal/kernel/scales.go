@@ -8,6 +8,10 @@ const (
 	GroupBits = 32 / GroupSize // for each element
 )
 
+// TableBits is the size of a lane of an input that is read at offsets, not in
+// order. Every tile sees all of it.
+const TableBits = 0
+
 // RunSize is the number of elements that share a table in [LookUpRuns].
 const RunSize = 128
 

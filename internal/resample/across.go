@@ -33,7 +33,7 @@ func (r *resampler) scaleAcross(dst []byte, rows span) {
 // transposeBack makes a block of scaled columns part of the rows in dst, which sorts
 // their samples by channel.
 func (r *resampler) transposeBack(dst, scaled []byte) {
-	var t kernel.Transposer
+	t := kernel.Hide(new(kernel.Transposer))
 	channels, run := r.src.Channels, r.bandRows*r.lane
 	if r.transposes {
 		t.Set(r.tier, r.lane, dst, r.planePitch, scaled, channels*run)

@@ -62,7 +62,7 @@ func (r *resampler) columnsOf(b *band, columns span) ([]byte, kernel.Rows) {
 		return b.Bytes, pitched(0, b.first, b.Pitch)
 	}
 	dst, size := engine.Aligned(r.columns[:]), r.srcPixel()
-	var t kernel.Transposer
+	t := kernel.Hide(new(kernel.Transposer))
 	t.Set(r.tier, r.srcLane, dst, r.bandRows*r.srcLane, b.Bytes, b.Pitch)
 	// The last block moves back, so that it ends with the row.
 	wanted, lastBlock := span{(columns.start - b.first) * size, (columns.end - b.first) * size}, b.size-kernel.LongSide

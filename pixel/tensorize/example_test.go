@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"image/jpeg"
 	"log"
 
+	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -38,6 +40,39 @@ func blackJPEG(width, height int) []byte {
 		log.Fatal(err)
 	}
 	return file.Bytes()
+}
+
+func ExampleParsePreprocessorConfig() {
+	spec, err := tensorize.ParsePreprocessorConfig([]byte(`{
+		"image_processor_type": "BitImageProcessor",
+		"size": {"shortest_edge": 256},
+		"crop_size": {"height": 224, "width": 224}
+	}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	input := tensorize.Wrap(make([]float32, 3*spec.Width*spec.Height), spec)
+	placed, err := tensorize.FromGoImage(input, 0, image.NewGray(image.Rect(0, 0, 640, 480)))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(spec.Fit, spec.Filter, placed.Rect)
+	// Output: CenterCrop Bicubic (-58,-16)-(283,240)
+}
+
+// A quantized model gets a transparent picture, turned and on white.
+func ExampleSpec_quantized() {
+	data := make([]int8, 96*96*3)
+	input := tensorize.Wrap(data, tensorize.Spec{
+		Width: 96, Height: 96, Layout: tensorize.NHWC, Fit: tensorize.Letterbox, Anchor: tensorize.TopLeft,
+		Background: color.RGBA{255, 255, 255, 255}, Scale: 1.0 / 255, ZeroPoint: -128,
+	})
+	placed, err := tensorize.FromGoImage(input, 0, image.NewNRGBA(image.Rect(0, 0, 640, 480)), pixel.Rotate90)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(placed.Rect, data[0], data[len(data)-1]) // white, and the black of the margin
+	// Output: (0,0)-(72,96) 127 -128
 }
 
 func ExamplePlacement_ToPicture() {

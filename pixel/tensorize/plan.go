@@ -6,131 +6,112 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
-	"github.com/bufcast/bufcast/pixel"
-)
-
-const (
-	rgba8     = pixelfmt.Format(pixel.RGBAUnorm8)
-	rgbaFloat = pixelfmt.Format(pixel.RGBAFloat32)
 )
 
 var tier = asm.Best() // only tests change it
 
-// task is what a plan does with pixels of some format.
+// task is what a plan does with the pixels of some input.
 type task uint8
 
 const (
-	taskWrite          task = iota // writes them to the tensor
-	taskLoad                       // gives them their working format
-	taskWriteResampled             // writes what resampling made of that to the tensor
-	taskRead                       // makes them from the tensor
+	taskWrite            task = iota // writes them to the tensor
+	taskLoad                         // gives them their working format
+	taskWriteBytePlanes              // writes the R, G and B that resampling made of that
+	taskWriteFloatPlanes             // the same, where those are floats
+	taskClampFloatPlanes             // the same, after cutting a filter's overshoot
+	taskRead                         // makes them from the tensor
 )
 
 // request is everything that a plan depends on.
 type request struct {
 	encoding
-	task   task
-	format pixelfmt.Format
-	tier   asm.Tier
+	task  task
+	input input
+	tier  asm.Tier
 }
 
-func (e *encoding) plan(t task, f pixelfmt.Format) *engine.Plan {
-	return engine.Cached(request{*e, t, f, tier}, request.build)
+func (e *encoding) plan(t task, in input) *engine.Plan {
+	return engine.Cached(request{*e, t, in, tier}, request.build)
 }
 
 func (r request) build() *engine.Plan {
 	p := &engine.Plan{Tier: r.tier}
+	planes := func(bits int) []engine.Buffer { return []engine.Buffer{p.Source(bits), p.Source(bits), p.Source(bits)} }
 	switch r.task {
 	case taskWrite:
-		r.planPixels(p, r.format)
+		r.planPixels(p)
 	case taskLoad:
-		p.Finish(pixelplan.ConvertColours(p, p.Source(8*r.format.Layout().Size), workingFormat(r.format), r.format))
-	case taskWriteResampled:
-		r.planResampled(p, r.format)
+		p.Finish(r.input.planWorking(p))
+	case taskWriteBytePlanes:
+		r.planBytes(p, p.Merge(8, planes(8)...), rgb8)
+	case taskWriteFloatPlanes:
+		r.planFloats(p, planes(32), r.input.holdsBytes())
+	case taskClampFloatPlanes:
+		r.planFloats(p, p.ApplyAll(kernel.ClampColours(), planes(32)...), false)
 	case taskRead:
-		r.planInverse(p, r.format)
+		r.planInverse(p, r.input.format)
 	}
 	return p
 }
 
-// workingFormat returns the format in which kernels take pixels of f: f itself
-// if a byte holds each of R, G and B.
-func workingFormat(f pixelfmt.Format) pixelfmt.Format {
-	switch swizzle := f.Layout().Swizzle; {
-	case !pixelplan.HoldsBytes(f):
-		return rgbaFloat
-	case max(swizzle[0], swizzle[1], swizzle[2]) > pixelfmt.W:
-		return rgba8
-	}
-	return f
-}
-
-// positions returns the place of each of R, G and B in a working format.
-func positions(f pixelfmt.Format) (rgb [3]int) {
-	for i := range rgb {
-		rgb[i] = int(f.Layout().Swizzle[i] - pixelfmt.X)
-	}
-	return rgb
-}
-
 // planPixels writes pixels of any format to the tensor.
-func (e *encoding) planPixels(p *engine.Plan, from pixelfmt.Format) {
-	in, working := p.Source(8*from.Layout().Size), workingFormat(from)
-	if working == rgbaFloat {
-		e.planFloats(p, pixelplan.Decode(p, in, from, false)[:3], from, false)
+func (r *request) planPixels(p *engine.Plan) {
+	if !r.input.holdsBytes() {
+		r.planFloats(p, r.input.planFloatColours(p), false)
 		return
 	}
-	if working.Layout().Size < 3 || working != from {
-		in, working = pixelplan.ConvertColours(p, in, rgba8, from), rgba8
+	pixels, working := r.input.planWorking(p), r.input.workingFormat()
+	if working.Layout().Size < 3 {
+		pixels, working = pixelplan.ConvertColours(p, pixels, rgba8, working), rgba8
 	}
-	size, rgb := working.Layout().Size, positions(working)
-	if e.channels == Gray && (from.Layout().Has(pixelfmt.Blue) || !e.holdsBytes()) {
-		e.planFloats(p, p.ApplyAll(kernel.NormalizeBytes(size, rgb, 1, unitMoments), in), from, true)
+	r.planBytes(p, pixels, working)
+}
+
+// planBytes takes pixels of three or four bytes.
+func (r *request) planBytes(p *engine.Plan, pixels engine.Buffer, f pixelfmt.Format) {
+	size, rgb := f.Layout().Size, positions(f)
+	if r.channels == Gray && (r.input.needsLuma() || !r.holdsCodes()) {
+		r.planFloats(p, p.ApplyAll(kernel.NormalizeBytes(size, rgb, 1, unitMoments), pixels), true)
 		return
 	}
 	var order [3]int
 	var picked kernel.ByteMap
-	for i, colour := range colours[e.channels] {
+	for i, colour := range colours[r.channels] {
 		order[i] = rgb[colour]
 		picked.Take(order[i], 1)
 	}
-	if e.holdsBytes() {
-		p.Finish(p.Split(p.Shuffle(in, picked), e.planes, 8)...)
+	if r.holdsCodes() {
+		p.Finish(p.Split(p.Shuffle(pixels, picked), r.planes, 8)...)
 	} else {
-		e.planStores(p, p.ApplyAll(kernel.NormalizeBytes(size, order, e.divisor, e.moments), in)[:len(colours[e.channels])])
+		r.planStores(p, p.ApplyAll(kernel.NormalizeBytes(size, order, r.divisor, r.moments), pixels)[:len(colours[r.channels])])
 	}
-}
-
-// planResampled writes pixels of four floats, in the order of from's working
-// format, to the tensor.
-func (e *encoding) planResampled(p *engine.Plan, from pixelfmt.Format) {
-	working := workingFormat(from)
-	planes, at := p.Split(p.Source(128), 4, 32), positions(working)
-	e.planFloats(p, []engine.Buffer{planes[at[0]], planes[at[1]], planes[at[2]]}, from, working != rgbaFloat)
 }
 
 // planFloats takes R, G and B from 0 to 255 if they are codes, and else to 1.
-func (e *encoding) planFloats(p *engine.Plan, rgb []engine.Buffer, from pixelfmt.Format, codes bool) {
-	if e.channels == Gray && from.Layout().Has(pixelfmt.Blue) {
+func (r *request) planFloats(p *engine.Plan, rgb []engine.Buffer, codes bool) {
+	if r.channels == Gray && r.input.needsLuma() {
 		rgb[0] = p.Apply(kernel.Luma(), rgb...)
 	}
-	scale, divisor := 255/e.divisor, float32(1)
+	scale, divisor := 255/r.divisor, float32(1)
 	if codes {
-		scale, divisor = 1, e.divisor
+		scale, divisor = 1, r.divisor
 	}
 	var channels []engine.Buffer
-	for i, colour := range colours[e.channels] {
-		channels = append(channels, p.Apply(kernel.NormalizeFloats(scale, divisor, e.moments[i]), rgb[colour]))
+	for i, colour := range colours[r.channels] {
+		channels = append(channels, p.Apply(kernel.NormalizeFloats(scale, divisor, r.moments[i]), rgb[colour]))
 	}
-	e.planStores(p, channels)
+	r.planStores(p, channels)
 }
 
 // planStores gives normalized floats the tensor's type and layout.
 func (e *encoding) planStores(p *engine.Plan, channels []engine.Buffer) {
 	for i, c := range channels {
-		if e.holdsBytes() {
+		switch q := e.quantized; {
+		case e.isQuantized():
+			c = p.Apply(kernel.QuantizeChannel(q.integer, q.scale, q.zero), c)
+		case e.holdsCodes():
 			c = p.Apply(kernel.FloatToUnorm(8, kernel.Float), c)
-		} else if e.float != kernel.Float {
+		case e.float != kernel.Float:
 			c = p.Apply(kernel.ConvertFloat(e.float, kernel.Float), c)
 		}
 		channels[i] = e.swapped(p, c)
@@ -179,5 +160,11 @@ func (e *encoding) planLoad(p *engine.Plan, channel engine.Buffer) engine.Buffer
 		widen.Take(0, 2)
 		return p.Shuffle(channel, widen)
 	}
-	return p.Apply(kernel.UnormToFloat(kernel.Float, 8), channel)
+	if e.holdsCodes() {
+		return p.Apply(kernel.UnormToFloat(kernel.Float, 8), channel)
+	}
+	q := e.quantized
+	channel = p.Apply(kernel.IntegerToFloat(kernel.Float, q.integer), channel)
+	channel = p.Apply(kernel.NormalizeFloats(1, 1, kernel.Moments{Mean: float32(q.zero), Deviation: 1}), channel)
+	return p.Apply(kernel.NormalizeFloats(q.scale, 1, unitMoments[0]), channel)
 }

@@ -1,12 +1,10 @@
 package tensorize
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"math"
+	"image/color"
 
-	"github.com/bufcast/bufcast/internal/kernel"
+	"github.com/bufcast/bufcast/internal/resample"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -23,13 +21,31 @@ type Spec struct {
 	Mean, Std [3]float32
 
 	Fit Fit
-	// Antialias makes shrinking average all the pixels that it passes over, as
-	// Pillow and torchvision do. Without it, it samples four, as OpenCV does.
-	// It changes only pictures that shrink.
+	// Antialias is for a Spec that names no Filter. It makes shrinking average all
+	// the pixels that it passes over, as Pillow and torchvision do. Without it, it
+	// samples four, as OpenCV does. It changes only pictures that shrink.
 	Antialias bool
 	// Fill is the red, green and blue of a letterbox's margins. It is normalized
 	// like any other pixel.
 	Fill [3]uint8
+
+	// Filter is one of Pillow's filters. Without one, resizing is bilinear.
+	Filter Filter
+	// ResizeWidth and ResizeHeight make Stretch or CenterCrop aim at a larger size
+	// than the tensor's, which then keeps the middle. The ImageNet recipe is
+	// CenterCrop with 256 for both, in a tensor of 224×224.
+	ResizeWidth, ResizeHeight int
+	// Anchor says where a picture lies that is cropped or has margins.
+	Anchor Anchor
+
+	// Background is an opaque colour that shows through transparent pixels.
+	// Without one, alpha is dropped.
+	Background color.RGBA
+
+	// Scale and ZeroPoint quantize a tensor of int8 or uint8. Where floats would
+	// hold x, it holds round(x/Scale) + ZeroPoint, with ties to even, and saturated.
+	Scale     float32
+	ZeroPoint int
 }
 
 // Layout is the order of a tensor's dimensions.
@@ -58,7 +74,7 @@ const (
 func (c Channels) String() string { return words.Enum(c, "Channels", "RGB", "BGR", "Gray") }
 
 // Range says what an 8-bit code c becomes. Other depths span the same numbers.
-// The zero value is ZeroToOne for floats and ZeroTo255 for bytes.
+// The zero value is ZeroToOne, but ZeroTo255 for bytes without a Scale.
 type Range uint8
 
 // The ranges, which are WinML's.
@@ -73,8 +89,7 @@ func (r Range) String() string {
 	return words.Enum(r, "Range", "default", "ZeroToOne", "ZeroTo255", "MinusOneToOne")
 }
 
-// maxSide keeps the arithmetic of resampling within 64 bits.
-const maxSide = 1 << 30
+const maxSide = resample.MaxSide
 
 // colours says which of R, G and B each channel holds.
 var colours = [...][]int{RGB: {0, 1, 2}, BGR: {2, 1, 0}, Gray: {0}}
@@ -89,56 +104,11 @@ func (s *Spec) check() error {
 		return fmt.Errorf("%s is not a set of channels: set RGB, BGR or Gray", s.Channels)
 	case s.Range > MinusOneToOne:
 		return fmt.Errorf("%s is not a range: set ZeroToOne, ZeroTo255 or MinusOneToOne", s.Range)
-	case s.Fit > Letterbox:
-		return fmt.Errorf("%s is not a way to fit: set Exact, Stretch, CenterCrop or Letterbox", s.Fit)
+	case s.Background != color.RGBA{} && s.Background.A != 255:
+		return fmt.Errorf("the Background has an alpha of %d: set A to 255, since a tensor is opaque", s.Background.A)
 	}
-	return nil
-}
-
-// scaling makes (c/divisor − mean)/deviation of a code c.
-type scaling struct {
-	divisor float32
-	moments [3]kernel.Moments
-	// negative holds the signs of the means, so that −0 and 0 get different plans.
-	negative [3]bool
-}
-
-var (
-	unitMoments = [3]kernel.Moments{{Deviation: 1}, {Deviation: 1}, {Deviation: 1}}
-	divisors    = [...]float32{ZeroToOne: 255, ZeroTo255: 1, MinusOneToOne: 127.5}
-)
-
-// checkScaling takes a tensor of bytes to hold unorm8, from 0 to 1.
-func (s *Spec) checkScaling(bytes bool) (scaling, error) {
-	hasMoments := s.Mean != [3]float32{} || s.Std != [3]float32{}
-	n := scaling{divisor: divisors[cmp.Or(s.Range, ZeroToOne)], moments: unitMoments}
-	switch {
-	case bytes && (hasMoments || s.Range != 0 && s.Range != ZeroTo255):
-		return n, errors.New("a tensor of bytes holds the codes from 0 to 255: leave out Range, Mean and Std, or use floats")
-	case bytes:
-		n.divisor = 255
-	case s.Range == MinusOneToOne && hasMoments:
-		return n, errors.New("MinusOneToOne is a mean and a deviation already: leave it out, or Mean and Std")
-	case s.Channels == Gray && (!isOneValue(s.Mean) || !isOneValue(s.Std)):
-		return n, errors.New("a Gray tensor has one channel, but Mean or Std has different values: give one of each")
+	if err := s.checkFit(); err != nil {
+		return err
 	}
-	for i := range colours[s.Channels] {
-		m := &n.moments[i]
-		m.Mean = s.Mean[i]
-		if s.Range == MinusOneToOne {
-			m.Mean = 1
-		}
-		n.negative[i] = math.Signbit(float64(m.Mean))
-		if s.Std != [3]float32{} {
-			m.Deviation = s.Std[i]
-		}
-		if !isFinite(m.Mean) || !isFinite(m.Deviation) || m.Deviation <= 0 {
-			return n, fmt.Errorf("channel %d has Mean %v and Std %v: give a finite mean and a positive deviation for each channel", i, m.Mean, m.Deviation)
-		}
-	}
-	return n, nil
+	return s.checkFilter()
 }
-
-func isOneValue(v [3]float32) bool { return v[1] == v[2] && (v[1] == 0 || v[1] == v[0]) }
-
-func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }

@@ -14,13 +14,13 @@ import (
 // has as many as fit in Data, which needs no alignment.
 type Tensor struct {
 	Data []byte
-	Type codec.Format // F32, F16, BF16 or U8, in either byte order
+	Type codec.Format // F32, F16, BF16, U8 or I8, in either byte order
 	Spec
 }
 
 // Element is a Go type that a tensor can hold.
 type Element interface {
-	float32 | codec.Float16 | codec.BFloat16 | uint8
+	float32 | codec.Float16 | codec.BFloat16 | uint8 | int8
 }
 
 // Wrap returns the tensor that shares data. A batch of n pictures takes
@@ -39,6 +39,7 @@ type item struct {
 // encoding is how a tensor holds a pixel.
 type encoding struct {
 	scaling
+	quantized   quantization
 	channels    Channels
 	float       kernel.FloatLayout // zero for bytes
 	elementSize int
@@ -57,15 +58,14 @@ func (t *Tensor) item(index int) (item, error) {
 		m.float = kernel.Half
 	case codec.BF16:
 		m.float = kernel.BFloat
-	case codec.U8:
+	case codec.U8, codec.I8:
 	default:
-		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16 or U8", t.Type)
+		return item{}, fmt.Errorf("the tensor's type is %s: set F32, F16, BF16, U8 or I8", t.Type)
 	}
-	err := t.check()
-	if err == nil {
-		m.scaling, err = t.checkScaling(m.holdsBytes())
+	if err := t.check(); err != nil {
+		return item{}, err
 	}
-	if err != nil {
+	if err := m.setNumbers(t.Type.LittleEndian()); err != nil {
 		return item{}, err
 	}
 	channels := len(colours[t.Channels])
@@ -82,7 +82,23 @@ func (t *Tensor) item(index int) (item, error) {
 	return m, nil
 }
 
-func (e *encoding) holdsBytes() bool { return e.elementSize == 1 }
+// setNumbers works out what number each colour becomes.
+func (m *item) setNumbers(element codec.Format) (err error) {
+	if m.quantized, err = m.checkQuantization(element); err != nil {
+		return err
+	}
+	if m.holdsCodes() {
+		m.scaling, err = m.checkCodes()
+	} else {
+		m.scaling, err = m.checkScaling()
+	}
+	return err
+}
+
+func (e *encoding) isQuantized() bool { return e.quantized.scale != 0 }
+
+// holdsCodes reports whether the elements are the 8-bit colours themselves.
+func (e *encoding) holdsCodes() bool { return e.elementSize == 1 && !e.isQuantized() }
 
 // rows returns the planes from a pixel on.
 func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Plane) {
@@ -94,19 +110,23 @@ func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Plane) {
 }
 
 // run takes a few rows of pixels through a plan that writes them to r.
-func (m *item) run(p *engine.Plan, r image.Rectangle, pixels engine.Plane) {
-	w := m.work(p, r, pixels)
+func (m *item) run(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) {
+	w := m.work(p, r, pixels...)
 	w.JoinRows()
 	p.Run(&w, engine.Piece{Width: w.Width, Height: w.Height})
 }
 
-func (m *item) work(p *engine.Plan, r image.Rectangle, pixels engine.Plane) engine.Work {
-	return engine.Work{Plan: p, Dst: m.rows(r.Min), Src: [engine.MaxPlanes]engine.Plane{pixels}, Width: r.Dx(), Height: r.Dy()}
+func (m *item) work(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) engine.Work {
+	w := engine.Work{Plan: p, Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
+	for i := range pixels {
+		w.Src[i] = pixels[i] // copy would move the caller's buffers to the heap
+	}
+	return w
 }
 
 // fillAround writes the margins that inside leaves.
 func (m *item) fillAround(inside image.Rectangle) {
-	p := m.plan(taskWrite, rgba8)
+	p := m.plan(taskWrite, input{format: rgba8})
 	colour := [4]byte{m.Fill[0], m.Fill[1], m.Fill[2]}
 	for _, r := range [...]image.Rectangle{
 		image.Rect(0, 0, m.Width, inside.Min.Y), image.Rect(0, inside.Max.Y, m.Width, m.Height),

@@ -7,27 +7,29 @@ import (
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
+	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 // FromImage writes src, which has any normalized or float format, as the picture
-// at index of dst's batch. After an error, nothing has been written. Calls for
-// different indexes may run at the same time.
-func FromImage(dst Tensor, index int, src pixel.Image) (Placement, error) {
+// at index of dst's batch. The options may give an orientation, such as
+// [pixel.Rotate90], which applies before the picture is fitted. After an error,
+// nothing has been written. Calls for different indexes may run at the same time.
+func FromImage(dst Tensor, index int, src pixel.Image, opts ...pixel.Option) (Placement, error) {
 	pixels, err := checkImage(&src)
 	if err != nil {
 		return Placement{}, err
 	}
-	s := source{format: pixelfmt.Format(src.Format)}
+	s := source{input: inputOf(pixelfmt.Format(src.Format), dst.Background)}
 	s.Src[0], s.Width, s.Height = pixels, src.Width, src.Height
-	return write(&dst, index, &s)
+	return write(&dst, index, &s, opts)
 }
 
 // FromFrame is [FromImage] for what [yuv.Decode] makes of src: 8-bit colours, or
 // floats if src has more than 8 bits.
-func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
+func FromFrame(dst Tensor, index int, src yuv.Frame, opts ...pixel.Option) (Placement, error) {
 	format := rgba8
 	if src.Layout.Bits() > 8 {
 		format = rgbaFloat
@@ -36,15 +38,15 @@ func FromFrame(dst Tensor, index int, src yuv.Frame) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	return write(&dst, index, &source{decoding, format})
+	return write(&dst, index, &source{decoding, input{format: format, bounded: true}}, opts)
 }
 
 // FromGoImage is [FromImage] for whatever image.Decode gives. It allocates only
 // for the types that [pixel.FromGoImage] must copy, other than YCbCr.
-func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
+func FromGoImage(dst Tensor, index int, src image.Image, opts ...pixel.Option) (Placement, error) {
 	if m, ok := src.(*image.YCbCr); ok {
 		if frame, err := yuv.View(m); err == nil {
-			return FromFrame(dst, index, frame)
+			return FromFrame(dst, index, frame, opts...)
 		} else if m == nil || m.Rect.Min.X >= 0 && m.Rect.Min.Y >= 0 {
 			return Placement{}, err
 		}
@@ -53,13 +55,13 @@ func FromGoImage(dst Tensor, index int, src image.Image) (Placement, error) {
 	if err != nil {
 		return Placement{}, err
 	}
-	return FromImage(dst, index, m)
+	return FromImage(dst, index, m, opts...)
 }
 
 // ToImage writes the picture at index of src's batch to dst, which has the
-// tensor's size and any normalized or float format. It undoes the normalization,
-// clamps to between black and white, with NaN as black, and rounds. The image is
-// opaque.
+// tensor's size and any normalized or float format. It undoes the quantization and
+// the normalization, clamps to between black and white, with NaN as black, and rounds.
+// The image is opaque, and shows the picture as the model sees it: turned and fitted.
 func ToImage(dst pixel.Image, src Tensor, index int) error {
 	pixels, err := checkImage(&dst)
 	if err != nil {
@@ -74,7 +76,7 @@ func ToImage(dst pixel.Image, src Tensor, index int) error {
 	case engine.Overlap(pixels.Bytes, m.data):
 		return errOverlap
 	}
-	w := engine.Work{Plan: m.plan(taskRead, pixelfmt.Format(dst.Format)), Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
+	w := engine.Work{Plan: m.plan(taskRead, input{format: pixelfmt.Format(dst.Format)}), Src: m.rows(image.Point{}), Width: m.Width, Height: m.Height}
 	w.Dst[0] = pixels
 	_, err = w.Run()
 	return err
@@ -91,32 +93,48 @@ func checkImage(m *pixel.Image) (engine.Plane, error) {
 	return engine.Plane{Bytes: m.Pix[:g.Span], Pitch: g.RowPitch}, nil
 }
 
-func write(dst *Tensor, index int, src *source) (Placement, error) {
+// checkOptions returns the orientation in opts, which may hold nothing else.
+func checkOptions(opts []pixel.Option) (orient.Orientation, error) {
+	var all pixel.Option
+	for _, option := range opts {
+		all |= option
+	}
+	if other := all &^ pixel.Option(orient.All); other != 0 {
+		return 0, fmt.Errorf("%s is not an orientation: leave it out, since a tensor takes colour as it is stored", other)
+	}
+	return orient.Of(all), nil
+}
+
+func write(dst *Tensor, index int, src *source, opts []pixel.Option) (Placement, error) {
 	m, err := dst.item(index)
 	if err != nil {
 		return Placement{}, err
 	}
-	placed, err := m.place(src.size())
+	turn, err := checkOptions(opts)
+	if err != nil {
+		return Placement{}, err
+	}
+	whole, err := m.place(image.Pt(turn.Size(src.Width, src.Height)))
 	if err != nil {
 		return Placement{}, err
 	}
 	if slices.ContainsFunc(src.Src[:], func(p engine.Plane) bool { return engine.Overlap(m.data, p.Bytes) }) {
 		return Placement{}, errOverlap
 	}
-	inside := placed.Rect.Intersect(m.bounds())
+	inside := whole.Intersect(m.bounds())
 	switch {
-	case placed.Rect.Size() != src.size():
-		m.resample(src, placed.Rect)
+	case whole.Size() != src.size() || turn != 0:
+		m.scale(src, turn, whole)
 	case !src.isDirect():
-		m.copyFrame(src, placed.Rect)
+		m.copyFrame(src, whole)
 	default:
-		w := m.work(m.plan(taskWrite, src.format), inside, src.read(nil, inside.Sub(placed.Rect.Min)))
+		w := m.work(m.plan(taskWrite, src.input), inside, src.read(nil, inside.Sub(whole.Min)))
 		_, err = w.Run()
 	}
 	if inside != m.bounds() {
 		m.fillAround(inside)
 	}
-	return placed, err
+	return Placement{src.size(), whole, pixel.Option(turn)}, err
 }
 
 // copyFrame decodes as much at a time as stays in the first-level cache.
@@ -125,7 +143,7 @@ func write(dst *Tensor, index int, src *source) (Placement, error) {
 func (m *item) copyFrame(src *source, whole image.Rectangle) {
 	const tileBytes = 16 << 10
 	var memory [tileBytes + engine.LineBytes]byte
-	p := m.plan(taskWrite, src.format)
+	p := m.plan(taskWrite, src.input)
 	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
 	tile := image.Pt(min(pixels, inside.Dx()), max(1, pixels/inside.Dx()))
 	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {

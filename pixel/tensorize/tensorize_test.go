@@ -98,27 +98,35 @@ func TestToImageRoundsTiesToEven(t *testing.T) {
 	}
 }
 
-func TestPlacement(t *testing.T) {
-	for _, c := range []struct {
-		fit  tensorize.Fit
-		size image.Point
-		want image.Rectangle
-	}{
-		{tensorize.Stretch, image.Pt(192, 108), image.Rect(0, 0, 64, 64)},
-		{tensorize.Letterbox, image.Pt(192, 108), image.Rect(0, 14, 64, 50)},
-		{tensorize.Letterbox, image.Pt(61, 64), image.Rect(1, 0, 62, 64)},
-		{tensorize.Letterbox, image.Pt(1000, 1), image.Rect(0, 31, 64, 32)},
-		{tensorize.CenterCrop, image.Pt(192, 108), image.Rect(-24, 0, 89, 64)},
-		{tensorize.CenterCrop, image.Pt(64, 67), image.Rect(0, -2, 64, 65)},
-	} {
-		dst := tensorize.Wrap(make([]uint8, 3*64*64), tensorize.Spec{Width: 64, Height: 64, Fit: c.fit})
-		placed, err := tensorize.FromGoImage(dst, 0, image.NewGray(image.Rectangle{Max: c.size}))
+func TestQuantizingEqualsCodecOnTheFloats(t *testing.T) {
+	// Half a step between codes makes ties, which an odd zero point must not move.
+	for _, scale := range []float32{1 / 127.5, 0.005, 0.25} {
+		spec := tensorize.Spec{Width: 256, Height: 1, Range: tensorize.MinusOneToOne}
+		floats := codec.Bytes(tensorOf[float32](t, spec, ramp(t, pixel.RGBUnorm8)))
+		for element, zero := range map[codec.Format]int{codec.I8: -1, codec.U8: 127} {
+			converter, err := codec.NewConverter(element, codec.FormatOf[float32]())
+			require.NoError(t, err)
+			want := make([]byte, 3*256)
+			_, err = converter.Quantize(want, floats, codec.Scales{Values: []float32{scale}, Zeros: []float32{float32(zero)}})
+			require.NoError(t, err)
+
+			spec.Scale, spec.ZeroPoint = scale, zero
+			got := tensorize.Tensor{Data: make([]byte, 3*256), Type: element, Spec: spec}
+			_, err = tensorize.FromImage(got, 0, ramp(t, pixel.RGBUnorm8))
+			require.NoError(t, err)
+			assert.Equal(t, want, got.Data, "%v with scale %v", element, scale)
+		}
+	}
+}
+
+func TestTurnsAndBackgroundsKeepTheBitsOfOpaquePixels(t *testing.T) {
+	for _, f := range []pixel.Format{pixel.RGBAUnorm8, pixel.BGRAUnorm8.Premultiplied(), pixel.RGBAUnorm16, pixel.RGBAFloat32} {
+		spec := tensorize.Spec{Width: 256, Height: 1, Mean: imageNetMean, Std: imageNetStd}
+		want, got := tensorOf[float32](t, spec, ramp(t, f)), make([]float32, 3*256)
+		spec.Width, spec.Height, spec.Background = 1, 256, color.RGBA{255, 77, 201, 255}
+		_, err := tensorize.FromImage(tensorize.Wrap(got, spec), 0, ramp(t, f), pixel.Rotate90)
 		require.NoError(t, err)
-		assert.Equal(t, c.want, placed.Rect)
-		x, y := placed.ToPicture(float64(c.want.Max.X), float64(c.want.Min.Y))
-		assert.Equal(t, [2]float64{float64(c.size.X), 0}, [2]float64{x, y})
-		x, y = placed.ToTensor(0, float64(c.size.Y))
-		assert.Equal(t, [2]float64{float64(c.want.Min.X), float64(c.want.Max.Y)}, [2]float64{x, y})
+		assert.Equal(t, want, got, f)
 	}
 }
 
@@ -153,26 +161,42 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		src   pixel.Image
 	}
 	for want, spoil := range map[string]func(*call){
-		"set Fit":              func(c *call) { c.src.Width = 1 },
-		"no pixels":            func(c *call) { c.src.Width, c.dst.Fit = 0, tensorize.Stretch },
-		"relabel":              func(c *call) { c.src.Format = pixel.RGBAUint8 },
-		"slices":               func(c *call) { c.src.Height, c.src.Depth = 1, 2 },
-		"the buffer has":       func(c *call) { c.src.Pix = c.src.Pix[:15] },
-		"overlaps":             func(c *call) { c.src.Pix = c.dst.Data[40:] },
-		"no index 2":           func(c *call) { c.index = 2 },
-		"no index -1":          func(c *call) { c.index = -1 },
-		"holds 0 pictures":     func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
-		"set Width and Height": func(c *call) { c.dst.Height = 0 },
-		"set F32":              func(c *call) { c.dst.Type = codec.F64 },
-		"NCHW or NHWC":         func(c *call) { c.dst.Layout = 2 },
-		"RGB, BGR or Gray":     func(c *call) { c.dst.Channels = 3 },
-		"not a range":          func(c *call) { c.dst.Range = 4 },
-		"not a way to fit":     func(c *call) { c.dst.Fit = 4 },
-		"tensor of bytes":      func(c *call) { c.dst.Type, c.dst.Range = codec.U8, tensorize.ZeroToOne },
-		"already":              func(c *call) { c.dst.Range, c.dst.Mean = tensorize.MinusOneToOne, imageNetMean },
-		"one of each":          func(c *call) { c.dst.Channels, c.dst.Std = tensorize.Gray, imageNetStd },
-		"channel 1 has":        func(c *call) { c.dst.Std = [3]float32{0.5} },
-		"Mean NaN":             func(c *call) { c.dst.Mean[2] = float32(math.NaN()) },
+		"set Fit":                         func(c *call) { c.src.Width = 1 },
+		"no pixels":                       func(c *call) { c.src.Width, c.dst.Fit = 0, tensorize.Stretch },
+		"relabel":                         func(c *call) { c.src.Format = pixel.RGBAUint8 },
+		"slices":                          func(c *call) { c.src.Height, c.src.Depth = 1, 2 },
+		"the buffer has":                  func(c *call) { c.src.Pix = c.src.Pix[:15] },
+		"overlaps":                        func(c *call) { c.src.Pix = c.dst.Data[40:] },
+		"no index 2":                      func(c *call) { c.index = 2 },
+		"no index -1":                     func(c *call) { c.index = -1 },
+		"holds 0 pictures":                func(c *call) { c.dst.Width, c.dst.Height = 1<<30, 1<<30 },
+		"set Width and Height":            func(c *call) { c.dst.Height = 0 },
+		"set F32":                         func(c *call) { c.dst.Type = codec.F64 },
+		"NCHW or NHWC":                    func(c *call) { c.dst.Layout = 2 },
+		"RGB, BGR or Gray":                func(c *call) { c.dst.Channels = 3 },
+		"not a range":                     func(c *call) { c.dst.Range = 4 },
+		"not a way to fit":                func(c *call) { c.dst.Fit = 4 },
+		"tensor of bytes":                 func(c *call) { c.dst.Type, c.dst.Range = codec.U8, tensorize.ZeroToOne },
+		"already":                         func(c *call) { c.dst.Range, c.dst.Mean = tensorize.MinusOneToOne, imageNetMean },
+		"one of each":                     func(c *call) { c.dst.Channels, c.dst.Std = tensorize.Gray, imageNetStd },
+		"channel 1 has":                   func(c *call) { c.dst.Std = [3]float32{0.5} },
+		"not a filter":                    func(c *call) { c.dst.Filter = tensorize.Nearest + 1 },
+		"Bicubic does nothing with Exact": func(c *call) { c.dst.Filter = tensorize.Bicubic },
+		"leave Antialias out":             func(c *call) { c.dst.Fit, c.dst.Filter, c.dst.Antialias = tensorize.Stretch, tensorize.Nearest, true },
+		"nothing with Letterbox":          func(c *call) { c.dst.Fit, c.dst.ResizeWidth, c.dst.ResizeHeight = tensorize.Letterbox, 3, 3 },
+		"are 3×0: set both":               func(c *call) { c.dst.Fit, c.dst.ResizeWidth = tensorize.Stretch, 3 },
+		"are 1×3: set both":               func(c *call) { c.dst.Fit, c.dst.ResizeWidth, c.dst.ResizeHeight = tensorize.CenterCrop, 1, 3 },
+		"not an anchor":                   func(c *call) { c.dst.Anchor = tensorize.TopLeft + 1 },
+		"Stretch crops nothing":           func(c *call) { c.dst.Fit, c.dst.Anchor = tensorize.Stretch, tensorize.CenterRoundedDown },
+		"TopLeft places":                  func(c *call) { c.dst.Fit, c.dst.Anchor = tensorize.CenterCrop, tensorize.TopLeft },
+		"set A to 255":                    func(c *call) { c.dst.Background = color.RGBA{R: 255} },
+		"f32 is not quantized":            func(c *call) { c.dst.Scale = 1 },
+		"Scale is 0":                      func(c *call) { c.dst.Type = codec.I8 },
+		"Scale is -1":                     func(c *call) { c.dst.Type, c.dst.Scale = codec.U8, -1 },
+		"Scale is NaN":                    func(c *call) { c.dst.Type, c.dst.Scale = codec.U8, float32(math.NaN()) },
+		"from -128 to 127":                func(c *call) { c.dst.Type, c.dst.Scale, c.dst.ZeroPoint = codec.I8, 1, 128 },
+		"from 0 to 255":                   func(c *call) { c.dst.Type, c.dst.Scale, c.dst.ZeroPoint = codec.U8, 1, -1 },
+		"Mean NaN":                        func(c *call) { c.dst.Mean[2] = float32(math.NaN()) },
 	} {
 		c := call{
 			dst: tensorize.Wrap(make([]float32, 24), tensorize.Spec{Width: 2, Height: 2}),
@@ -188,6 +212,8 @@ func TestRefusalsWriteNothing(t *testing.T) {
 	require.NoError(t, err)
 	_, err = tensorize.FromFrame(tensorize.Wrap(make([]float32, 12), tensorize.Spec{Width: 2, Height: 2}), 0, frame)
 	assert.ErrorContains(t, err, "not stated")
+	_, err = tensorize.FromImage(tensorize.Wrap(make([]float32, 768), tensorize.Spec{Width: 256, Height: 1}), 0, ramp(t, pixel.RGBUnorm8), pixel.ApplyCurve|pixel.FlipX)
+	assert.ErrorContains(t, err, "ApplyCurve is not an orientation")
 }
 
 func TestCallsDoNotAllocate(t *testing.T) {
@@ -200,7 +226,7 @@ func TestCallsDoNotAllocate(t *testing.T) {
 			frame, errWrap := yuv.Wrap(yuv.I420, 8, 7, pix[:])
 			frame.Matrix, frame.Range = yuv.BT709, yuv.Full
 			_, errImage := tensorize.FromImage(dst, 0, m)
-			_, errFrame := tensorize.FromFrame(dst, 0, frame)
+			_, errFrame := tensorize.FromFrame(dst, 0, frame, pixel.Rotate90)
 			m.Width = width
 			if errWrap != nil || errImage != nil || errFrame != nil || tensorize.ToImage(m, dst, 0) != nil {
 				t.Fail()

@@ -61,3 +61,31 @@ func (f *Fit) UnmarshalText(text []byte) error { return enum.UnmarshalInteger(f,
 
 // UnmarshalJSON reads a name or a number.
 func (f *Fit) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(f, data, ParseFit) }
+
+// ParseAnchor returns the anchor that prints as name, in any case.
+func ParseAnchor(name string) (Anchor, error) {
+	return enum.Parse("anchor", name, Center, CenterRoundedDown, TopLeft)
+}
+
+// MarshalText returns the name of a.
+func (a Anchor) MarshalText() ([]byte, error) { return enum.Marshal(a, ParseAnchor) }
+
+// UnmarshalText reads a name in any case, or a number.
+func (a *Anchor) UnmarshalText(text []byte) error { return enum.UnmarshalInteger(a, text, ParseAnchor) }
+
+// UnmarshalJSON reads a name or a number.
+func (a *Anchor) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(a, data, ParseAnchor) }
+
+// ParseFilter returns the filter that prints as name, in any case.
+func ParseFilter(name string) (Filter, error) {
+	return enum.Parse("filter", name, Filter(0), Bilinear, Bicubic, Box, Lanczos, Nearest)
+}
+
+// MarshalText returns the name of f.
+func (f Filter) MarshalText() ([]byte, error) { return enum.Marshal(f, ParseFilter) }
+
+// UnmarshalText reads a name in any case, or a number.
+func (f *Filter) UnmarshalText(text []byte) error { return enum.UnmarshalInteger(f, text, ParseFilter) }
+
+// UnmarshalJSON reads a name or a number.
+func (f *Filter) UnmarshalJSON(data []byte) error { return enum.UnmarshalJSON(f, data, ParseFilter) }

@@ -81,16 +81,6 @@ func tensors(all *cases) {
 	all.op(kernel.OverBackground([3]uint8{90, 255, 201}, true), 32)
 	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8, Signed: true}, 0.0187, -13), 32)
 	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8}, 0.5, 131), 32)
-	for _, add := range []bool{false, true} {
-		all.op(kernel.BlendRows(8, [2]float32{0.3, 0.7}, add), 32, 8, 8).Repair = makeFinite
-		all.op(kernel.BlendRows(32, [2]float32{0.3, 0.7}, add), 32, 32, 32).Repair = makeFinite
-		all.op(kernel.BlendColumns(add), 128, 64, 32, kernel.TableBits).Repair = func(sources [][]byte) {
-			makeFinite(sources)
-			for i, offsets := 0, sources[2]; i < len(offsets); i += 2 {
-				offsets[i], offsets[i+1] = offsets[i]&^3, 0
-			}
-		}
-	}
 }
 
 // makeFinite leaves every float below 2 in magnitude.
