@@ -221,6 +221,8 @@ func roundLine(values, from, state []byte, group int, p *SearchParams) (scale, b
 	bias = inRow(from, BiasRow) + float32((inRow(from, ScaleRow)-scale)*p.MiddleLevel.float())
 	bias = multiple(bias, inRow(state, BiasUnitRow), p.BiasMove, &p.BiasMultiples)
 	inverse, least := 1/scale, inRow(state, LeastWeightRow)
+	// The vector forms start the sum with its first term, and only −0 leaves every term as it is.
+	err = math.Float32frombits(floatSign)
 	for i := range group {
 		x := inRow(values, i)
 		residue := x - bias - float32(p.nearestLevel((x-bias)*inverse)*scale)
