@@ -59,28 +59,28 @@ func (s Surface) Paint(b []byte) {
 }
 
 // From returns the call that converts src, which lies as from says, to dst.
-func (s Surface) From(dst []byte, from Surface, src []byte) func() error {
+func (s Surface) From(dst []byte, from Surface, src []byte, opts ...pixel.Option) func() error {
 	switch {
 	case s.IsFrame() && from.IsFrame():
 		to, from := s.Frame(dst), from.Frame(src)
-		return func() error { return yuv.Convert(to, from) }
+		return func() error { return yuv.Convert(to, from, opts...) }
 	case s.IsFrame():
 		to, from := s.Frame(dst), from.Image(src)
-		return func() error { return yuv.Encode(to, from) }
+		return func() error { return yuv.Encode(to, from, opts...) }
 	case from.IsFrame():
 		to, from := s.Image(dst), from.Frame(src)
-		return func() error { return yuv.Decode(to, from) }
+		return func() error { return yuv.Decode(to, from, opts...) }
 	}
 	to, image := s.Image(dst), from.Image(src)
-	return func() error { return pixel.Convert(to, image) }
+	return func() error { return pixel.Convert(to, image, opts...) }
 }
 
 // Converting returns the row that converts one surface to another of its size.
-func Converting(to, from Surface) Row {
+func Converting(to, from Surface, opts ...pixel.Option) Row {
 	name := fmt.Sprintf("%s>%s,%dx%d", from.Format, to.Format, from.Width, from.Height)
 	return Row{Name: name, FixedSize: true, Prepare: func(a *Arena, _ int) Work {
 		dst, src := a.Buffers(to.Bytes(), from.Bytes())
 		from.Paint(src)
-		return Work{dst, src, to.From(dst, from, src)}
+		return Work{dst, src, to.From(dst, from, src, opts...)}
 	}}
 }

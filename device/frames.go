@@ -27,8 +27,8 @@ func (c CPU) EncodeFrame(ctx context.Context, dst yuv.Frame, src pixel.Image, op
 }
 
 // ConvertFrame is [yuv.Convert] in bands of rows.
-func (c CPU) ConvertFrame(ctx context.Context, dst, src yuv.Frame) error {
-	w, err := yuvChecks.Convert(&dst, &src)
+func (c CPU) ConvertFrame(ctx context.Context, dst, src yuv.Frame, opts ...pixel.Option) error {
+	w, err := yuvChecks.Convert(&dst, &src, opts...)
 	_, err = c.runWork(ctx, &w, err)
 	return err
 }

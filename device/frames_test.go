@@ -11,6 +11,7 @@ import (
 
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/device/internal/devicetest"
+	"github.com/bufcast/bufcast/internal/testkit/frametest"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -56,6 +57,30 @@ func TestFramesGiveTheDirectCallsBits(t *testing.T) {
 			devicetest.RequireSame(t, wantMemory, gotMemory)
 			assert.Equal(t, 3, started, "a call was not split")
 		})
+	}
+}
+
+func TestTurnedFramesGiveTheDirectCallsBits(t *testing.T) {
+	cpu, ctx := device.CPU{Limit: 2}, t.Context()
+	for i, l := range []yuv.Layout{yuv.NV12, yuv.I420, yuv.YUYV, yuv.P010}[:4/frametest.Thin(4)] {
+		turn, offset, turned := []pixel.Option{pixel.Rotate90, pixel.Rotate270, pixel.Upright(7), pixel.Rotate180}[i], i%2, frameShape
+		turned.Width, turned.Height = turn.Size(frameShape.Width, frameShape.Height)
+		frame, _ := newFrame(t, l, turned, 1-offset, devicetest.Bytes)
+		wantImage, gotImage := frameShape.Image(pixel.BGRAUnorm8, devicetest.Blank), frameShape.Image(pixel.BGRAUnorm8, devicetest.Blank)
+		require.NoError(t, yuv.Decode(wantImage, frame, turn))
+		require.NoError(t, cpu.DecodeFrame(ctx, gotImage, frame, turn))
+		devicetest.RequireSame(t, wantImage.Pix, gotImage.Pix)
+
+		want, wantMemory := newFrame(t, l, frameShape, offset, devicetest.Blank)
+		got, gotMemory := newFrame(t, l, frameShape, offset, devicetest.Blank)
+		require.NoError(t, yuv.Convert(want, frame, turn))
+		require.NoError(t, cpu.ConvertFrame(ctx, got, frame, turn))
+		devicetest.RequireSame(t, wantMemory, gotMemory)
+
+		picture := turned.Image(pixel.RGBUnorm8, devicetest.Bytes)
+		require.NoError(t, yuv.Encode(want, picture, turn))
+		require.NoError(t, cpu.EncodeFrame(ctx, got, picture, turn))
+		devicetest.RequireSame(t, wantMemory, gotMemory)
 	}
 }
 

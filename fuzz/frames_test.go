@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/internal/testkit/frametest"
 	"github.com/bufcast/bufcast/internal/testkit/guard"
+	"github.com/bufcast/bufcast/internal/testkit/pixelref"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
@@ -30,15 +31,16 @@ func cropOf(layout uint8, size image.Point, edges uint8) frametest.Crop {
 	}
 }
 
-// FuzzYUVCrops holds crops of any size and offset to the formulas, beside guard pages.
+// FuzzYUVCrops holds crops of any size and offset, turned any way, to the formulas, beside guard pages.
 func FuzzYUVCrops(f *testing.F) {
 	for n := range uint8(len(yuvLayouts)) {
-		f.Add(uint64(n), n, n/2, n*5, n*15, n, n*29, n*11)
+		f.Add(uint64(n), n, n/2, n*5, n*15, n*33&^24, n*29, n*11)
 	}
-	c := frametest.NewChecker(f, 1<<16)
+	c := frametest.NewChecker(f, 1<<18)
 	f.Fuzz(func(t *testing.T, seed uint64, layout, other, format, width, height, edges, otherEdges uint8) {
 		c.Seed(seed)
-		size := image.Pt(1+int(width), 1+int(height%8))
+		c.Turn = oneOf(pixelref.Turns(), height/32)
+		size := image.Pt(1+int(width), 1+int(height%32))
 		crop := cropOf(layout, size, edges)
 		c.Decode(t, oneOf(colourFormats, format), crop)
 		c.Encode(t, crop, oneOf(colourFormats, format))

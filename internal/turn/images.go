@@ -36,13 +36,14 @@ func (m Images) Apply(w *engine.Work) {
 	if w.Routine == nil {
 		r.inner = w.Plan
 	}
+	routine := engine.Cached(*kernel.Hide(&r), newRoutine)
 	switch {
 	case m.Orientation.Transposes():
-		w.Unit.Rows = BandRows
+		w.Unit.Rows = routine.tiling.BandRows()
 	case r.inPlace:
 		w.Unit.Rows = 1
 	}
-	w.Scattered, w.Routine = true, engine.Cached(*kernel.Hide(&r), newRoutine)
+	w.Scattered, w.Routine = true, routine
 }
 
 // Routine is the [engine.Routine] of a work that [Images.Apply] has changed. The work's
@@ -85,7 +86,7 @@ func (r *Routine) runTiles(w *engine.Work, piece engine.Piece) {
 	r.tiling.Run(r.inner, w, piece, func(turned *engine.Work, s *Scratch, tile image.Rectangle) {
 		for i, size := range r.PixelSizes {
 			if size > 0 {
-				turned.Src[i] = s.Plane(i, size, tile)
+				turned.Src[i] = s.Plane(size, tile)
 				r.plane(w, i).Fill(turned.Src[i], slice(w.Src[i], piece.Z), tile)
 			}
 		}
@@ -96,17 +97,18 @@ func (r *Routine) runTiles(w *engine.Work, piece engine.Piece) {
 // each end before it writes either. The last two runs may overlap.
 func (r *Routine) runInPlace(w *engine.Work, piece engine.Piece) {
 	const longestRun = 1024
-	scratch, state := Borrow(), *w
-	defer scratch.GiveBack()
+	scratch, state := borrow(), *w
+	defer scratch.giveBack()
 	turned, plane := kernel.Hide(&state), r.plane(w, 0)
 	for y := piece.Y; y < piece.Y+piece.Height; y++ {
 		for x, count := 0, 0; 2*x < w.Width; x += count {
 			count = strided.RunLength((w.Width+1)/2-x, longestRun)
 			left := image.Rect(x, y, x+count, y+1)
 			ends := [...]image.Rectangle{left, r.Orientation.Source(left, w.Width, w.Height)}
+			scratch.reset()
 			var mirrored [len(ends)]engine.Plane
 			for i, end := range ends {
-				mirrored[i] = scratch.Plane(i, plane.PixelSize, end)
+				mirrored[i] = scratch.Plane(plane.PixelSize, end)
 				plane.Fill(mirrored[i], slice(w.Src[0], piece.Z), end)
 			}
 			for i, end := range ends {

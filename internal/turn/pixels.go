@@ -41,7 +41,7 @@ func (p Plane) Fill(dst, src engine.Plane, r image.Rectangle) { p.move(dst, src,
 // transposed by way of a scratch.
 func (p Plane) Write(dst, src engine.Plane, r image.Rectangle, stream bool) {
 	_, blockRows := kernel.BlockSides(p.PixelSize)
-	crowded := strided.Crowded(dst.Pitch, min(r.Dy(), BandRows/2)) || strided.Crowded(src.Pitch, min(r.Dx(), blockRows))
+	crowded := strided.Crowded(dst.Pitch, min(r.Dy(), leastBandRows)) || strided.Crowded(src.Pitch, min(r.Dx(), blockRows))
 	if !crowded || !p.Orientation.Transposes() {
 		p.move(dst, src, r, stream)
 		return
@@ -50,7 +50,7 @@ func (p Plane) Write(dst, src engine.Plane, r image.Rectangle, stream bool) {
 	w.Dst[0] = dst
 	tiling := Tiling{Orientation: p.Orientation, PixelSize: p.PixelSize}
 	tiling.Run(engine.Cached(copying{p.PixelSize}, copying.plan), w, Piece(r, 0), func(turned *engine.Work, s *Scratch, tile image.Rectangle) {
-		turned.Src[0] = s.Plane(0, p.PixelSize, tile)
+		turned.Src[0] = s.Plane(p.PixelSize, tile)
 		p.Fill(turned.Src[0], src, tile)
 	})
 }

@@ -9,30 +9,31 @@ import (
 	"github.com/bufcast/bufcast/internal/strided"
 )
 
-// BandRows is how many rows of a transposed picture should stay in one piece, so that
-// whole cache lines of the source do.
-const BandRows = 128
+const leastBandRows = 64
 
 // Tiling is how a conversion that turns its source is cut into tiles.
 type Tiling struct {
 	Orientation orient.Orientation
-	// PixelSize is the bytes of a pixel in the source's first plane.
+	// PixelSize is the bytes of a pixel in the source, rounded up.
 	PixelSize int
 	// Phase is the destination's, if it is a frame. No cut parts pixels that share chroma.
 	Phase image.Point
+	// Unpacks says that the source goes through a plan before it is turned.
+	Unpacks bool
 }
 
 // Run has a routine convert a piece of w, a tile at a time. Before each, turn sets the
 // sources of a copy of w to planes of a scratch, and fills the tile in them.
 func (t Tiling) Run(routine engine.Routine, w *engine.Work, piece engine.Piece, turn func(turned *engine.Work, s *Scratch, tile image.Rectangle)) {
-	scratch, state := Borrow(), *w
-	defer scratch.GiveBack()
+	scratch, state := borrow(), *w
+	defer scratch.giveBack()
 	turned, whole, size := kernel.Hide(&state), Bounds(piece), t.tileSize(piece.Width, w.Stream)
 	plan, isPlan := routine.(*engine.Plan)
 	for tile := whole; tile.Min.Y < whole.Max.Y; tile.Min.Y = tile.Max.Y {
 		tile.Max.Y = tileEnd(tile.Min.Y, whole.Max.Y, size.Y, t.Phase.Y)
 		for tile.Min.X = whole.Min.X; tile.Min.X < whole.Max.X; tile.Min.X = tile.Max.X {
 			tile.Max.X = tileEnd(tile.Min.X, whole.Max.X, size.X, t.Phase.X)
+			scratch.reset()
 			turn(turned, scratch, tile)
 			part := Piece(tile, piece.Z)
 			if isPlan {
@@ -43,24 +44,33 @@ func (t Tiling) Run(routine engine.Routine, w *engine.Work, piece engine.Piece, 
 	}
 }
 
-// tileSize keeps rows whole if it can. They then follow each other on both sides, and
-// a tile is one long run, which is what streaming needs. Such a tile stays in the
-// second-level cache.
-func (t Tiling) tileSize(pieceWidth int, stream bool) image.Point {
-	const rowBytes, nearBytes, streamedBytes = 8 << 10, 16 << 10, 256 << 10
-	width, height := rowBytes/t.PixelSize&^(kernel.BlockLanes-1), 0
+// BandRows returns the height of a transposed tile, which is its width in the source.
+// That is a few cache lines, or a few blocks of a plan that unpacks them.
+func (t Tiling) BandRows() int {
 	switch {
-	case t.Orientation.Transposes() && t.PixelSize <= 2:
-		height = BandRows
-	case t.Orientation.Transposes():
-		height = BandRows / 2
-	case stream:
-		width *= 4
-		height = streamedBytes / (min(pieceWidth, width) * t.PixelSize)
-	default:
-		height = nearBytes / (min(pieceWidth, width) * t.PixelSize)
+	case t.Unpacks:
+		return 4 * leastBandRows
+	case t.PixelSize <= 2:
+		return 2 * leastBandRows
 	}
-	return image.Pt(width, height&^1)
+	return leastBandRows
+}
+
+// tileSize keeps rows whole if it can. They then follow each other on both sides, and a
+// tile is one long run, which is what streaming needs. It stays in the second-level cache.
+func (t Tiling) tileSize(pieceWidth int, stream bool) image.Point {
+	const transposedBytes, streamedBytes, cachedBytes = 512 << 10, 256 << 10, 16 << 10
+	pixels, leastHeight := cachedBytes/t.PixelSize, 2
+	switch {
+	case t.Orientation.Transposes() && t.Unpacks:
+		return image.Pt(transposedBytes/2/t.PixelSize/t.BandRows()&-kernel.BlockLanes, t.BandRows())
+	case t.Orientation.Transposes():
+		return image.Pt(transposedBytes/t.PixelSize/t.BandRows()&-kernel.BlockLanes, t.BandRows())
+	case stream:
+		pixels, leastHeight = streamedBytes/t.PixelSize, 8
+	}
+	width := pixels / leastHeight & -kernel.BlockLanes
+	return image.Pt(width, pixels/min(pieceWidth, width)&^1)
 }
 
 // tileEnd returns where a tile that starts at a row or column ends. Its usual length is

@@ -2,6 +2,7 @@ package yuv
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -9,6 +10,7 @@ import (
 	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
 	"github.com/bufcast/bufcast/internal/pixelplan"
+	"github.com/bufcast/bufcast/internal/turn"
 	"github.com/bufcast/bufcast/pixel"
 )
 
@@ -54,16 +56,14 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 	var frame surface
 	var image grid.Grid
 	curve, orientation, err := pixelplan.JoinOptions(opts)
-	if orientation&^orient.FlipY != 0 {
-		return fmt.Errorf("frames do not take %s", pixel.Option(orientation))
-	}
 	if err := cmp.Or(err, frame.resolve(f), f.checkStated(), pixel.Checks(engine.Internal{}).Picture(m, &image)); err != nil {
 		return err
 	}
 	format, applies := pixelfmt.Format(m.Format), curve == pixelplan.ApplyCurve
+	width, height := orientation.Size(f.Width, f.Height)
 	switch l := format.Layout(); {
-	case m.Width != f.Width || m.Height != f.Height:
-		return fmt.Errorf("the image is %d×%d and the frame is %d×%d: use Sub to crop", m.Width, m.Height, f.Width, f.Height)
+	case m.Width != width || m.Height != height:
+		return fmt.Errorf("the image is %d×%d and the frame is %d×%d: %s", m.Width, m.Height, f.Width, f.Height, sizeAdvice(orientation))
 	case applies && !l.SRGB && !pixelplan.HoldsLight(l):
 		return &pixelplan.NoCurveError{Formats: [2]string{l.Name, f.Layout.String()}}
 	}
@@ -83,13 +83,34 @@ func checkCoding(w *engine.Work, f *Frame, m *pixel.Image, opts []pixel.Option, 
 		planes, pixels = &w.Dst, &w.Src[0]
 	}
 	frame.place(w, planes, f)
-	image.Describe(pixels, orientation.FlipsY())
+	image.Describe(pixels, orientation == orient.FlipY) // which needs no turning
+	turns := orientation&^orient.FlipY != 0
+	if turns && !encodes {
+		w.Width, w.Height = m.Width, m.Height
+		newTurning(orientation, f, frame.siting).decode(w, f.request(format, applies))
+		return nil
+	}
 	w.Routine = engine.Cached(coding{frame.siting, f.request(format, applies), encodes}, newCoder)
+	if turns {
+		turn.Images{Orientation: orientation, PixelSizes: [engine.MaxPlanes]int{image.PixelSize}, Phase: frame.phase}.Apply(w)
+	}
 	return nil
 }
 
-func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
+// sizeAdvice ends the error for sizes that do not fit each other.
+func sizeAdvice(o orient.Orientation) string {
+	if o.Transposes() {
+		return fmt.Sprintf("with %s, the width of each must be the height of the other", pixel.Option(o))
+	}
+	return "use Sub to crop"
+}
+
+func (checks) Convert(dst, src *Frame, opts ...pixel.Option) (w engine.Work, err error) {
 	var to, from surface
+	curve, orientation, err := pixelplan.JoinOptions(opts)
+	if err != nil {
+		return w, err
+	}
 	if err := to.resolve(dst); err != nil {
 		return w, fmt.Errorf("destination: %w", err)
 	}
@@ -100,9 +121,11 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 		return w, fmt.Errorf("source: %w", err)
 	}
 	const wayOut = "to change it, Decode to an image and Encode that"
-	switch {
-	case dst.Width != src.Width || dst.Height != src.Height:
-		return w, fmt.Errorf("the source is %d×%d and the destination is %d×%d: use Sub to crop", src.Width, src.Height, dst.Width, dst.Height)
+	switch width, height := orientation.Size(src.Width, src.Height); {
+	case dst.Width != width || dst.Height != height:
+		return w, fmt.Errorf("the source is %d×%d and the destination is %d×%d: %s", src.Width, src.Height, dst.Width, dst.Height, sizeAdvice(orientation))
+	case curve == pixelplan.ApplyCurve:
+		return w, errors.New("ApplyCurve does nothing between frames, whose samples keep their encoding: " + wayOut)
 	case dst.Matrix != src.Matrix && dst.Matrix != 0 && src.Matrix != 0:
 		return w, fmt.Errorf("the source's matrix is %s and the destination's is %s: %s", src.Matrix, dst.Matrix, wayOut)
 	case dst.Range != src.Range && dst.Range != 0 && src.Range != 0:
@@ -112,6 +135,8 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 	for i := range to.Planes {
 		for j := range from.Planes {
 			switch relation := relate(&to.plane[i], dst.Planes[i].Pix, &from.plane[j], src.Planes[j].Pix); {
+			case relation != grid.Apart && orientation != 0:
+				return w, engine.OverlapError("the destination overlaps the source: to be flipped or turned, frames must be apart")
 			case relation == grid.Same && c.onlyReorders(i, j):
 				w.InPlace = true
 			case relation != grid.Apart:
@@ -119,9 +144,14 @@ func (checks) Convert(dst, src *Frame) (w engine.Work, err error) {
 			}
 		}
 	}
-	w.Routine, w.Dst, w.Src = engine.Cached(c, newConverter), dst.memory(), src.memory()
+	w.Dst, w.Src = dst.memory(), src.memory()
 	from.place(&w, &w.Src, src)
 	to.place(&w, &w.Dst, dst) // last, since its rows decide the cuts
+	if orientation == 0 {
+		w.Routine = engine.Cached(c, newConverter)
+	} else {
+		newTurning(orientation, src, from.siting).convert(&w, c)
+	}
 	return w, nil
 }
 

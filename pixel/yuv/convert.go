@@ -2,6 +2,7 @@ package yuv
 
 import (
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/pixel"
 )
 
 // Convert writes the samples of src to dst, which has the same size, repeating
@@ -9,10 +10,11 @@ import (
 // that are stated must agree. Between depths it scales by a power of two, or by
 // the ratio of the largest codes if either frame's range is Full.
 //
-// A plane of dst may be exactly that of src if the layouts differ only in the
-// order within it, as NV12 and NV21 do.
-func Convert(dst, src Frame) error {
-	w, err := checks{}.Convert(&dst, &src)
+// The options may flip or turn the picture, and [pixel.Transpose] then exchanges the
+// width and the height. Without any, a plane of dst may be exactly that of src if the
+// layouts differ only in the order within it, as NV12 and NV21 do.
+func Convert(dst, src Frame, opts ...pixel.Option) error {
+	w, err := checks{}.Convert(&dst, &src, opts...)
 	if err == nil {
 		_, err = w.Run()
 	}

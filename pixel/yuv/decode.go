@@ -13,6 +13,9 @@ import (
 // encoding, unless opts has [pixel.ApplyCurve]: a float format then gets linear
 // light from a frame in sRGB, an sRGB format takes the frame for linear light,
 // and any other format is an error.
+//
+// The options may flip or turn the picture, and [pixel.Transpose] then exchanges the
+// width and the height.
 func Decode(dst pixel.Image, src Frame, opts ...pixel.Option) error {
 	w := engine.Work{Src: src.memory()}
 	w.Dst[0].Bytes = dst.Pix

@@ -14,6 +14,9 @@ import (
 // to dst, which has the same size. Alpha is dropped and colour is taken as it
 // is stored. With [pixel.ApplyCurve], it is the inverse of [Decode]: floats are
 // linear light, and the frame gets sRGB.
+//
+// The options may flip or turn the picture, and [pixel.Transpose] then exchanges the
+// width and the height.
 func Encode(dst Frame, src pixel.Image, opts ...pixel.Option) error {
 	w := engine.Work{Dst: dst.memory()}
 	w.Src[0].Bytes = src.Pix

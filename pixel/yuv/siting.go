@@ -39,7 +39,7 @@ func (s samples) offset(component, x, y int) int {
 	case s.IsPacked():
 		x += s.phase.X
 	}
-	return y*s.plane[c.Plane].Pitch + x*c.Step + c.Offset
+	return s.plane[c.Plane].Start + y*s.plane[c.Plane].Pitch + x*c.Step + c.Offset
 }
 
 // from returns the bytes from a sample on.

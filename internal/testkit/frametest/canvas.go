@@ -23,7 +23,9 @@ func Formats() []pixel.Format {
 
 // Checker draws the details of each check, such as pitches and values, from Random.
 type Checker struct {
-	Random  *rand.Rand
+	Random *rand.Rand
+	// Turn is the orientation of the checks of package yuv.
+	Turn    pixelref.Turn
 	regions [7]guard.Region
 	used    int
 }

@@ -100,7 +100,9 @@ type imageCheck struct {
 	bounded            bool // the source's colours lie between 0 and 1
 }
 
-func (k *imageCheck) String() string { return fmt.Sprintf("%s to %s, %+v", k.from.Name, k.to.Name, k.Resizing) }
+func (k *imageCheck) String() string {
+	return fmt.Sprintf("%s to %s, %+v", k.from.Name, k.to.Name, k.Resizing)
+}
 
 // nearest requires the plain conversion of the chosen pixels.
 func (k *imageCheck) nearest(tb testing.TB, dst, src pixel.Image, before []byte) {

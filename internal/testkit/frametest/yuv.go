@@ -17,17 +17,13 @@ import (
 
 // Each check returns what was written, so that tiers can be compared.
 
-func (c *Checker) options(f pixelref.Format) (opts pixel.Option, curve bool, flipped func(y, height int) int) {
-	opts = [...]pixel.Option{0, pixel.ApplyCurve, pixel.KeepEncoding}[c.Random.IntN(3)] | pixel.FlipY*pixel.Option(c.Random.IntN(2))
+// options returns those of a call between a frame and an image.
+func (c *Checker) options(f pixelref.Format, turn pixelref.Turn) (opts pixel.Option, curve bool) {
+	opts = [...]pixel.Option{0, pixel.ApplyCurve, pixel.KeepEncoding}[c.Random.IntN(3)] | Option(turn)
 	if !f.SRGB && !f.HoldsLight() {
 		opts &^= pixel.ApplyCurve
 	}
-	return opts, opts&pixel.ApplyCurve != 0, func(y, height int) int {
-		if opts&pixel.FlipY != 0 {
-			return height - 1 - y
-		}
-		return y
-	}
+	return opts, opts&pixel.ApplyCurve != 0
 }
 
 func (v *canvas) String() string {
@@ -37,14 +33,15 @@ func (v *canvas) String() string {
 // Decode checks yuv.Decode.
 func (c *Checker) Decode(tb testing.TB, to pixel.Format, crop Crop) []byte {
 	tb.Helper()
-	src, dst := c.canvas(crop), c.image(to, crop.Rect.Size(), false)
+	turn := c.turn()
+	src, dst := c.canvas(crop), c.image(to, turnedSize(turn, crop.Rect.Size()), false)
 	ref := pixelref.Parse(to.String())
-	opts, curve, flipped := c.options(ref)
+	opts, curve := c.options(ref, turn)
 	before := bytes.Clone(dst.Pix)
 	require.NoError(tb, yuv.Decode(dst, src.cropped(), opts))
 	formula := NewFormula(src.Matrix, src.Range, src.bits)
 	checkImage(tb, &src, dst, before, curve, func(p image.Point) [3]float64 {
-		at := image.Pt(p.X, flipped(p.Y, dst.Height)).Add(src.Crop.Min)
+		at := image.Pt(turn.Source(p.X, p.Y, dst.Width, dst.Height)).Add(src.Crop.Min)
 		rgb := formula.RGB(src.code(0, at), src.code(1, at), src.code(2, at))
 		for i := 0; i < len(rgb) && curve && !ref.SRGB; i++ {
 			rgb[i] = pixelref.ToLinear(rgb[i])
@@ -90,14 +87,16 @@ func checkImage(tb testing.TB, from fmt.Stringer, m pixel.Image, before []byte, 
 // Encode checks yuv.Encode.
 func (c *Checker) Encode(tb testing.TB, crop Crop, from pixel.Format) []byte {
 	tb.Helper()
-	dst, src := c.canvas(crop), c.image(from, crop.Rect.Size(), false)
+	turn := c.turn()
+	dst, src := c.canvas(crop), c.image(from, turnedSize(turn, crop.Rect.Size()), false)
 	ref := pixelref.Parse(from.String())
-	opts, curve, flipped := c.options(ref)
+	opts, curve := c.options(ref, turn)
 	before := dst.clone()
 	require.NoError(tb, yuv.Encode(dst.cropped(), src, opts))
 	formula := NewFormula(dst.Matrix, dst.Range, dst.bits)
 	return dst.check(tb, from, &before, false, func(component int, p image.Point) float64 {
-		rgba := ref.Read(pixelAt(src, p.X, flipped(p.Y, src.Height)), curve)
+		x, y := turn.Source(p.X, p.Y, crop.Rect.Dx(), crop.Rect.Dy())
+		rgba := ref.Read(pixelAt(src, x, y), curve)
 		for i := 0; i < 3 && curve && !ref.SRGB; i++ {
 			rgba[i] = pixelref.FromLinear(rgba[i])
 		}
@@ -105,9 +104,10 @@ func (c *Checker) Encode(tb testing.TB, crop Crop, from pixel.Format) []byte {
 	})
 }
 
-// Convert checks yuv.Convert, for crops of one size.
+// Convert checks yuv.Convert, for crops of one size. If the check transposes, so is from.
 func (c *Checker) Convert(tb testing.TB, to, from Crop) []byte {
 	tb.Helper()
+	from.Rect.Max = from.Rect.Min.Add(turnedSize(c.Turn, from.Rect.Size()))
 	dst, src := c.canvas(to), c.canvas(from)
 	levels := src.Range * yuv.Range(c.Random.IntN(2))
 	dst.Matrix, dst.Range = src.Matrix*yuv.Matrix(c.Random.IntN(2)), levels
@@ -115,10 +115,11 @@ func (c *Checker) Convert(tb testing.TB, to, from Crop) []byte {
 		*[...]*yuv.Range{&dst.Range, &src.Range}[c.Random.IntN(2)] = 0
 	}
 	before := dst.clone()
-	require.NoError(tb, yuv.Convert(dst.cropped(), src.cropped()))
+	require.NoError(tb, yuv.Convert(dst.cropped(), src.cropped(), Option(c.Turn)))
 	out, in := NewFormula(yuv.BT601, levels, dst.bits), NewFormula(yuv.BT601, levels, src.bits)
 	alike := dst.bits == src.bits && dst.spare == src.spare
 	return dst.check(tb, &src, &before, alike, func(k int, p image.Point) float64 {
+		p = image.Pt(c.Turn.Source(p.X, p.Y, to.Rect.Dx(), to.Rect.Dy()))
 		return out.zero[k] + out.span[k]*(src.code(k, p.Add(src.Crop.Min))-in.zero[k])/in.span[k]
 	})
 }
