@@ -11,8 +11,8 @@ import (
 // scale writes the part that the tensor shows of src, turned and then scaled to whole.
 func (m *item) scale(src *source, turn orient.Orientation, whole image.Rectangle) {
 	filter := m.Filter
-	if image.Pt(turn.Size(src.Width, src.Height)) == whole.Size() {
-		filter = Nearest // only turns, and changes no value
+	if width, height := turn.Size(src.Width, src.Height); m.onlyPicks(width, whole.Dx()) && m.onlyPicks(height, whole.Dy()) {
+		filter = Nearest // which gives the same, sooner
 	}
 	scaling := resample.Scaling{
 		Turn: turn, Size: whole.Size(), Filter: filters[filter], Tier: tier,
@@ -39,4 +39,10 @@ func (m *item) scale(src *source, turn orient.Orientation, whole image.Rectangle
 	scaling.Run(&samples, window, func(part image.Rectangle, planes [engine.MaxPlanes]engine.Plane) {
 		m.run(store, part.Add(whole.Min), planes[rgb[0]], planes[rgb[1]], planes[rgb[2]])
 	})
+}
+
+// onlyPicks reports whether each result along a side is just one pixel of the source.
+// Without antialiasing that is so at an odd ratio, such as 1920 to 640.
+func (s *Spec) onlyPicks(from, to int) bool {
+	return from == to || s.Filter == 0 && !s.Antialias && from%to == 0 && from/to%2 == 1
 }
