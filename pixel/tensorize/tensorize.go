@@ -9,6 +9,7 @@ import (
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/internal/turn"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -110,31 +111,40 @@ func write(dst *Tensor, index int, src *source, opts []pixel.Option) (Placement,
 	if err != nil {
 		return Placement{}, err
 	}
-	turn, err := checkOptions(opts)
+	orientation, err := checkOptions(opts)
 	if err != nil {
 		return Placement{}, err
 	}
-	whole, err := m.place(image.Pt(turn.Size(src.Width, src.Height)))
+	turned := image.Pt(orientation.Size(src.Width, src.Height))
+	whole, err := m.place(turned)
 	if err != nil {
 		return Placement{}, err
 	}
 	if slices.ContainsFunc(src.Src[:], func(p engine.Plane) bool { return engine.Overlap(m.data, p.Bytes) }) {
 		return Placement{}, errOverlap
 	}
-	inside := whole.Intersect(m.bounds())
 	switch {
-	case whole.Size() != src.size() || turn != 0:
-		m.scale(src, turn, whole)
-	case !src.isDirect():
+	case whole.Size() == turned && src.isDirect():
+		err = m.copyImage(src, orientation, whole)
+	case whole.Size() == turned && orientation == 0:
 		m.copyFrame(src, whole)
 	default:
-		w := m.work(m.plan(taskWrite, src.input), inside, src.read(nil, inside.Sub(whole.Min)))
-		_, err = w.Run()
+		m.scale(src, orientation, whole)
 	}
-	if inside != m.bounds() {
+	if inside := whole.Intersect(m.bounds()); inside != m.bounds() {
 		m.fillAround(inside)
 	}
-	return Placement{src.size(), whole, pixel.Option(turn)}, err
+	return Placement{src.size(), whole, pixel.Option(orientation)}, err
+}
+
+// copyImage writes the part that the tensor shows of an image that needs no scaling.
+func (m *item) copyImage(src *source, orientation orient.Orientation, whole image.Rectangle) error {
+	inside := whole.Intersect(m.bounds())
+	shown := orientation.Source(inside.Sub(whole.Min), whole.Dx(), whole.Dy())
+	w := m.work(m.plan(taskWrite, src.input), inside, src.read(nil, shown))
+	turn.Images{Orientation: orientation, PixelSizes: [engine.MaxPlanes]int{src.format.Layout().Size}}.Apply(&w)
+	_, err := w.Run()
+	return err
 }
 
 // copyFrame decodes as much at a time as stays in the first-level cache.
