@@ -567,6 +567,8 @@ func init() {
 	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
 	kernel.Named("tensOfFullWords").Install(int(AVX2), tensOfFullWordsAVX2, nil)
 	kernel.Named("tensOfFullWords").Install(int(AVX512), tensOfFullWordsAVX512, nil)
+	kernel.Named("tensOfPlanar").Install(int(AVX2), tensOfPlanarAVX2, nil)
+	kernel.Named("tensOfPlanar").Install(int(AVX512), tensOfPlanarAVX512, nil)
 	kernel.Named("tensOfPlanarWords").Install(int(AVX2), tensOfPlanarWordsAVX2, nil)
 	kernel.Named("tensOfPlanarWords").Install(int(AVX512), tensOfPlanarWordsAVX512, nil)
 	kernel.Named("tensOfWords").Install(int(AVX2), tensOfWordsAVX2, nil)
@@ -962,9 +964,6 @@ func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packPlanesAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -981,6 +980,14 @@ func shiftWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsFromPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
 func overBackgroundAVX512(c *kernel.Call, p kernel.Params) uint32
 func overBackgroundMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1441,9 +1448,6 @@ func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func packPlanesAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1463,3 +1467,11 @@ func shiftWordsFromPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32

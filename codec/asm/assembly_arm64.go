@@ -312,6 +312,7 @@ func init() {
 	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
 	kernel.Named("tensOfFullWords").Install(int(NEON), tensOfFullWordsNEON, nil)
+	kernel.Named("tensOfPlanar").Install(int(NEON), tensOfPlanarNEON, nil)
 	kernel.Named("tensOfPlanarWords").Install(int(NEON), tensOfPlanarWordsNEON, nil)
 	kernel.Named("tensOfWords").Install(int(NEON), tensOfWordsNEON, nil)
 	kernel.Named("transposeTall128").Install(int(NEON), transposeTall128NEON, nil)
@@ -602,9 +603,6 @@ func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func packPlanesNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -621,3 +619,7 @@ func shiftWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsFromPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32

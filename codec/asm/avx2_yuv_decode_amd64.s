@@ -1644,184 +1644,189 @@ TEXT ·decodeWordsAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 decodeParams_Sort+0(BX), Y0
-	VPBROADCASTQ   decodeParams_Word+0(BX), Y1
-	VPBROADCASTQ   decodeParams_Word+8(BX), Y2
-	VBROADCASTI128 literals<>+48(SB), Y3
-	VPBROADCASTQ   literals<>+64(SB), Y4
-	VPBROADCASTQ   literals<>+72(SB), Y5
+	VPBROADCASTQ   decodeParams_Word+0(BX), Y0
+	VPBROADCASTQ   decodeParams_Word+8(BX), Y1
+	VBROADCASTI128 literals<>+48(SB), Y2
+	VPBROADCASTQ   literals<>+64(SB), Y3
+	VPBROADCASTQ   literals<>+72(SB), Y4
+	VBROADCASTI128 decodeParams_A+0(BX), Y5
 	VPBROADCASTQ   decodeParams_Luma+0(BX), Y6
 	VPBROADCASTQ   decodeParams_Offset+0(BX), Y7
-	VPBROADCASTQ   decodeParams_First+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VMOVUPS      (DX), Y9
-	VMOVUPS      32(DX), Y10
-	VPERMQ       $0xd8, Y9, Y9
-	VPERMQ       $0xd8, Y10, Y10
-	VMOVUPS      (SI), Y11
-	VMOVUPS      32(SI), Y12
-	VPSHUFB      Y0, Y9, Y9
-	VPSHUFB      Y0, Y10, Y10
-	VPERMQ       $0xd8, Y11, Y11
-	VPERMQ       $0xd8, Y12, Y13
-	VPUNPCKLQDQ  Y10, Y9, Y12
-	VPUNPCKHQDQ  Y10, Y9, Y9
-	VPSHUFB      Y0, Y11, Y10
-	VPSHUFB      Y0, Y13, Y11
-	VPSLLW       X1, Y12, Y12
-	VPSLLW       X1, Y9, Y9
-	VPUNPCKLQDQ  Y11, Y10, Y13
-	VPUNPCKHQDQ  Y11, Y10, Y10
-	VPAND        Y2, Y12, Y11
-	VPAND        Y2, Y9, Y9
-	VPSLLW       X1, Y13, Y12
-	VPSLLW       X1, Y10, Y10
-	VPXOR        Y5, Y11, Y11
-	VPXOR        Y5, Y9, Y9
-	VPBROADCASTQ decodeParams_MiddleA+0(BX), Y13
-	VPBROADCASTQ decodeParams_MiddleB+0(BX), Y14
-	VPAND        Y2, Y12, Y12
-	VPAND        Y2, Y10, Y10
-	VPMULHRSW    Y13, Y11, Y13
-	VPMULHRSW    Y14, Y9, Y14
-	VPBROADCASTQ decodeParams_Last+0(BX), Y15
-	VPMULHUW     Y6, Y12, Y12
-	VPMULHUW     Y6, Y10, Y10
-	VPMULHRSW    Y8, Y11, Y11
-	VPADDW       Y14, Y13, Y13
-	VPMULHRSW    Y15, Y9, Y9
-	VPADDW       Y7, Y12, Y12
-	VPADDW       Y7, Y10, Y10
-	VPADDSW      Y11, Y12, Y14
-	VPADDSW      Y11, Y10, Y11
-	VPADDSW      Y13, Y12, Y15
-	VPADDSW      Y13, Y10, Y13
-	VPADDSW      Y9, Y12, Y12
-	VPADDSW      Y9, Y10, Y9
-	VPSRAW       $0x06, Y14, Y10
-	VPSRAW       $0x06, Y11, Y11
-	VPSRAW       $0x06, Y15, Y14
-	VPSRAW       $0x06, Y13, Y13
-	VPSRAW       $0x06, Y12, Y12
-	VPSRAW       $0x06, Y9, Y9
-	VPACKUSWB    Y11, Y10, Y10
-	VPACKUSWB    Y13, Y14, Y11
-	VPACKUSWB    Y9, Y12, Y9
-	VPSHUFB      Y3, Y10, Y10
-	VPSHUFB      Y3, Y11, Y11
-	VPSHUFB      Y3, Y9, Y9
-	VPUNPCKLBW   Y11, Y10, Y12
-	VPUNPCKHBW   Y11, Y10, Y10
-	VPUNPCKLBW   Y4, Y9, Y11
-	VPUNPCKHBW   Y4, Y9, Y9
-	VPUNPCKLWD   Y11, Y12, Y13
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPUNPCKLWD   Y9, Y10, Y12
-	VPUNPCKHWD   Y9, Y10, Y9
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y9, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	PREFETCHT0   (DX)(R12*1)
-	ADDQ         $0x00000040, DX
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VMOVUPS        (DX), Y8
+	VMOVUPS        32(DX), Y9
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        (SI), Y10
+	VMOVUPS        32(SI), Y11
+	VPSHUFB        Y5, Y8, Y8
+	VPSHUFB        Y5, Y9, Y9
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTI128 decodeParams_Sort+0(BX), Y12
+	VPERMQ         $0xd8, Y11, Y13
+	VBROADCASTI128 decodeParams_Sort+0(BX), Y14
+	VPUNPCKLQDQ    Y9, Y8, Y11
+	VPUNPCKHQDQ    Y9, Y8, Y8
+	VPSHUFB        Y12, Y10, Y9
+	VPSHUFB        Y14, Y13, Y10
+	VPSLLW         X0, Y11, Y11
+	VPSLLW         X0, Y8, Y8
+	VPUNPCKLQDQ    Y10, Y9, Y12
+	VPUNPCKHQDQ    Y10, Y9, Y9
+	VPAND          Y1, Y11, Y10
+	VPAND          Y1, Y8, Y8
+	VPSLLW         X0, Y12, Y11
+	VPSLLW         X0, Y9, Y9
+	VPXOR          Y4, Y10, Y10
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTQ   decodeParams_MiddleA+0(BX), Y12
+	VPBROADCASTQ   decodeParams_MiddleB+0(BX), Y13
+	VPAND          Y1, Y11, Y11
+	VPAND          Y1, Y9, Y14
+	VPBROADCASTQ   decodeParams_First+0(BX), Y9
+	VPMULHRSW      Y12, Y10, Y12
+	VPMULHRSW      Y13, Y8, Y13
+	VPBROADCASTQ   decodeParams_Last+0(BX), Y15
+	VPMULHUW       Y6, Y11, Y11
+	VPMULHUW       Y6, Y14, Y14
+	VPMULHRSW      Y9, Y10, Y9
+	VPADDW         Y13, Y12, Y10
+	VPMULHRSW      Y15, Y8, Y8
+	VPADDW         Y7, Y11, Y11
+	VPADDW         Y7, Y14, Y12
+	VPADDSW        Y9, Y11, Y13
+	VPADDSW        Y9, Y12, Y9
+	VPADDSW        Y10, Y11, Y14
+	VPADDSW        Y10, Y12, Y10
+	VPADDSW        Y8, Y11, Y11
+	VPADDSW        Y8, Y12, Y8
+	VPSRAW         $0x06, Y13, Y12
+	VPSRAW         $0x06, Y9, Y9
+	VPSRAW         $0x06, Y14, Y13
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y11, Y11
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y9, Y12, Y9
+	VPACKUSWB      Y10, Y13, Y10
+	VPACKUSWB      Y8, Y11, Y8
+	VPSHUFB        Y2, Y9, Y9
+	VPSHUFB        Y2, Y10, Y10
+	VPSHUFB        Y2, Y8, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLBW     Y3, Y8, Y10
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y10, Y11, Y12
+	VPUNPCKHWD     Y10, Y11, Y10
+	VPUNPCKLWD     Y8, Y9, Y11
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMOVUPS        Y12, (DI)
+	VMOVUPS        Y10, 32(DI)
+	VMOVUPS        Y11, 64(DI)
+	VMOVUPS        Y8, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	PREFETCHT0     (DX)(R12*1)
+	ADDQ           $0x00000040, DX
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (DX), Y9
-	VMOVUPS      32(DX), Y10
-	VPERMQ       $0xd8, Y9, Y9
-	VPERMQ       $0xd8, Y10, Y10
-	VMOVUPS      (SI), Y11
-	VMOVUPS      32(SI), Y12
-	VPSHUFB      Y0, Y9, Y9
-	VPSHUFB      Y0, Y10, Y10
-	VPERMQ       $0xd8, Y11, Y11
-	VPERMQ       $0xd8, Y12, Y13
-	VPUNPCKLQDQ  Y10, Y9, Y12
-	VPUNPCKHQDQ  Y10, Y9, Y9
-	VPSHUFB      Y0, Y11, Y10
-	VPSHUFB      Y0, Y13, Y11
-	VPSLLW       X1, Y12, Y12
-	VPSLLW       X1, Y9, Y9
-	VPUNPCKLQDQ  Y11, Y10, Y13
-	VPUNPCKHQDQ  Y11, Y10, Y10
-	VPAND        Y2, Y12, Y11
-	VPAND        Y2, Y9, Y9
-	VPSLLW       X1, Y13, Y12
-	VPSLLW       X1, Y10, Y10
-	VPXOR        Y5, Y11, Y11
-	VPXOR        Y5, Y9, Y9
-	VPBROADCASTQ decodeParams_MiddleA+0(BX), Y13
-	VPBROADCASTQ decodeParams_MiddleB+0(BX), Y14
-	VPAND        Y2, Y12, Y12
-	VPAND        Y2, Y10, Y10
-	VPMULHRSW    Y13, Y11, Y13
-	VPMULHRSW    Y14, Y9, Y14
-	VPBROADCASTQ decodeParams_Last+0(BX), Y15
-	VPMULHUW     Y6, Y12, Y12
-	VPMULHUW     Y6, Y10, Y10
-	VPMULHRSW    Y8, Y11, Y11
-	VPADDW       Y14, Y13, Y13
-	VPMULHRSW    Y15, Y9, Y9
-	VPADDW       Y7, Y12, Y12
-	VPADDW       Y7, Y10, Y10
-	VPADDSW      Y11, Y12, Y14
-	VPADDSW      Y11, Y10, Y11
-	VPADDSW      Y13, Y12, Y15
-	VPADDSW      Y13, Y10, Y13
-	VPADDSW      Y9, Y12, Y12
-	VPADDSW      Y9, Y10, Y9
-	VPSRAW       $0x06, Y14, Y10
-	VPSRAW       $0x06, Y11, Y11
-	VPSRAW       $0x06, Y15, Y14
-	VPSRAW       $0x06, Y13, Y13
-	VPSRAW       $0x06, Y12, Y12
-	VPSRAW       $0x06, Y9, Y9
-	VPACKUSWB    Y11, Y10, Y10
-	VPACKUSWB    Y13, Y14, Y11
-	VPACKUSWB    Y9, Y12, Y9
-	VPSHUFB      Y3, Y10, Y10
-	VPSHUFB      Y3, Y11, Y11
-	VPSHUFB      Y3, Y9, Y9
-	VPUNPCKLBW   Y11, Y10, Y12
-	VPUNPCKHBW   Y11, Y10, Y10
-	VPUNPCKLBW   Y4, Y9, Y11
-	VPUNPCKHBW   Y4, Y9, Y9
-	VPUNPCKLWD   Y11, Y12, Y13
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPUNPCKLWD   Y9, Y10, Y12
-	VPUNPCKHWD   Y9, Y10, Y9
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	PREFETCHT0   (DX)(R12*1)
-	ADDQ         $0x00000040, DX
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VMOVUPS        (DX), Y8
+	VMOVUPS        32(DX), Y9
+	VPERMQ         $0xd8, Y8, Y8
+	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        (SI), Y10
+	VMOVUPS        32(SI), Y11
+	VPSHUFB        Y5, Y8, Y8
+	VPSHUFB        Y5, Y9, Y9
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTI128 decodeParams_Sort+0(BX), Y12
+	VPERMQ         $0xd8, Y11, Y13
+	VBROADCASTI128 decodeParams_Sort+0(BX), Y14
+	VPUNPCKLQDQ    Y9, Y8, Y11
+	VPUNPCKHQDQ    Y9, Y8, Y8
+	VPSHUFB        Y12, Y10, Y9
+	VPSHUFB        Y14, Y13, Y10
+	VPSLLW         X0, Y11, Y11
+	VPSLLW         X0, Y8, Y8
+	VPUNPCKLQDQ    Y10, Y9, Y12
+	VPUNPCKHQDQ    Y10, Y9, Y9
+	VPAND          Y1, Y11, Y10
+	VPAND          Y1, Y8, Y8
+	VPSLLW         X0, Y12, Y11
+	VPSLLW         X0, Y9, Y9
+	VPXOR          Y4, Y10, Y10
+	VPXOR          Y4, Y8, Y8
+	VPBROADCASTQ   decodeParams_MiddleA+0(BX), Y12
+	VPBROADCASTQ   decodeParams_MiddleB+0(BX), Y13
+	VPAND          Y1, Y11, Y11
+	VPAND          Y1, Y9, Y14
+	VPBROADCASTQ   decodeParams_First+0(BX), Y9
+	VPMULHRSW      Y12, Y10, Y12
+	VPMULHRSW      Y13, Y8, Y13
+	VPBROADCASTQ   decodeParams_Last+0(BX), Y15
+	VPMULHUW       Y6, Y11, Y11
+	VPMULHUW       Y6, Y14, Y14
+	VPMULHRSW      Y9, Y10, Y9
+	VPADDW         Y13, Y12, Y10
+	VPMULHRSW      Y15, Y8, Y8
+	VPADDW         Y7, Y11, Y11
+	VPADDW         Y7, Y14, Y12
+	VPADDSW        Y9, Y11, Y13
+	VPADDSW        Y9, Y12, Y9
+	VPADDSW        Y10, Y11, Y14
+	VPADDSW        Y10, Y12, Y10
+	VPADDSW        Y8, Y11, Y11
+	VPADDSW        Y8, Y12, Y8
+	VPSRAW         $0x06, Y13, Y12
+	VPSRAW         $0x06, Y9, Y9
+	VPSRAW         $0x06, Y14, Y13
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y11, Y11
+	VPSRAW         $0x06, Y8, Y8
+	VPACKUSWB      Y9, Y12, Y9
+	VPACKUSWB      Y10, Y13, Y10
+	VPACKUSWB      Y8, Y11, Y8
+	VPSHUFB        Y2, Y9, Y9
+	VPSHUFB        Y2, Y10, Y10
+	VPSHUFB        Y2, Y8, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLBW     Y3, Y8, Y10
+	VPUNPCKHBW     Y3, Y8, Y8
+	VPUNPCKLWD     Y10, Y11, Y12
+	VPUNPCKHWD     Y10, Y11, Y10
+	VPUNPCKLWD     Y8, Y9, Y11
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMOVNTPS       Y12, (DI)
+	VMOVNTPS       Y10, 32(DI)
+	VMOVNTPS       Y11, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	PREFETCHT0     (DX)(R12*1)
+	ADDQ           $0x00000040, DX
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 

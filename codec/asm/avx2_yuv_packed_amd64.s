@@ -254,7 +254,71 @@ TEXT ·unpackPlanarRowsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   literals<>+0(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVQ           R13, R11
+	ORQ            R12, R11
+	JNE            loop
 	PCALIGN        $0x40
+
+near:
+	VMOVUPS     (R9), Y2
+	VMOVUPS     32(R9), Y3
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VMOVUPS     64(R9), Y6
+	VMOVUPS     96(R9), Y7
+	VMOVUPS     64(R10), Y8
+	VMOVUPS     96(R10), Y9
+	VPSHUFB     Y0, Y2, Y2
+	VPSHUFB     Y0, Y3, Y3
+	VPSHUFB     Y0, Y4, Y4
+	VPSHUFB     Y0, Y5, Y5
+	VPSHUFB     Y0, Y6, Y6
+	VPSHUFB     Y0, Y7, Y7
+	VPSHUFB     Y0, Y8, Y8
+	VPSHUFB     Y0, Y9, Y12
+	VPUNPCKHQDQ Y3, Y2, Y9
+	VPUNPCKHQDQ Y5, Y4, Y10
+	VPUNPCKHQDQ Y7, Y6, Y11
+	VPUNPCKHQDQ Y12, Y8, Y13
+	VPAVGB      Y10, Y9, Y9
+	VPAVGB      Y13, Y11, Y10
+	VPERMQ      $0xd8, Y9, Y9
+	VPERMQ      $0xd8, Y10, Y10
+	VPAND       Y1, Y9, Y11
+	VPAND       Y1, Y10, Y13
+	VPSRLW      $0x08, Y9, Y9
+	VPSRLW      $0x08, Y10, Y10
+	VPUNPCKLQDQ Y3, Y2, Y2
+	VPUNPCKLQDQ Y5, Y4, Y3
+	VPUNPCKLQDQ Y7, Y6, Y4
+	VPUNPCKLQDQ Y12, Y8, Y5
+	VPACKUSWB   Y13, Y11, Y6
+	VPACKUSWB   Y10, Y9, Y7
+	VPERMQ      $0xd8, Y2, Y2
+	VPERMQ      $0xd8, Y3, Y3
+	VPERMQ      $0xd8, Y4, Y4
+	VPERMQ      $0xd8, Y5, Y5
+	VPERMQ      $0xd8, Y6, Y6
+	VPERMQ      $0xd8, Y7, Y7
+	VMOVUPS     Y2, (DI)
+	VMOVUPS     Y3, (SI)
+	VMOVUPS     Y4, 32(DI)
+	VMOVUPS     Y5, 32(SI)
+	VMOVUPS     Y6, (DX)
+	VMOVUPS     Y7, (R8)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000080, R9
+	ADDQ        $0x00000080, R10
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (R9), Y2

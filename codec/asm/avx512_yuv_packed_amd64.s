@@ -178,7 +178,71 @@ TEXT ·unpackPlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    literals<>+128(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (R9), Z3
+	VMOVUPS     64(R9), Z4
+	VMOVUPS     (R10), Z5
+	VMOVUPS     64(R10), Z6
+	VMOVUPS     128(R9), Z7
+	VMOVUPS     192(R9), Z8
+	VMOVUPS     128(R10), Z9
+	VMOVUPS     192(R10), Z10
+	VPSHUFB     Z1, Z3, Z3
+	VPSHUFB     Z1, Z4, Z4
+	VPSHUFB     Z1, Z5, Z5
+	VPSHUFB     Z1, Z6, Z6
+	VPSHUFB     Z1, Z7, Z7
+	VPSHUFB     Z1, Z8, Z8
+	VPSHUFB     Z1, Z9, Z9
+	VPSHUFB     Z1, Z10, Z13
+	VPUNPCKHQDQ Z4, Z3, Z10
+	VPUNPCKHQDQ Z6, Z5, Z11
+	VPUNPCKHQDQ Z8, Z7, Z12
+	VPUNPCKHQDQ Z13, Z9, Z14
+	VPAVGB      Z11, Z10, Z10
+	VPAVGB      Z14, Z12, Z11
+	VPERMD      Z10, Z0, Z10
+	VPERMD      Z11, Z0, Z11
+	VPANDD      Z2, Z10, Z12
+	VPANDD      Z2, Z11, Z14
+	VPSRLW      $0x08, Z10, Z10
+	VPSRLW      $0x08, Z11, Z11
+	VPUNPCKLQDQ Z4, Z3, Z3
+	VPUNPCKLQDQ Z6, Z5, Z4
+	VPUNPCKLQDQ Z8, Z7, Z5
+	VPUNPCKLQDQ Z13, Z9, Z6
+	VPACKUSWB   Z14, Z12, Z7
+	VPACKUSWB   Z11, Z10, Z8
+	VPERMD      Z3, Z0, Z3
+	VPERMD      Z4, Z0, Z4
+	VPERMD      Z5, Z0, Z5
+	VPERMD      Z6, Z0, Z6
+	VPERMD      Z7, Z0, Z7
+	VPERMD      Z8, Z0, Z8
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, (SI)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z6, 64(SI)
+	VMOVUPS     Z7, (DX)
+	VMOVUPS     Z8, (R8)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000100, R9
+	ADDQ        $0x00000100, R10
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (R9), Z3
@@ -353,7 +417,62 @@ TEXT ·unpackRowsAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         literals<>+64(SB), Z1
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
+	MOVQ            R13, R11
+	ORQ             R12, R11
+	JNE             loop
 	PCALIGN         $0x40
+
+near:
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R9), Z4
+	VMOVUPS     64(R9), Z5
+	VMOVUPS     128(R8), Z6
+	VMOVUPS     192(R8), Z7
+	VMOVUPS     128(R9), Z8
+	VMOVUPS     192(R9), Z9
+	VPSHUFB     Z0, Z2, Z2
+	VPSHUFB     Z0, Z3, Z3
+	VPSHUFB     Z0, Z4, Z4
+	VPSHUFB     Z0, Z5, Z5
+	VPSHUFB     Z0, Z6, Z6
+	VPSHUFB     Z0, Z7, Z7
+	VPSHUFB     Z0, Z8, Z8
+	VPSHUFB     Z0, Z9, Z12
+	VPUNPCKHQDQ Z3, Z2, Z9
+	VPUNPCKHQDQ Z5, Z4, Z10
+	VPUNPCKHQDQ Z7, Z6, Z11
+	VPUNPCKHQDQ Z12, Z8, Z13
+	VPUNPCKLQDQ Z3, Z2, Z2
+	VPUNPCKLQDQ Z5, Z4, Z3
+	VPAVGB      Z10, Z9, Z4
+	VPUNPCKLQDQ Z7, Z6, Z5
+	VPUNPCKLQDQ Z12, Z8, Z6
+	VPAVGB      Z13, Z11, Z7
+	VPERMD      Z2, Z1, Z2
+	VPERMD      Z3, Z1, Z3
+	VPERMD      Z4, Z1, Z4
+	VPERMD      Z5, Z1, Z5
+	VPERMD      Z6, Z1, Z6
+	VPERMD      Z7, Z1, Z7
+	VMOVUPS     Z2, (DI)
+	VMOVUPS     Z3, (SI)
+	VMOVUPS     Z4, (DX)
+	VMOVUPS     Z5, 64(DI)
+	VMOVUPS     Z6, 64(SI)
+	VMOVUPS     Z7, 64(DX)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000100, R8
+	ADDQ        $0x00000100, R9
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
 
 loop:
 	VMOVUPS     (R8), Z2

@@ -45,7 +45,7 @@ var unpackTrits = declare("unpackTrits", []int{8}, []int{1, 16, TableBits}, func
 	for at := 0; at < len(dst); at += WindowBytes {
 		from, index, power := window(blocks, offsets, at/WindowBytes), patternRow(patterns, at, 0, 1, 0, 2), patternRow(patterns, at, 0, 1, 1, 2)
 		for i := range WindowBytes {
-			dst[at+i] = byte(3*uint16(take(from, index[i])*power[i])>> 8)
+			dst[at+i] = byte(3 * uint16(take(from, index[i])*power[i]) >> 8)
 		}
 	}
 })

@@ -31,7 +31,7 @@ type ColourMatrix struct {
 // DecodeParams are a [ColourMatrix] in 16-bit fixed point, and the order of samples.
 type DecodeParams struct {
 	Luma, First, MiddleA, MiddleB, Last, Offset Splat
-	A, B                                        Table // pick one chroma of each pair, to the top of a 16-bit lane
+	A, B                                        Table // pick one chroma of each pair, to the top of a 16-bit lane; for Words, A sorts a before b
 	Sort                                        Table // puts luma before chroma for Packed, and even samples before odd for words
 	Word                                        WordReader
 }
@@ -61,10 +61,13 @@ func DecodeYUV(s Sampling, m ColourMatrix, swapped, chromaFirst bool) Op {
 	return decodeYUV[s].with(p)
 }
 
-// DecodeYUVWords is [DecodeYUV] for the samplings of words. In a pair, a comes first.
-func DecodeYUVWords(s Sampling, m ColourMatrix, from Word) Op {
+// DecodeYUVWords is [DecodeYUV] for the samplings of words.
+func DecodeYUVWords(s Sampling, m ColourMatrix, from Word, swapped bool) Op {
 	p := m.params()
 	p.Word, p.Sort = from.reader(), Table{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15}
+	for i, at := range p.Sort {
+		p.A[i] = at ^ (2 * bit(swapped))
+	}
 	return decodeYUV[s].with(p)
 }
 
@@ -181,17 +184,17 @@ func decodeFullChromaGo(c *Call, p *DecodeParams) {
 	}
 }
 
-// wordRow is the inputs of a kernel that decodes words.
-type wordRow struct {
+// sampleRow is the inputs of a kernel that decodes a pixel at a time.
+type sampleRow struct {
 	luma, a, b []byte
 	// Pixel i has the chroma at index i>>shift·step.
 	shift, step int
 }
 
-func (r *wordRow) chromaOf(pixel int) int { return pixel >> (r.shift & 1) * r.step }
+func (r *sampleRow) chromaOf(pixel int) int { return pixel >> (r.shift & 1) * r.step }
 
 // declareWords declares a kernel from a sampling of words to four bytes a pixel.
-func declareWords[P any](prefix string, s Sampling, portable func(dst []byte, src wordRow, p *P)) declared[P] {
+func declareWords[P any](prefix string, s Sampling, portable func(dst []byte, src sampleRow, p *P)) declared[P] {
 	name, inputs, shift, step := "Words", []int{16, 16}, 1, 2
 	switch s {
 	case PlanarWords:
@@ -200,12 +203,15 @@ func declareWords[P any](prefix string, s Sampling, portable func(dst []byte, sr
 		name, inputs, shift, step = "FullWords", []int{16, 16, 16}, 0, 1
 	}
 	return declare(prefix+name, []int{32}, inputs, func(c *Call, p *P) {
-		portable(c.Operand[0], wordRow{c.Operand[1], c.Operand[2], c.Operand[len(inputs)][2*(step-1):], shift, step}, p)
+		portable(c.Operand[0], sampleRow{c.Operand[1], c.Operand[2], c.Operand[len(inputs)][2*(step-1):], shift, step}, p)
 	})
 }
 
-func decodeWordsGo(dst []byte, src wordRow, p *DecodeParams) {
+func decodeWordsGo(dst []byte, src sampleRow, p *DecodeParams) {
 	w := p.colourWeights()
+	if src.step == 2 && p.A[0] != 0 {
+		src.a, src.b = src.b, src.a
+	}
 	var t chromaTerms
 	for i := range len(dst) / 4 {
 		if at := src.chromaOf(i); i&src.shift == 0 {

@@ -34,8 +34,8 @@ func (r *request) planDecoding(p *engine.Plan) {
 	in, d := r.addInputs(p), r.layout.row()
 	weights, offsets := r.floatMatrix()
 	if blueFirst, ok := tenBitFormats[pixel.Format(r.format)]; ok && !r.curve {
-		sampling, words := in.words(p)
-		p.Finish(p.Apply(kernel.DecodeToTens(sampling, weights, offsets, kernel.Word(d.Depth), blueFirst), words...))
+		sampling, samples := in.forTens(p)
+		p.Finish(p.Apply(kernel.DecodeToTens(sampling, weights, offsets, kernel.Word(d.Depth), blueFirst), samples...))
 		return
 	}
 	floats, rgb := in.floats(p), make([]engine.Buffer, 3)
@@ -87,7 +87,7 @@ func (r *request) decodesToBytes() bool {
 // format. The commonest formats then need nothing more.
 func (r *request) planBytes(p *engine.Plan) {
 	to, from, a, b := r.format.Layout(), pixelfmt.Format(pixel.RGBAUnorm8), chromaV, chromaU
-	if to.Swizzle[2] < to.Swizzle[0] || r.layout.row().Bits > 8 {
+	if to.Swizzle[2] < to.Swizzle[0] {
 		from, a, b = pixelfmt.Format(pixel.BGRAUnorm8), chromaU, chromaV
 	}
 	out := r.decodeBytes(p, a, b)
@@ -109,12 +109,13 @@ func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
 		Luma: 255 * unit / levels.span[luma], Black: levels.zero[luma] / unit,
 		First: scale * weights[colourOf[a]][a], MiddleA: scale * weights[1][a], MiddleB: scale * weights[1][b], Last: scale * weights[colourOf[b]][b],
 	}
+	swapped := d.ChromaOrder()[0] != a
 	if d.Bits > 8 {
-		sampling, words := r.addInputs(p).words(p)
-		return p.ApplyAll(kernel.DecodeYUVWords(sampling, m, kernel.Word(d.Depth)), words...)
+		sampling, words := r.addInputs(p).words(a, b)
+		return p.ApplyAll(kernel.DecodeYUVWords(sampling, m, kernel.Word(d.Depth), swapped), words...)
 	}
 	op := func(s kernel.Sampling) kernel.Op {
-		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, d.ChromaOrder()[0] != a, d.ChromaFirst())
+		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, swapped, d.ChromaFirst())
 	}
 	if d.IsPacked() && !r.edge {
 		return p.ApplyAll(op(kernel.Packed), p.Source(16))

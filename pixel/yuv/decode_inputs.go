@@ -57,23 +57,35 @@ func (in *inputs) unpair(p *engine.Plan) {
 	in.paired = false
 }
 
-// words returns the inputs of a kernel that takes words, with U before V.
-func (in inputs) words(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
-	d := in.layout.row()
-	if d.ChromaOrder()[0] != chromaU {
-		in.unpair(p)
-	}
-	sampling, words := kernel.PlanarWords, in.buffers[:]
+// words returns the inputs of a kernel that takes words, with chroma a before b unless
+// they are paired.
+func (in inputs) words(a, b int) (kernel.Sampling, []engine.Buffer) {
+	planes := []engine.Buffer{in.buffers[luma], in.buffers[a], in.buffers[b]}
 	switch {
 	case in.paired:
-		sampling, words = kernel.Words, words[:2]
+		return kernel.Words, in.buffers[:2]
 	case in.fullChroma():
-		sampling = kernel.FullWords
+		return kernel.FullWords, planes
 	}
-	for i := 0; i < len(words) && d.Bits == 8; i++ {
-		words[i] = p.Apply(kernel.WidenSamples(0), words[i])
+	return kernel.PlanarWords, planes
+}
+
+// forTens returns the inputs of [kernel.DecodeToTens].
+func (in inputs) forTens(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
+	d := in.layout.row()
+	if d.Bits == 8 || d.ChromaOrder()[0] != chromaU {
+		in.unpair(p)
 	}
-	return sampling, words
+	if d.Bits > 8 {
+		return in.words(chromaU, chromaV)
+	}
+	if !in.fullChroma() {
+		return kernel.Planar, in.buffers[:]
+	}
+	for i, bytes := range in.buffers {
+		in.buffers[i] = p.Apply(kernel.WidenSamples(0), bytes)
+	}
+	return in.words(chromaU, chromaV)
 }
 
 // floats returns each component of each pixel over the largest code.

@@ -34,10 +34,11 @@ func yuvs(all *cases) {
 	for _, word := range []kernel.Word{{Bits: 10, Shift: 6}, {Bits: 12}, {Bits: 16}} {
 		for i, inputs := range [][]int{{16, 16}, {16, 8, 8}, {16, 16, 16}} {
 			sampling := kernel.Words + kernel.Sampling(i)
-			all.op(kernel.DecodeYUVWords(sampling, colours, word), inputs...)
+			all.op(kernel.DecodeYUVWords(sampling, colours, word, word.Bits == 12), inputs...)
 			all.op(kernel.DecodeToTens(sampling, weights, offsets, word, word.Bits == 12), inputs...)
 		}
 	}
+	all.op(kernel.DecodeToTens(kernel.Planar, weights, offsets, kernel.Word{Bits: 8}, true), 8, 4, 4)
 	all.outputs(3, kernel.EncodeFullChroma(samples), 32)
 	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
 	all.outputs(4, kernel.EncodePlanarYUV(samples), 32, 32)

@@ -13,7 +13,7 @@ func init() {
 	define("decodePlanar", func(p *v.Program, k *kernel.DecodeParams) { decodeRows(p, k, 1, planarTerms(p, k, 2)) })
 	define("decodePlanarRows", func(p *v.Program, k *kernel.DecodeParams) { decodeRows(p, k, 2, planarTerms(p, k, 4)) })
 	define("decodePacked", func(p *v.Program, k *kernel.DecodeParams) {
-		luma, chroma := loadSorted(p, k, src)
+		luma, chroma := loadSorted(p, src, &k.Sort)
 		terms := pairTerms(k, chroma)
 		storeColours(p, dst, withOffset(k, scaleLuma(k, bytesOf(luma))), terms, terms)
 	})
@@ -22,8 +22,8 @@ func init() {
 		storeColours(p, dst, withOffset(k, scaleLuma(k, bytesOf(loadDealt(p, src)))), chromaTerms(k, a[0], b[0]), chromaTerms(k, a[1], b[1]))
 	})
 	define("decodeWords", func(p *v.Program, k *kernel.DecodeParams) {
-		pairs := loadWords(p, k, second)
-		terms := wordTerms(k, pairs[0], pairs[1])
+		a, b := loadSorted(p, second, &k.A)
+		terms := wordTerms(k, raiseWords(a, &k.Word), raiseWords(b, &k.Word))
 		decodeWords(p, k, terms, terms)
 	})
 	define("decodePlanarWords", func(p *v.Program, k *kernel.DecodeParams) {
@@ -38,10 +38,10 @@ func init() {
 
 func loadDealt(p *v.Program, operand int) v.Vec { return p.Load(operand, v.U16).Deal(4) }
 
-// loadSorted reads two vectors and returns the halves that k.Sort sorts their
+// loadSorted reads two vectors and returns the halves that a table sorts their
 // segments into, as loadDealt would give them.
-func loadSorted(p *v.Program, k *kernel.DecodeParams, operand int) (low, high v.Vec) {
-	next := func() v.Vec { return p.Load(operand, v.U64).Deal(2).Shuffle(v.Param(&k.Sort)) }
+func loadSorted(p *v.Program, operand int, sort *kernel.Table) (low, high v.Vec) {
+	next := func() v.Vec { return p.Load(operand, v.U64).Deal(2).Shuffle(v.Param(sort)) }
 	a, b := next(), next()
 	return a.ZipLow(b).As(v.U16), a.ZipHigh(b).As(v.U16)
 }
@@ -90,7 +90,7 @@ func decodeRows(p *v.Program, k *kernel.DecodeParams, rows int, terms [3]v.Vec) 
 
 // loadWords returns the even and the odd samples of two vectors, at the top of their lanes.
 func loadWords(p *v.Program, k *kernel.DecodeParams, operand int) [2]v.Vec {
-	even, odd := loadSorted(p, k, operand)
+	even, odd := loadSorted(p, operand, &k.Sort)
 	return [2]v.Vec{raiseWords(even, &k.Word), raiseWords(odd, &k.Word)}
 }
 

@@ -26,6 +26,7 @@ func packPlanes(p *v.Program, k *kernel.PackedParams) {
 // unpackRows sorts each segment into luma and chroma. It stores the luma of two rows,
 // and returns the mean of their chroma, which is still to be collected.
 func unpackRows(p *v.Program, k *kernel.PackedParams, top int) v.Vec {
+	p.OnlyMoves()
 	var chroma [2]v.Vec
 	for row := range chroma {
 		a, b := p.Load(top+row, v.U64).Shuffle(v.Param(&k.Order)), p.Load(top+row, v.U64).Shuffle(v.Param(&k.Order))

@@ -6,15 +6,16 @@ import (
 )
 
 func init() {
-	defineMerging("meanOfTwo", 2, func(p *v.Program, _ *struct{}, first int) v.Vec {
+	defineMerging("meanOfTwo", 2, false, func(p *v.Program, _ *struct{}, first int) v.Vec {
 		return p.Load(first, v.U8).Average(p.Load(first+1, v.U8))
 	})
-	defineMerging("meanOfFourBytes", 2, meanOfFourBytes)
-	defineMerging("shiftWords", 1, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToWords(p, k, first) })
-	defineMerging("shiftToBytes", 1, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToBytes(p, k, first) })
+	defineMerging("meanOfFourBytes", 2, true, meanOfFourBytes)
+	defineMerging("shiftWords", 1, false, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToWords(p, k, first) })
+	defineMerging("shiftToBytes", 1, true, func(p *v.Program, k *kernel.ShiftParams, first int) v.Vec { return shiftToBytes(p, k, first) })
 	define("meanOfWords", func(p *v.Program, k *kernel.ShiftParams) { p.Store(dst, shiftToWords(p, k, src, second)) })
-	define("meanToBytes", func(p *v.Program, k *kernel.ShiftParams) { p.Store(dst, shiftToBytes(p, k, src, second)) })
+	define("meanToBytes", func(p *v.Program, k *kernel.ShiftParams) { p.Store(dst, shiftToBytes(p, k, src, second).Collect(2)) })
 	define("shiftWordsFromPairs", func(p *v.Program, k *kernel.ShiftParams) {
+		p.OnlyMoves()
 		for i, words := range p.LoadInterleaved(2, v.U16, 2) {
 			p.Store(i, placeWords(k, raiseWords(words, &k.From).AddSat(v.Param(&k.Half))))
 		}
@@ -24,11 +25,23 @@ func init() {
 }
 
 // defineMerging defines a kernel that stores what next makes of the inputs from the
-// first on, and its twin that interleaves the results of two sets of inputs.
-func defineMerging[P any](name string, inputs int, next func(p *v.Program, k *P, first int) v.Vec) {
-	define(name, func(p *v.Program, k *P) { p.Store(dst, next(p, k, src)) })
+// first on, and its twin that interleaves the results of two sets of inputs. If next
+// packs two vectors into one, that is already in the order which a zip needs.
+func defineMerging[P any](name string, inputs int, packs bool, next func(p *v.Program, k *P, first int) v.Vec) {
+	define(name, func(p *v.Program, k *P) {
+		samples := next(p, k, src)
+		if packs {
+			samples = samples.Collect(2)
+		}
+		p.Store(dst, samples)
+	})
 	define(name+"ToPairs", func(p *v.Program, k *P) {
-		p.Store(dst, next(p, k, src).Deal(2).Zip(next(p, k, src+inputs).Deal(2))...)
+		p.OnlyMoves()
+		a, b := next(p, k, src), next(p, k, src+inputs)
+		if !packs {
+			a, b = a.Deal(2), b.Deal(2)
+		}
+		p.Store(dst, a.Zip(b)...)
 	})
 }
 
@@ -56,7 +69,7 @@ func shiftToWords(p *v.Program, k *kernel.ShiftParams, rows ...int) v.Vec {
 }
 
 func shiftToBytes(p *v.Program, k *kernel.ShiftParams, rows ...int) v.Vec {
-	return roundedSamples(p, k, rows).Shr(8).PackUnsigned(roundedSamples(p, k, rows).Shr(8)).Collect(2)
+	return roundedSamples(p, k, rows).Shr(8).PackUnsigned(roundedSamples(p, k, rows).Shr(8))
 }
 
 // meanOfFourBytes adds neighbours by multiplying them by 1, and divides by 4 with
@@ -64,7 +77,7 @@ func shiftToBytes(p *v.Program, k *kernel.ShiftParams, rows ...int) v.Vec {
 func meanOfFourBytes(p *v.Program, _ *struct{}, first int) v.Vec {
 	pairs := func(operand int) v.Vec { return p.Load(operand, v.U8).MulAddBytes(v.Lit(1)) }
 	next := func() v.Vec { return pairs(first).Add(pairs(first + 1)).MulRound(v.Lit(1 << 13)) }
-	return next().PackUnsigned(next()).Collect(2)
+	return next().PackUnsigned(next())
 }
 
 // meanOfFour makes its words signed, so that a multiply-add can sum neighbours.

@@ -47,6 +47,10 @@ func (p *Program) LoadVectorAt(operand, offset int, lane Lane) Vec {
 // them, the kernel never streams.
 func (p *Program) InCache(operands ...int) { p.Cached = append(p.Cached, operands...) }
 
+// OnlyMoves says that memory sets the kernel's pace however long its body is, so that
+// it pays to have a loop without prefetches.
+func (p *Program) OnlyMoves() { p.Moves = true }
+
 // LoadNothing moves past bytes of an operand.
 func (p *Program) LoadNothing(operand, bytes int) { p.load("LoadNothing", operand, U8, bytes, 0) }
 

@@ -81,6 +81,7 @@ type Program struct {
 	Optional string // the field that the kernel asked [Program.Uses] about
 	Cached   []int  // see [Program.InCache]
 	Backward []int  // see [Program.ReadBackward]
+	Moves    bool   // see [Program.OnlyMoves]
 	params   reflect.Value
 	values   Value
 }

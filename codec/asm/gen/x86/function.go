@@ -97,7 +97,7 @@ func (f *function) function(s shape, trial *function) {
 	f.CMPB(field("call_Stream", 0, callRegister), operand.U8(0))
 	f.JNE(operand.LabelRef("stream"))
 	loops := []string{"loop", "stream"}
-	if len(trial.code) <= prefetchMatters {
+	if len(trial.code) <= prefetchMatters || f.program.Moves {
 		f.MOVQ(outputAhead, tableRegister)
 		f.ORQ(inputAhead, tableRegister)
 		f.JNE(operand.LabelRef("loop"))
