@@ -36,7 +36,7 @@ func BenchmarkImages(b *testing.B) {
 }
 
 func BenchmarkLayouts(b *testing.B) {
-	for _, pair := range [][2]yuv.Layout{{yuv.NV12, yuv.I420}, {yuv.I420, yuv.NV12}, {yuv.YUYV, yuv.NV12}, {yuv.P010, yuv.NV12}, {yuv.I444, yuv.I420}} {
+	for _, pair := range [][2]yuv.Layout{{yuv.NV12, yuv.I420}, {yuv.I420, yuv.NV12}, {yuv.YUYV, yuv.NV12}, {yuv.P010, yuv.NV12}, {yuv.I444, yuv.I420}, {yuv.I444, yuv.NV12}} {
 		src, dst := stated(b, pair[0], 1920, 1080, 0, 0), stated(b, pair[1], 1920, 1080, 0, 0)
 		timeCall(b, fmt.Sprint(pair[0], "→", pair[1]), frameBytes(src)+frameBytes(dst), func() error { return yuv.Convert(dst, src) })
 	}
