@@ -34,7 +34,7 @@ type processor struct {
 
 	resizes  bool
 	size     sizeSetting
-	resample int // Pillow's number for a filter
+	resample float64 // Pillow's number for a filter
 	// sizeIsSquare says that a size of one number is both sides, and not the shorter.
 	sizeIsSquare, forcesSquare bool
 	cropFraction               float64 // only ConvNeXt has one
@@ -58,7 +58,7 @@ const (
 	pillowBox
 )
 
-var pillowFilters = map[int]Filter{
+var pillowFilters = map[float64]Filter{
 	pillowNearest: Nearest, pillowLanczos: Lanczos, pillowBilinear: Bilinear, pillowBicubic: Bicubic, pillowBox: Box,
 }
 
@@ -108,7 +108,7 @@ func (p *processor) fitting() (Spec, error) {
 	}
 	filter, known := pillowFilters[p.resample]
 	if !known {
-		return spec, fmt.Errorf(`"resample" is %d: the known filters are 0 (nearest), 1 (Lanczos), 2 (bilinear), 3 (bicubic) and 4 (box)`, p.resample)
+		return spec, fmt.Errorf(`"resample" is %v: the known filters are 0 (nearest), 1 (Lanczos), 2 (bilinear), 3 (bicubic) and 4 (box)`, p.resample)
 	}
 	spec.Fit, spec.Filter = Stretch, filter
 	if resized.shorter != 0 {

@@ -129,7 +129,7 @@ func TestOtherSpellingsOfAConfig(t *testing.T) {
 	for _, text := range []string{
 		"\ufeff" + plain, wide, strings.ReplaceAll(plain, "\n", "\r\n"),
 		`{"image_processor": ` + plain + `, "processor_class": "LlavaProcessor", "patch_size": 14}`,
-		`{"image_processor_type": "ViTFeatureExtractor", "size": 96.0}`,
+		`{"image_processor_type": "ViTFeatureExtractor", "size": 96.0, "resample": 2.0}`,
 		`{"image_processor_type": null, "feature_extractor_type": "ViTImageProcessor", "size": [96, 96], "image_mean": null}`,
 		`{"image_processor_type": "ViTImageProcessorPil", "feature_extractor_type": "CLIPFeatureExtractor", "size": 96, "crop_pct": null}`,
 		`{"image_processor_type": "ViTImageProcessor", "size": {"height": 96, "width": 96, "shortest_edge": null, "longest_edge": null}}`,
