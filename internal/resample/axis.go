@@ -25,6 +25,7 @@ type axis struct {
 	filter           Filter
 	sources, results int
 	mirrored         bool
+	antialias        bool
 	// Result i has its centre at origin + (i + ½)·step, where a source's sample is 1 wide.
 	origin, step float64
 	// stretch widens the filter, and squeeze is its reciprocal.
@@ -35,7 +36,7 @@ type axis struct {
 }
 
 func newAxis(f Filter, antialias bool, from, to side, mirrored bool) axis {
-	a := axis{filter: f, sources: from.samples(), results: to.samples(), mirrored: mirrored, stretch: 1}
+	a := axis{filter: f, sources: from.samples(), results: to.samples(), mirrored: mirrored, antialias: antialias, stretch: 1}
 	if mirrored {
 		from.phase = a.sources<<from.shift - from.pixels - from.phase
 	}
@@ -53,6 +54,9 @@ func newAxis(f Filter, antialias bool, from, to side, mirrored bool) axis {
 func (a *axis) maxTaps() int {
 	if a.filter == Nearest {
 		return 1
+	}
+	if !a.antialias {
+		return min(a.sources, int(2*radius[a.filter]))
 	}
 	// The margin is for a width that is whole, of which rounding may touch both ends.
 	return int(min(float64(a.sources), float64(2*radius[a.filter]*a.stretch)+1.001))
@@ -79,6 +83,8 @@ func (a *axis) taps(result int) taps {
 	start, end := centre-support+0.5, centre+support+0.5
 	if a.filter == Nearest {
 		start, end = a.nearest(i, centre), 0
+	} else if !a.antialias {
+		end = math.Floor(start) + 2*support // so that rounding adds no tap, which a packed axis would pay for
 	}
 	first := int(min(max(start, 0), last))
 	return taps{a.inOrder(span{first, max(int(min(max(end, 0), last+1)), first+1)}, a.sources), centre}
