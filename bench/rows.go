@@ -52,6 +52,7 @@ func Groups() []Group {
 		{EncodingBlocks, encodingRows()},
 		{PixelsAndFrames, pixelRows()},
 		{"resizing", resizingRows()},
+		{"model inputs", modelInputRows()},
 		{"turned pictures", turningRows()},
 	}
 }

@@ -60,11 +60,11 @@ func TestPlacementFindsAPixelInEveryOrientation(t *testing.T) {
 			require.NoError(t, err)
 			// Three times as large, only the middle of the pixel is fully white.
 			white := slices.Index(data, 255)
-			inTensor := [2]float64{float64(white%spec.Width) + 0.5, float64(white/spec.Width) + 0.5}
-			x, y := placed.ToPicture(inTensor[0], inTensor[1])
+			want := [2]float64{float64(white%spec.Width) + 0.5, float64(white/spec.Width) + 0.5}
+			x, y := placed.ToPicture(want[0], want[1])
 			assert.Equal(t, [2]float64{3.5, 1.5}, [2]float64{x, y}, "%+v", placed)
 			x, y = placed.ToTensor(3.5, 1.5)
-			assert.Equal(t, inTensor, [2]float64{x, y}, "%+v", placed)
+			assert.Equal(t, want, [2]float64{x, y}, "%+v", placed)
 		}
 	}
 }

@@ -118,8 +118,8 @@ func (m *item) run(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) {
 
 func (m *item) work(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) engine.Work {
 	w := engine.Work{Plan: p, Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
-	for i := range pixels {
-		w.Src[i] = pixels[i] // copy would move the caller's buffers to the heap
+	for i := range pixels { //nolint:staticcheck // copy would move the caller's buffers to the heap
+		w.Src[i] = pixels[i]
 	}
 	return w
 }
