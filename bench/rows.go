@@ -50,6 +50,7 @@ func Groups() []Group {
 		{"transposed arrays", arrayRows()},
 		{DecodingBlocks, decodingRows()},
 		{EncodingBlocks, encodingRows()},
+		{"weights in files", weightRows()},
 		{PixelsAndFrames, pixelRows()},
 		{"resizing", resizingRows()},
 		{"model inputs", modelInputRows()},

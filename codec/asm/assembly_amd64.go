@@ -152,6 +152,13 @@ func init() {
 	kernel.Named("dequantizeByteToFloat").Install(int(AVX512), dequantizeByteToFloatAVX512, nil)
 	kernel.Named("dequantizeByteToHalf").Install(int(AVX2), dequantizeByteToHalfAVX2, nil)
 	kernel.Named("dequantizeByteToHalf").Install(int(AVX512), dequantizeByteToHalfAVX512, nil)
+	kernel.Named("dequantizeColumnsToBFloat").Install(int(AVX2), dequantizeColumnsToBFloatAVX2, nil)
+	kernel.Named("dequantizeColumnsToBFloat").Install(int(AVX512), dequantizeColumnsToBFloatAVX512, nil)
+	addBFloatForm("dequantizeColumnsToBFloat", dequantizeColumnsToBFloatAVX512, dequantizeColumnsToBFloatAVX512BF16, nil)
+	kernel.Named("dequantizeColumnsToFloat").Install(int(AVX2), dequantizeColumnsToFloatAVX2, nil)
+	kernel.Named("dequantizeColumnsToFloat").Install(int(AVX512), dequantizeColumnsToFloatAVX512, nil)
+	kernel.Named("dequantizeColumnsToHalf").Install(int(AVX2), dequantizeColumnsToHalfAVX2, nil)
+	kernel.Named("dequantizeColumnsToHalf").Install(int(AVX512), dequantizeColumnsToHalfAVX512, nil)
 	kernel.Named("dequantizeDoubles").Install(int(AVX2), dequantizeDoublesAVX2, nil)
 	kernel.Named("dequantizeDoubles").Install(int(AVX512), dequantizeDoublesAVX512, nil)
 	kernel.Named("dequantizeFloats").Install(int(AVX2), dequantizeFloatsAVX2, nil)
@@ -844,9 +851,14 @@ func split3x8AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x16AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x32AVX2(c *kernel.Call, p kernel.Params) uint32
 func split4x8AVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func zipNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1312,9 +1324,15 @@ func split3x8AVX512(c *kernel.Call, p kernel.Params) uint32
 func split4x16AVX512(c *kernel.Call, p kernel.Params) uint32
 func split4x32AVX512(c *kernel.Call, p kernel.Params) uint32
 func split4x8AVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeNibblesToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func zipNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -110,6 +110,9 @@ func init() {
 	kernel.Named("dequantizeByteToBFloat").Install(int(NEON), dequantizeByteToBFloatNEON, nil)
 	kernel.Named("dequantizeByteToFloat").Install(int(NEON), dequantizeByteToFloatNEON, nil)
 	kernel.Named("dequantizeByteToHalf").Install(int(NEON), dequantizeByteToHalfNEON, nil)
+	kernel.Named("dequantizeColumnsToBFloat").Install(int(NEON), dequantizeColumnsToBFloatNEON, nil)
+	kernel.Named("dequantizeColumnsToFloat").Install(int(NEON), dequantizeColumnsToFloatNEON, nil)
+	kernel.Named("dequantizeColumnsToHalf").Install(int(NEON), dequantizeColumnsToHalfNEON, nil)
 	kernel.Named("dequantizeDoubles").Install(int(NEON), dequantizeDoublesNEON, nil)
 	kernel.Named("dequantizeFloats").Install(int(NEON), dequantizeFloatsNEON, nil)
 	kernel.Named("dequantizeGroups").Install(int(NEON), dequantizeGroupsNEON, nil)
@@ -511,6 +514,9 @@ func split3x8NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x16NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x32NEON(c *kernel.Call, p kernel.Params) uint32
 func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeColumnsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32

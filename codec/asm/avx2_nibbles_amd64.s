@@ -8,8 +8,13 @@
 // func dequantizeNibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibblesToBFloatWithoutAnyTermsAVX2+0(SB)
+
+general:
 	MOVQ           call_Operand+0(AX), DI
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
@@ -19,95 +24,91 @@ TEXT ·dequantizeNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VBROADCASTI128 literals<>+0(SB), Y0
-	VMOVUPS        literals<>+64(SB), Y1
-	VPBROADCASTQ   literals<>+16(SB), Y2
-	VPBROADCASTQ   literals<>+24(SB), Y3
-	VPBROADCASTQ   literals<>+32(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y0
+	VPBROADCASTQ   literals<>+32(SB), Y1
+	VPBROADCASTQ   literals<>+64(SB), Y2
+	VMOVUPS        literals<>+128(SB), Y3
+	VMOVUPS        literals<>+192(SB), Y4
 	VMOVUPS        nibbleLevelParams_Levels+0(BX), Y5
 	VMOVUPS        nibbleLevelParams_Levels+32(BX), Y6
-	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y7
+	VMOVUPS        literals<>+0(SB), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
 
 loop:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS (R8), Y9
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R8), Y11
-	VSUBPS       Y8, Y5, Y8
-	VBROADCASTSS (DX), Y12
-	VSUBPS       Y9, Y6, Y9
-	VBROADCASTSS (DX), Y13
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y8
+	VBROADCASTSS 4(R8), Y9
 	VSUBPS       Y10, Y5, Y10
-	VBROADCASTSS 4(DX), Y14
+	VBROADCASTSS (DX), Y15
 	VSUBPS       Y11, Y6, Y11
-	VBROADCASTSS 4(DX), Y15
-	VMULPS       Y12, Y8, Y8
-	VBROADCASTSS (R9), Y12
-	VMULPS       Y13, Y9, Y9
-	VBROADCASTSS (R9), Y13
-	VMULPS       Y14, Y10, Y10
-	VBROADCASTSS 4(R9), Y14
-	VMULPS       Y15, Y11, Y11
-	VBROADCASTSS 4(R9), Y15
-	VADDPS       Y12, Y8, Y8
-	VADDPS       Y13, Y9, Y9
-	VADDPS       Y14, Y10, Y10
-	VADDPS       Y15, Y11, Y11
-	VPSHUFB      Y0, Y8, Y8
-	VPSHUFB      Y0, Y9, Y9
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y9, Y6, Y9
+	VBROADCASTSS 4(DX), Y12
+	VMULPS       Y15, Y10, Y10
+	VBROADCASTSS (R9), Y15
+	VMULPS       Y14, Y11, Y11
+	VBROADCASTSS (R9), Y14
+	VMULPS       Y13, Y8, Y8
+	VBROADCASTSS 4(R9), Y13
+	VMULPS       Y12, Y9, Y9
+	VBROADCASTSS 4(R9), Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y14, Y11, Y11
+	VADDPS       Y13, Y8, Y8
+	VADDPS       Y12, Y9, Y9
 	VPSHUFB      Y0, Y10, Y10
-	VPSHUFB      Y0, Y11, Y12
-	VPUNPCKHQDQ  Y9, Y8, Y11
-	VPUNPCKHQDQ  Y12, Y10, Y13
-	VPUNPCKLQDQ  Y9, Y8, Y8
-	VPANDN       Y2, Y11, Y9
-	VPUNPCKLQDQ  Y12, Y10, Y10
-	VPANDN       Y2, Y13, Y12
-	VPSUBUSW     Y9, Y8, Y8
-	VPSUBUSW     Y12, Y10, Y9
-	VPSRLW       $0x0f, Y8, Y8
-	VPSRLW       $0x0f, Y9, Y9
-	VPADDW       Y8, Y11, Y8
-	VPADDW       Y9, Y13, Y9
-	VPERMQ       $0xd8, Y8, Y8
+	VPSHUFB      Y0, Y11, Y13
+	VPSHUFB      Y0, Y8, Y8
+	VPSHUFB      Y0, Y9, Y12
+	VPUNPCKHQDQ  Y13, Y10, Y9
+	VPUNPCKHQDQ  Y12, Y8, Y11
+	VPUNPCKLQDQ  Y13, Y10, Y10
+	VPANDN       Y2, Y9, Y13
+	VPUNPCKLQDQ  Y12, Y8, Y8
+	VPANDN       Y2, Y11, Y12
+	VPSUBUSW     Y13, Y10, Y10
+	VPSUBUSW     Y12, Y8, Y12
+	VMOVUPS      (SI), Y8
+	VPSRLW       $0x0f, Y10, Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y8, Y7, Y8
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y13
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y14
+	VPADDW       Y10, Y9, Y9
+	VPADDW       Y12, Y11, Y10
+	VPSRLW       X13, Y8, Y11
+	VPSRLW       X14, Y8, Y8
 	VPERMQ       $0xd8, Y9, Y9
-	VPAND        Y3, Y8, Y10
-	VPAND        Y3, Y9, Y11
-	VPSRLW       $0x08, Y8, Y8
-	VPSRLW       $0x08, Y9, Y9
-	VMOVUPS      (SI), Y12
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
-	VPACKUSWB    Y11, Y10, Y10
-	VPACKUSWB    Y9, Y8, Y8
-	VPSRLW       X7, Y12, Y9
-	VPSRLW       X13, Y12, Y11
 	VPERMQ       $0xd8, Y10, Y10
-	VPERMQ       $0xd8, Y8, Y8
-	VPAND        Y4, Y9, Y9
-	VPAND        Y4, Y11, Y11
-	VPSHUFB      Y9, Y10, Y12
-	VPSHUFB      Y9, Y8, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y8, Y8
-	VPERMD       Y12, Y1, Y11
-	VPERMD       Y9, Y1, Y9
-	VPERMD       Y10, Y1, Y10
-	VPERMD       Y8, Y1, Y8
-	VPUNPCKLBW   Y9, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y3, Y9, Y12
+	VPSHUFB      Y4, Y9, Y9
+	VPSHUFB      Y3, Y10, Y13
+	VPSHUFB      Y4, Y10, Y14
+	VPUNPCKLBW   Y8, Y11, Y10
+	VPUNPCKHBW   Y8, Y11, Y8
+	VPERMQ       $0xd8, Y12, Y11
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y13, Y12
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y9, Y9
+	VPSHUFB      Y8, Y12, Y10
+	VPSHUFB      Y8, Y13, Y12
+	VPUNPCKLBW   Y9, Y11, Y8
 	VPUNPCKHBW   Y9, Y11, Y9
-	VPUNPCKLBW   Y8, Y10, Y11
-	VPUNPCKHBW   Y8, Y10, Y8
-	VPUNPCKLWD   Y11, Y12, Y10
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPUNPCKLWD   Y8, Y9, Y12
-	VPUNPCKHWD   Y8, Y9, Y8
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y8, 96(DI)
+	VPUNPCKLBW   Y12, Y10, Y11
+	VPUNPCKHBW   Y12, Y10, Y10
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y10, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -125,82 +126,230 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VSUBPS       Y10, Y5, Y10
+	VBROADCASTSS (DX), Y15
+	VSUBPS       Y11, Y6, Y11
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y9, Y6, Y9
+	VBROADCASTSS 4(DX), Y12
+	VMULPS       Y15, Y10, Y10
+	VBROADCASTSS (R9), Y15
+	VMULPS       Y14, Y11, Y11
+	VBROADCASTSS (R9), Y14
+	VMULPS       Y13, Y8, Y8
+	VBROADCASTSS 4(R9), Y13
+	VMULPS       Y12, Y9, Y9
+	VBROADCASTSS 4(R9), Y12
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y14, Y11, Y11
+	VADDPS       Y13, Y8, Y8
+	VADDPS       Y12, Y9, Y9
+	VPSHUFB      Y0, Y10, Y10
+	VPSHUFB      Y0, Y11, Y13
+	VPSHUFB      Y0, Y8, Y8
+	VPSHUFB      Y0, Y9, Y12
+	VPUNPCKHQDQ  Y13, Y10, Y9
+	VPUNPCKHQDQ  Y12, Y8, Y11
+	VPUNPCKLQDQ  Y13, Y10, Y10
+	VPANDN       Y2, Y9, Y13
+	VPUNPCKLQDQ  Y12, Y8, Y8
+	VPANDN       Y2, Y11, Y12
+	VPSUBUSW     Y13, Y10, Y10
+	VPSUBUSW     Y12, Y8, Y12
+	VMOVUPS      (SI), Y8
+	VPSRLW       $0x0f, Y10, Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y8, Y7, Y8
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y13
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y14
+	VPADDW       Y10, Y9, Y9
+	VPADDW       Y12, Y11, Y10
+	VPSRLW       X13, Y8, Y11
+	VPSRLW       X14, Y8, Y8
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y10, Y10
+	VPAND        Y1, Y11, Y11
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y3, Y9, Y12
+	VPSHUFB      Y4, Y9, Y9
+	VPSHUFB      Y3, Y10, Y13
+	VPSHUFB      Y4, Y10, Y14
+	VPUNPCKLBW   Y8, Y11, Y10
+	VPUNPCKHBW   Y8, Y11, Y8
+	VPERMQ       $0xd8, Y12, Y11
+	VPERMQ       $0xd8, Y9, Y9
+	VPERMQ       $0xd8, Y13, Y12
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y9, Y9
+	VPSHUFB      Y8, Y12, Y10
+	VPSHUFB      Y8, Y13, Y12
+	VPUNPCKLBW   Y9, Y11, Y8
+	VPUNPCKHBW   Y9, Y11, Y9
+	VPUNPCKLBW   Y12, Y10, Y11
+	VPUNPCKHBW   Y12, Y10, Y10
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToBFloatWithoutAnyTermsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToBFloatWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+48(SB), Y1
+	VMOVUPS        literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        literals<>+192(SB), Y5
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y6
+	VMOVUPS        nibbleLevelParams_Levels+0(BX), Y7
+	VMOVUPS        nibbleLevelParams_Levels+32(BX), Y8
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y9
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R8), Y11
-	VSUBPS       Y8, Y5, Y8
-	VBROADCASTSS (DX), Y12
-	VSUBPS       Y9, Y6, Y9
-	VBROADCASTSS (DX), Y13
-	VSUBPS       Y10, Y5, Y10
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y11, Y6, Y11
-	VBROADCASTSS 4(DX), Y15
-	VMULPS       Y12, Y8, Y8
-	VBROADCASTSS (R9), Y12
-	VMULPS       Y13, Y9, Y9
-	VBROADCASTSS (R9), Y13
-	VMULPS       Y14, Y10, Y10
-	VBROADCASTSS 4(R9), Y14
-	VMULPS       Y15, Y11, Y11
-	VBROADCASTSS 4(R9), Y15
-	VADDPS       Y12, Y8, Y8
-	VADDPS       Y13, Y9, Y9
-	VADDPS       Y14, Y10, Y10
-	VADDPS       Y15, Y11, Y11
-	VPSHUFB      Y0, Y8, Y8
-	VPSHUFB      Y0, Y9, Y9
-	VPSHUFB      Y0, Y10, Y10
-	VPSHUFB      Y0, Y11, Y12
-	VPUNPCKHQDQ  Y9, Y8, Y11
-	VPUNPCKHQDQ  Y12, Y10, Y13
-	VPUNPCKLQDQ  Y9, Y8, Y8
-	VPANDN       Y2, Y11, Y9
+	VSUBPS       Y10, Y7, Y10
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y11, Y8, Y11
+	VBROADCASTSS 4(DX), Y12
+	VMULPS       Y13, Y10, Y10
+	VBROADCASTSS 4(R9), Y13
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 4(R9), Y12
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y12, Y11, Y11
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y12, Y10, Y11
 	VPUNPCKLQDQ  Y12, Y10, Y10
-	VPANDN       Y2, Y13, Y12
-	VPSUBUSW     Y9, Y8, Y8
-	VPSUBUSW     Y12, Y10, Y9
-	VPSRLW       $0x0f, Y8, Y8
-	VPSRLW       $0x0f, Y9, Y9
-	VPADDW       Y8, Y11, Y8
-	VPADDW       Y9, Y13, Y9
-	VPERMQ       $0xd8, Y8, Y8
-	VPERMQ       $0xd8, Y9, Y9
-	VPAND        Y3, Y8, Y10
-	VPAND        Y3, Y9, Y11
-	VPSRLW       $0x08, Y8, Y8
-	VPSRLW       $0x08, Y9, Y9
-	VMOVUPS      (SI), Y12
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
-	VPACKUSWB    Y11, Y10, Y10
-	VPACKUSWB    Y9, Y8, Y8
-	VPSRLW       X7, Y12, Y9
-	VPSRLW       X13, Y12, Y11
-	VPERMQ       $0xd8, Y10, Y10
-	VPERMQ       $0xd8, Y8, Y8
-	VPAND        Y4, Y9, Y9
-	VPAND        Y4, Y11, Y11
-	VPSHUFB      Y9, Y10, Y12
-	VPSHUFB      Y9, Y8, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y8, Y8
-	VPERMD       Y12, Y1, Y11
-	VPERMD       Y9, Y1, Y9
-	VPERMD       Y10, Y1, Y10
-	VPERMD       Y8, Y1, Y8
-	VPUNPCKLBW   Y9, Y11, Y12
-	VPUNPCKHBW   Y9, Y11, Y9
-	VPUNPCKLBW   Y8, Y10, Y11
-	VPUNPCKHBW   Y8, Y10, Y8
-	VPUNPCKLWD   Y11, Y12, Y10
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPUNPCKLWD   Y8, Y9, Y12
-	VPUNPCKHWD   Y8, Y9, Y8
+	VPANDN       Y3, Y11, Y12
+	VPSUBUSW     Y12, Y10, Y12
+	VMOVUPS      (SI), Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y10, Y2, Y10
+	VPADDW       Y12, Y11, Y12
+	VPSRLW       X6, Y10, Y11
+	VPSRLW       X9, Y10, Y10
+	VPERMQ       $0xd8, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VPAND        Y0, Y10, Y10
+	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y5, Y12, Y14
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPERMQ       $0xd8, Y13, Y11
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y12, Y11, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y13, Y13
+	VPUNPCKLBW   Y12, Y14, Y10
+	VPUNPCKHBW   Y12, Y14, Y12
+	VPUNPCKLBW   Y13, Y11, Y14
+	VPUNPCKHBW   Y13, Y11, Y11
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R8), Y11
+	VSUBPS       Y10, Y7, Y10
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y11, Y8, Y11
+	VBROADCASTSS 4(DX), Y12
+	VMULPS       Y13, Y10, Y10
+	VBROADCASTSS 4(R9), Y13
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 4(R9), Y12
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y12, Y11, Y11
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y12, Y10, Y11
+	VPUNPCKLQDQ  Y12, Y10, Y10
+	VPANDN       Y3, Y11, Y12
+	VPSUBUSW     Y12, Y10, Y12
+	VMOVUPS      (SI), Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y10, Y2, Y10
+	VPADDW       Y12, Y11, Y12
+	VPSRLW       X6, Y10, Y11
+	VPSRLW       X9, Y10, Y10
+	VPERMQ       $0xd8, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VPAND        Y0, Y10, Y10
+	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y5, Y12, Y14
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPERMQ       $0xd8, Y13, Y11
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y12, Y11, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y13, Y13
+	VPUNPCKLBW   Y12, Y14, Y10
+	VPUNPCKHBW   Y12, Y14, Y12
+	VPUNPCKLBW   Y13, Y11, Y14
+	VPUNPCKHBW   Y13, Y11, Y11
 	VMOVNTPS     Y10, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
+	VMOVNTPS     Y12, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -231,8 +380,8 @@ TEXT ·dequantizeNibblesToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+32(SB), Y0
-	VMOVUPS        literals<>+64(SB), Y1
+	VMOVUPS        literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+32(SB), Y1
 	VBROADCASTI128 nibbleLevelParams_Planes+0(BX), Y2
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -245,15 +394,15 @@ loop:
 	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y5
 	VPSRLW         X4, Y3, Y4
 	VPSRLW         X5, Y3, Y3
-	VPAND          Y0, Y4, Y4
-	VPAND          Y0, Y3, Y3
+	VPAND          Y1, Y4, Y4
+	VPAND          Y1, Y3, Y3
 	VPUNPCKLBW     Y3, Y4, Y5
 	VPUNPCKHBW     Y3, Y4, Y3
-	VPERMD         Y5, Y1, Y4
+	VPERMD         Y5, Y0, Y4
 	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y5
 	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y6
 	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
-	VPERMD         Y3, Y1, Y8
+	VPERMD         Y3, Y0, Y8
 	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y9
 	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y10
 	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
@@ -350,15 +499,15 @@ stream:
 	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y5
 	VPSRLW         X4, Y3, Y4
 	VPSRLW         X5, Y3, Y3
-	VPAND          Y0, Y4, Y4
-	VPAND          Y0, Y3, Y3
+	VPAND          Y1, Y4, Y4
+	VPAND          Y1, Y3, Y3
 	VPUNPCKLBW     Y3, Y4, Y5
 	VPUNPCKHBW     Y3, Y4, Y3
-	VPERMD         Y5, Y1, Y4
+	VPERMD         Y5, Y0, Y4
 	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y5
 	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y6
 	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
-	VPERMD         Y3, Y1, Y8
+	VPERMD         Y3, Y0, Y8
 	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y9
 	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y10
 	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
@@ -449,8 +598,13 @@ stream:
 // func dequantizeNibblesToHalfAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeNibblesToHalfAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibblesToHalfWithoutAnyTermsAVX2+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -460,81 +614,78 @@ TEXT ·dequantizeNibblesToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+64(SB), Y0
-	VPBROADCASTQ literals<>+24(SB), Y1
-	VPBROADCASTQ literals<>+32(SB), Y2
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VMOVUPS      literals<>+128(SB), Y1
+	VMOVUPS      literals<>+192(SB), Y2
 	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y3
-	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y4
-	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
 	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y7
-	VBROADCASTSS 4(R8), Y9
-	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
+	VBROADCASTSS 4(R8), Y11
+	VBROADCASTSS 4(R8), Y4
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y5
 	VSUBPS       Y6, Y3, Y6
-	VBROADCASTSS (DX), Y12
-	VSUBPS       Y7, Y4, Y7
-	VBROADCASTSS (DX), Y13
-	VSUBPS       Y9, Y3, Y9
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y10, Y4, Y10
-	VBROADCASTSS 4(DX), Y15
-	VMULPS       Y12, Y6, Y6
-	VBROADCASTSS (R9), Y12
-	VMULPS       Y13, Y7, Y7
-	VBROADCASTSS (R9), Y13
-	VMULPS       Y14, Y9, Y9
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS (DX), Y9
+	VSUBPS       Y11, Y3, Y11
+	VBROADCASTSS 4(DX), Y12
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS 4(DX), Y5
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS (R9), Y7
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS (R9), Y9
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 4(R9), Y12
+	VMULPS       Y5, Y4, Y13
 	VBROADCASTSS 4(R9), Y14
-	VMULPS       Y15, Y10, Y10
-	VBROADCASTSS 4(R9), Y15
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	VADDPS       Y14, Y9, Y9
-	VADDPS       Y15, Y10, Y10
-	VCVTPS2PH    $0x00, Y6, X8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      literals<>+0(SB), Y5
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VADDPS       Y12, Y11, Y8
+	VADDPS       Y14, Y13, Y9
+	VPERMD       Y4, Y5, Y4
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y5
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y11
+	VCVTPS2PH    $0x00, Y6, X10
 	VCVTPS2PH    $0x00, Y7, X6
-	VCVTPS2PH    $0x00, Y9, X11
-	VCVTPS2PH    $0x00, Y10, X7
-	VINSERTI128  $0x01, X6, Y8, Y6
-	VINSERTI128  $0x01, X7, Y11, Y7
-	VPAND        Y1, Y6, Y9
-	VPAND        Y1, Y7, Y10
-	VPSRLW       $0x08, Y6, Y6
-	VPSRLW       $0x08, Y7, Y7
-	VMOVUPS      (SI), Y12
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
-	VPACKUSWB    Y10, Y9, Y9
-	VPACKUSWB    Y7, Y6, Y6
-	VPSRLW       X5, Y12, Y7
-	VPSRLW       X13, Y12, Y10
-	VPERMQ       $0xd8, Y9, Y9
+	VCVTPS2PH    $0x00, Y8, X15
+	VCVTPS2PH    $0x00, Y9, X7
+	VPSRLW       X5, Y4, Y5
+	VPSRLW       X11, Y4, Y4
+	VINSERTI128  $0x01, X6, Y10, Y6
+	VINSERTI128  $0x01, X7, Y15, Y7
+	VPAND        Y0, Y5, Y5
+	VPAND        Y0, Y4, Y4
+	VPSHUFB      Y1, Y6, Y8
+	VPSHUFB      Y2, Y6, Y6
+	VPSHUFB      Y1, Y7, Y9
+	VPSHUFB      Y2, Y7, Y11
+	VPUNPCKLBW   Y4, Y5, Y7
+	VPUNPCKHBW   Y4, Y5, Y4
+	VPERMQ       $0xd8, Y8, Y5
 	VPERMQ       $0xd8, Y6, Y6
-	VPAND        Y2, Y7, Y7
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y7, Y9, Y12
-	VPSHUFB      Y7, Y6, Y7
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y6, Y6
-	VPERMD       Y12, Y0, Y10
-	VPERMD       Y7, Y0, Y7
-	VPERMD       Y9, Y0, Y9
-	VPERMD       Y6, Y0, Y6
-	VPUNPCKLBW   Y7, Y10, Y12
-	VPUNPCKHBW   Y7, Y10, Y7
-	VPUNPCKLBW   Y6, Y9, Y10
-	VPUNPCKHBW   Y6, Y9, Y6
-	VPUNPCKLWD   Y10, Y12, Y9
-	VPUNPCKHWD   Y10, Y12, Y10
-	VPUNPCKLWD   Y6, Y7, Y12
-	VPUNPCKHWD   Y6, Y7, Y6
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y6, 96(DI)
+	VPERMQ       $0xd8, Y9, Y8
+	VPERMQ       $0xd8, Y11, Y9
+	VPSHUFB      Y7, Y5, Y5
+	VPSHUFB      Y7, Y6, Y6
+	VPSHUFB      Y4, Y8, Y7
+	VPSHUFB      Y4, Y9, Y8
+	VPUNPCKLBW   Y6, Y5, Y4
+	VPUNPCKHBW   Y6, Y5, Y5
+	VPUNPCKLBW   Y8, Y7, Y6
+	VPUNPCKHBW   Y8, Y7, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -553,69 +704,68 @@ loop:
 
 stream:
 	VBROADCASTSS (R8), Y6
-	VBROADCASTSS (R8), Y7
-	VBROADCASTSS 4(R8), Y9
-	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
+	VBROADCASTSS 4(R8), Y11
+	VBROADCASTSS 4(R8), Y4
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y5
 	VSUBPS       Y6, Y3, Y6
-	VBROADCASTSS (DX), Y12
-	VSUBPS       Y7, Y4, Y7
-	VBROADCASTSS (DX), Y13
-	VSUBPS       Y9, Y3, Y9
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y10, Y4, Y10
-	VBROADCASTSS 4(DX), Y15
-	VMULPS       Y12, Y6, Y6
-	VBROADCASTSS (R9), Y12
-	VMULPS       Y13, Y7, Y7
-	VBROADCASTSS (R9), Y13
-	VMULPS       Y14, Y9, Y9
+	VBROADCASTSS (DX), Y7
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS (DX), Y9
+	VSUBPS       Y11, Y3, Y11
+	VBROADCASTSS 4(DX), Y12
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS 4(DX), Y5
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS (R9), Y7
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS (R9), Y9
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 4(R9), Y12
+	VMULPS       Y5, Y4, Y13
 	VBROADCASTSS 4(R9), Y14
-	VMULPS       Y15, Y10, Y10
-	VBROADCASTSS 4(R9), Y15
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	VADDPS       Y14, Y9, Y9
-	VADDPS       Y15, Y10, Y10
-	VCVTPS2PH    $0x00, Y6, X8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      literals<>+0(SB), Y5
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VADDPS       Y12, Y11, Y8
+	VADDPS       Y14, Y13, Y9
+	VPERMD       Y4, Y5, Y4
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y5
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y11
+	VCVTPS2PH    $0x00, Y6, X10
 	VCVTPS2PH    $0x00, Y7, X6
-	VCVTPS2PH    $0x00, Y9, X11
-	VCVTPS2PH    $0x00, Y10, X7
-	VINSERTI128  $0x01, X6, Y8, Y6
-	VINSERTI128  $0x01, X7, Y11, Y7
-	VPAND        Y1, Y6, Y9
-	VPAND        Y1, Y7, Y10
-	VPSRLW       $0x08, Y6, Y6
-	VPSRLW       $0x08, Y7, Y7
-	VMOVUPS      (SI), Y12
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y13
-	VPACKUSWB    Y10, Y9, Y9
-	VPACKUSWB    Y7, Y6, Y6
-	VPSRLW       X5, Y12, Y7
-	VPSRLW       X13, Y12, Y10
-	VPERMQ       $0xd8, Y9, Y9
+	VCVTPS2PH    $0x00, Y8, X15
+	VCVTPS2PH    $0x00, Y9, X7
+	VPSRLW       X5, Y4, Y5
+	VPSRLW       X11, Y4, Y4
+	VINSERTI128  $0x01, X6, Y10, Y6
+	VINSERTI128  $0x01, X7, Y15, Y7
+	VPAND        Y0, Y5, Y5
+	VPAND        Y0, Y4, Y4
+	VPSHUFB      Y1, Y6, Y8
+	VPSHUFB      Y2, Y6, Y6
+	VPSHUFB      Y1, Y7, Y9
+	VPSHUFB      Y2, Y7, Y11
+	VPUNPCKLBW   Y4, Y5, Y7
+	VPUNPCKHBW   Y4, Y5, Y4
+	VPERMQ       $0xd8, Y8, Y5
 	VPERMQ       $0xd8, Y6, Y6
-	VPAND        Y2, Y7, Y7
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y7, Y9, Y12
-	VPSHUFB      Y7, Y6, Y7
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y6, Y6
-	VPERMD       Y12, Y0, Y10
-	VPERMD       Y7, Y0, Y7
-	VPERMD       Y9, Y0, Y9
-	VPERMD       Y6, Y0, Y6
-	VPUNPCKLBW   Y7, Y10, Y12
-	VPUNPCKHBW   Y7, Y10, Y7
-	VPUNPCKLBW   Y6, Y9, Y10
-	VPUNPCKHBW   Y6, Y9, Y6
-	VPUNPCKLWD   Y10, Y12, Y9
-	VPUNPCKHWD   Y10, Y12, Y10
-	VPUNPCKLWD   Y6, Y7, Y12
-	VPUNPCKHWD   Y6, Y7, Y6
-	VMOVNTPS     Y9, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y6, 96(DI)
+	VPERMQ       $0xd8, Y9, Y8
+	VPERMQ       $0xd8, Y11, Y9
+	VPSHUFB      Y7, Y5, Y5
+	VPSHUFB      Y7, Y6, Y6
+	VPSHUFB      Y4, Y8, Y7
+	VPSHUFB      Y4, Y9, Y8
+	VPUNPCKLBW   Y6, Y5, Y4
+	VPUNPCKHBW   Y6, Y5, Y5
+	VPUNPCKLBW   Y8, Y7, Y6
+	VPUNPCKHBW   Y8, Y7, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -625,6 +775,233 @@ stream:
 	ADDQ         $0x00000008, DX
 	ADDQ         $0x00000008, R8
 	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToHalfWithoutAnyTermsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VMOVUPS      literals<>+0(SB), Y1
+	VMOVUPS      literals<>+128(SB), Y2
+	VMOVUPS      literals<>+192(SB), Y3
+	VPBROADCASTQ nibbleLevelParams_First+0(BX), Y4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS 4(R8), Y6
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y7
+	VBROADCASTSS 4(R8), Y8
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y12
+	VBROADCASTSS 12(R8), Y5
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y13
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS 4(DX), Y7
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS 4(DX), Y9
+	VSUBPS       Y11, Y12, Y11
+	VBROADCASTSS 12(DX), Y12
+	VSUBPS       Y5, Y13, Y5
+	VBROADCASTSS 12(DX), Y13
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS 4(R9), Y7
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS 4(R9), Y9
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 12(R9), Y12
+	VMULPS       Y13, Y5, Y13
+	VBROADCASTSS 12(R9), Y14
+	VMOVUPS      (SI), Y5
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VMOVUPS      32(SI), Y8
+	VADDPS       Y12, Y11, Y9
+	VADDPS       Y14, Y13, Y11
+	VPERMD       Y5, Y1, Y5
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y12
+	VCVTPS2PH    $0x00, Y6, X10
+	VCVTPS2PH    $0x00, Y7, X6
+	VPERMD       Y8, Y1, Y7
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y8
+	VCVTPS2PH    $0x00, Y9, X15
+	VCVTPS2PH    $0x00, Y11, X11
+	VPSRLW       X4, Y5, Y9
+	VPSRLW       X12, Y5, Y5
+	VINSERTI128  $0x01, X6, Y10, Y6
+	VPSRLW       X4, Y7, Y12
+	VPSRLW       X8, Y7, Y7
+	VINSERTI128  $0x01, X11, Y15, Y8
+	VPAND        Y0, Y9, Y9
+	VPAND        Y0, Y5, Y5
+	VPSHUFB      Y2, Y6, Y11
+	VPSHUFB      Y3, Y6, Y6
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y7, Y7
+	VPSHUFB      Y2, Y8, Y13
+	VPSHUFB      Y3, Y8, Y14
+	VPUNPCKLBW   Y5, Y9, Y8
+	VPUNPCKHBW   Y5, Y9, Y5
+	VPERMQ       $0xd8, Y11, Y9
+	VPERMQ       $0xd8, Y6, Y6
+	VPUNPCKLBW   Y7, Y12, Y11
+	VPUNPCKHBW   Y7, Y12, Y7
+	VPERMQ       $0xd8, Y13, Y12
+	VPERMQ       $0xd8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y13
+	VPSHUFB      Y8, Y6, Y8
+	VPSHUFB      Y5, Y9, Y9
+	VPSHUFB      Y5, Y6, Y5
+	VPSHUFB      Y11, Y12, Y6
+	VPSHUFB      Y11, Y14, Y11
+	VPSHUFB      Y7, Y12, Y12
+	VPSHUFB      Y7, Y14, Y14
+	VPUNPCKLBW   Y8, Y13, Y7
+	VPUNPCKHBW   Y8, Y13, Y8
+	VPUNPCKLBW   Y5, Y9, Y13
+	VPUNPCKHBW   Y5, Y9, Y5
+	VPUNPCKLBW   Y11, Y6, Y9
+	VPUNPCKHBW   Y11, Y6, Y6
+	VPUNPCKLBW   Y14, Y12, Y11
+	VPUNPCKHBW   Y14, Y12, Y12
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y8, 32(DI)
+	VMOVUPS      Y13, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y6, 160(DI)
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS 4(R8), Y6
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y7
+	VBROADCASTSS 4(R8), Y8
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y12
+	VBROADCASTSS 12(R8), Y5
+	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y13
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS 4(DX), Y7
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS 4(DX), Y9
+	VSUBPS       Y11, Y12, Y11
+	VBROADCASTSS 12(DX), Y12
+	VSUBPS       Y5, Y13, Y5
+	VBROADCASTSS 12(DX), Y13
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS 4(R9), Y7
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS 4(R9), Y9
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS 12(R9), Y12
+	VMULPS       Y13, Y5, Y13
+	VBROADCASTSS 12(R9), Y14
+	VMOVUPS      (SI), Y5
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y9, Y8, Y7
+	VMOVUPS      32(SI), Y8
+	VADDPS       Y12, Y11, Y9
+	VADDPS       Y14, Y13, Y11
+	VPERMD       Y5, Y1, Y5
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y12
+	VCVTPS2PH    $0x00, Y6, X10
+	VCVTPS2PH    $0x00, Y7, X6
+	VPERMD       Y8, Y1, Y7
+	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Y8
+	VCVTPS2PH    $0x00, Y9, X15
+	VCVTPS2PH    $0x00, Y11, X11
+	VPSRLW       X4, Y5, Y9
+	VPSRLW       X12, Y5, Y5
+	VINSERTI128  $0x01, X6, Y10, Y6
+	VPSRLW       X4, Y7, Y12
+	VPSRLW       X8, Y7, Y7
+	VINSERTI128  $0x01, X11, Y15, Y8
+	VPAND        Y0, Y9, Y9
+	VPAND        Y0, Y5, Y5
+	VPSHUFB      Y2, Y6, Y11
+	VPSHUFB      Y3, Y6, Y6
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y7, Y7
+	VPSHUFB      Y2, Y8, Y13
+	VPSHUFB      Y3, Y8, Y14
+	VPUNPCKLBW   Y5, Y9, Y8
+	VPUNPCKHBW   Y5, Y9, Y5
+	VPERMQ       $0xd8, Y11, Y9
+	VPERMQ       $0xd8, Y6, Y6
+	VPUNPCKLBW   Y7, Y12, Y11
+	VPUNPCKHBW   Y7, Y12, Y7
+	VPERMQ       $0xd8, Y13, Y12
+	VPERMQ       $0xd8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y13
+	VPSHUFB      Y8, Y6, Y8
+	VPSHUFB      Y5, Y9, Y9
+	VPSHUFB      Y5, Y6, Y5
+	VPSHUFB      Y11, Y12, Y6
+	VPSHUFB      Y11, Y14, Y11
+	VPSHUFB      Y7, Y12, Y12
+	VPSHUFB      Y7, Y14, Y14
+	VPUNPCKLBW   Y8, Y13, Y7
+	VPUNPCKHBW   Y8, Y13, Y8
+	VPUNPCKLBW   Y5, Y9, Y13
+	VPUNPCKHBW   Y5, Y9, Y5
+	VPUNPCKLBW   Y11, Y6, Y9
+	VPUNPCKHBW   Y11, Y6, Y6
+	VPUNPCKLBW   Y14, Y12, Y11
+	VPUNPCKHBW   Y14, Y12, Y12
+	VMOVNTPS     Y7, (DI)
+	VMOVNTPS     Y8, 32(DI)
+	VMOVNTPS     Y13, 64(DI)
+	VMOVNTPS     Y5, 96(DI)
+	VMOVNTPS     Y9, 128(DI)
+	VMOVNTPS     Y6, 160(DI)
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX
@@ -929,16 +1306,36 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0d0c090805040100
-DATA literals<>+8(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+16(SB)/8, $0x0001000100010001
-DATA literals<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+0(SB)/8, $0x0000000200000000
+DATA literals<>+8(SB)/8, $0x0000000600000004
+DATA literals<>+16(SB)/8, $0x0000000300000001
+DATA literals<>+24(SB)/8, $0x0000000700000005
 DATA literals<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA literals<>+40(SB)/8, $0x0000000000000000
-DATA literals<>+48(SB)/8, $0x0000000000000000
-DATA literals<>+56(SB)/8, $0x0000000000000000
-DATA literals<>+64(SB)/8, $0x0000000200000000
-DATA literals<>+72(SB)/8, $0x0000000600000004
-DATA literals<>+80(SB)/8, $0x0000000300000001
-DATA literals<>+88(SB)/8, $0x0000000700000005
-GLOBL literals<>(SB), RODATA|NOPTR, $96
+DATA literals<>+48(SB)/8, $0x0d0c090805040100
+DATA literals<>+56(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+64(SB)/8, $0x0001000100010001
+DATA literals<>+72(SB)/8, $0x0000000000000000
+DATA literals<>+80(SB)/8, $0x0000000000000000
+DATA literals<>+88(SB)/8, $0x0000000000000000
+DATA literals<>+96(SB)/8, $0x0000000000000000
+DATA literals<>+104(SB)/8, $0x0000000000000000
+DATA literals<>+112(SB)/8, $0x0000000000000000
+DATA literals<>+120(SB)/8, $0x0000000000000000
+DATA literals<>+128(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+136(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+144(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+152(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+160(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+168(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+176(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+184(SB)/8, $0x0e0c0a0806040200
+DATA literals<>+192(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+200(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+208(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+216(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+224(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+232(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+240(SB)/8, $0x0f0d0b0907050301
+DATA literals<>+248(SB)/8, $0x0f0d0b0907050301
+GLOBL literals<>(SB), RODATA|NOPTR, $256

@@ -8,6 +8,210 @@
 // func dequantizeNibblesToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibblesToBFloatWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ literals<>+256(SB), Z1
+	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z3
+	VMOVUPS      literals<>+0(SB), Z4
+	VMOVUPS      literals<>+64(SB), Z5
+	VPBROADCASTQ literals<>+128(SB), Z6
+	VPBROADCASTQ literals<>+136(SB), Z7
+	VPBROADCASTQ literals<>+264(SB), Z8
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    4(R8), Z10
+	VBROADCASTSS    8(R8), Z11
+	VBROADCASTSS    12(R8), Z12
+	VSUBPS          Z9, Z3, Z9
+	VBROADCASTSS    (DX), Z13
+	VSUBPS          Z10, Z3, Z10
+	VBROADCASTSS    4(DX), Z14
+	VSUBPS          Z11, Z3, Z11
+	VBROADCASTSS    8(DX), Z15
+	VSUBPS          Z12, Z3, Z12
+	VBROADCASTSS    12(DX), Z16
+	VMULPS          Z13, Z9, Z9
+	VBROADCASTSS    (R9), Z13
+	VMULPS          Z14, Z10, Z10
+	VBROADCASTSS    4(R9), Z14
+	VMULPS          Z15, Z11, Z11
+	VBROADCASTSS    8(R9), Z15
+	VMULPS          Z16, Z12, Z12
+	VBROADCASTSS    12(R9), Z16
+	VADDPS          Z13, Z9, Z9
+	VADDPS          Z14, Z10, Z10
+	VMOVAPS         Z4, Z13
+	VADDPS          Z15, Z11, Z11
+	VADDPS          Z16, Z12, Z14
+	VMOVAPS         Z4, Z15
+	VPERMI2W        Z10, Z9, Z13
+	VMOVAPS         Z5, Z12
+	VPERMI2W        Z14, Z11, Z15
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z10, Z9, Z12
+	VPANDND         Z6, Z13, Z9
+	VBROADCASTI32X4 (SI), Z10
+	VBROADCASTI32X4 16(SI), Z17
+	VPERMI2W        Z14, Z11, Z16
+	VPANDND         Z6, Z15, Z11
+	VBROADCASTI32X4 32(SI), Z14
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z12, Z9
+	VPSHUFB         Z0, Z10, Z10
+	VPSHUFB         Z0, Z17, Z12
+	VPSUBUSW        Z11, Z16, Z11
+	VPSHUFB         Z0, Z14, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z7, Z17
+	VPMULHUW        Z2, Z12, Z12
+	VMOVAPS         Z8, Z18
+	VPSRLW          $0x0f, Z11, Z11
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z7, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z8, Z20
+	VPADDW          Z9, Z13, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z12, Z18
+	VPADDW          Z11, Z15, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z12, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    4(R8), Z10
+	VBROADCASTSS    8(R8), Z11
+	VBROADCASTSS    12(R8), Z12
+	VSUBPS          Z9, Z3, Z9
+	VBROADCASTSS    (DX), Z13
+	VSUBPS          Z10, Z3, Z10
+	VBROADCASTSS    4(DX), Z14
+	VSUBPS          Z11, Z3, Z11
+	VBROADCASTSS    8(DX), Z15
+	VSUBPS          Z12, Z3, Z12
+	VBROADCASTSS    12(DX), Z16
+	VMULPS          Z13, Z9, Z9
+	VBROADCASTSS    (R9), Z13
+	VMULPS          Z14, Z10, Z10
+	VBROADCASTSS    4(R9), Z14
+	VMULPS          Z15, Z11, Z11
+	VBROADCASTSS    8(R9), Z15
+	VMULPS          Z16, Z12, Z12
+	VBROADCASTSS    12(R9), Z16
+	VADDPS          Z13, Z9, Z9
+	VADDPS          Z14, Z10, Z10
+	VMOVAPS         Z4, Z13
+	VADDPS          Z15, Z11, Z11
+	VADDPS          Z16, Z12, Z14
+	VMOVAPS         Z4, Z15
+	VPERMI2W        Z10, Z9, Z13
+	VMOVAPS         Z5, Z12
+	VPERMI2W        Z14, Z11, Z15
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z10, Z9, Z12
+	VPANDND         Z6, Z13, Z9
+	VBROADCASTI32X4 (SI), Z10
+	VBROADCASTI32X4 16(SI), Z17
+	VPERMI2W        Z14, Z11, Z16
+	VPANDND         Z6, Z15, Z11
+	VBROADCASTI32X4 32(SI), Z14
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z12, Z9
+	VPSHUFB         Z0, Z10, Z10
+	VPSHUFB         Z0, Z17, Z12
+	VPSUBUSW        Z11, Z16, Z11
+	VPSHUFB         Z0, Z14, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z7, Z17
+	VPMULHUW        Z2, Z12, Z12
+	VMOVAPS         Z8, Z18
+	VPSRLW          $0x0f, Z11, Z11
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z7, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z8, Z20
+	VPADDW          Z9, Z13, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z12, Z18
+	VPADDW          Z11, Z15, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z12, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToBFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToBFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -19,126 +223,164 @@ TEXT ·dequantizeNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+144(SB), Z0
-	VPBROADCASTQ nibbleLevelParams_First+0(BX), Z1
-	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z2
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Z3
-	VMOVUPS      literals<>+0(SB), Z4
-	VMOVUPS      literals<>+64(SB), Z5
-	VPBROADCASTQ literals<>+128(SB), Z6
-	VPBROADCASTQ literals<>+136(SB), Z7
-	VPBROADCASTQ literals<>+152(SB), Z8
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ literals<>+256(SB), Z1
+	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VMOVUPS      literals<>+64(SB), Z4
+	VPBROADCASTQ literals<>+128(SB), Z5
+	VPBROADCASTQ literals<>+136(SB), Z6
+	VPBROADCASTQ literals<>+264(SB), Z7
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (R8), Z9
-	VBROADCASTSS 4(R8), Z10
-	VSUBPS       Z9, Z2, Z9
-	VBROADCASTSS (DX), Z11
-	VSUBPS       Z10, Z2, Z10
-	VBROADCASTSS 4(DX), Z12
-	VMULPS       Z11, Z9, Z9
-	VBROADCASTSS (R9), Z11
-	VMULPS       Z12, Z10, Z10
-	VBROADCASTSS 4(R9), Z12
-	VADDPS       Z11, Z9, Z9
-	VADDPS       Z12, Z10, Z10
-	VMOVAPS      Z4, Z11
-	VPERMI2W     Z10, Z9, Z11
-	VMOVAPS      Z5, Z12
-	VPMOVZXBD    (SI), Z13
-	VPMOVZXBD    16(SI), Z14
-	VPERMI2W     Z10, Z9, Z12
-	VPANDND      Z6, Z11, Z9
-	VPSLLD       $0x10, Z13, Z10
-	VPSLLD       $0x10, Z14, Z15
-	VPSUBUSW     Z9, Z12, Z9
-	VPSRLD       X1, Z13, Z12
-	VPSRLD       X3, Z10, Z10
-	VPSRLD       X1, Z14, Z13
-	VPSRLD       X3, Z15, Z14
-	VPSRLW       $0x0f, Z9, Z9
-	VPORD        Z10, Z12, Z10
-	VMOVAPS      Z7, Z12
-	VPORD        Z14, Z13, Z13
-	VMOVAPS      Z8, Z14
-	VPADDW       Z9, Z11, Z9
-	VPTERNLOGD   $0xf8, Z0, Z10, Z12
-	VPTERNLOGD   $0xf8, Z0, Z13, Z14
-	VPERMW       Z9, Z12, Z10
-	VPERMW       Z9, Z14, Z9
-	VMOVUPS      Z10, (DI)
-	VMOVUPS      Z9, 64(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000008, DX
-	ADDQ         $0x00000008, R8
-	ADDQ         $0x00000008, R9
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS    4(R8), Z9
+	VBROADCASTSS    12(R8), Z10
+	VSUBPS          Z9, Z8, Z9
+	VBROADCASTSS    4(DX), Z11
+	VSUBPS          Z10, Z8, Z10
+	VBROADCASTSS    12(DX), Z12
+	VMULPS          Z11, Z9, Z9
+	VBROADCASTSS    4(R9), Z11
+	VMULPS          Z12, Z10, Z10
+	VBROADCASTSS    12(R9), Z12
+	VADDPS          Z11, Z9, Z9
+	VMOVAPS         Z3, Z11
+	VADDPS          Z12, Z10, Z12
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z9, Z9, Z11
+	VMOVAPS         Z4, Z10
+	VPERMI2W        Z12, Z12, Z13
+	VMOVAPS         Z4, Z14
+	VPERMI2W        Z9, Z9, Z10
+	VPANDND         Z5, Z11, Z9
+	VBROADCASTI32X4 (SI), Z15
+	VBROADCASTI32X4 16(SI), Z16
+	VPERMI2W        Z12, Z12, Z14
+	VPANDND         Z5, Z13, Z12
+	VBROADCASTI32X4 32(SI), Z17
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z10, Z9
+	VPSHUFB         Z0, Z15, Z10
+	VPSHUFB         Z0, Z16, Z15
+	VPSUBUSW        Z12, Z14, Z12
+	VPSHUFB         Z0, Z17, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z6, Z17
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z7, Z18
+	VPSRLW          $0x0f, Z12, Z12
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z6, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z7, Z20
+	VPADDW          Z9, Z11, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z15, Z18
+	VPADDW          Z12, Z13, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z12, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (R8), Z9
-	VBROADCASTSS 4(R8), Z10
-	VSUBPS       Z9, Z2, Z9
-	VBROADCASTSS (DX), Z11
-	VSUBPS       Z10, Z2, Z10
-	VBROADCASTSS 4(DX), Z12
-	VMULPS       Z11, Z9, Z9
-	VBROADCASTSS (R9), Z11
-	VMULPS       Z12, Z10, Z10
-	VBROADCASTSS 4(R9), Z12
-	VADDPS       Z11, Z9, Z9
-	VADDPS       Z12, Z10, Z10
-	VMOVAPS      Z4, Z11
-	VPERMI2W     Z10, Z9, Z11
-	VMOVAPS      Z5, Z12
-	VPMOVZXBD    (SI), Z13
-	VPMOVZXBD    16(SI), Z14
-	VPERMI2W     Z10, Z9, Z12
-	VPANDND      Z6, Z11, Z9
-	VPSLLD       $0x10, Z13, Z10
-	VPSLLD       $0x10, Z14, Z15
-	VPSUBUSW     Z9, Z12, Z9
-	VPSRLD       X1, Z13, Z12
-	VPSRLD       X3, Z10, Z10
-	VPSRLD       X1, Z14, Z13
-	VPSRLD       X3, Z15, Z14
-	VPSRLW       $0x0f, Z9, Z9
-	VPORD        Z10, Z12, Z10
-	VMOVAPS      Z7, Z12
-	VPORD        Z14, Z13, Z13
-	VMOVAPS      Z8, Z14
-	VPADDW       Z9, Z11, Z9
-	VPTERNLOGD   $0xf8, Z0, Z10, Z12
-	VPTERNLOGD   $0xf8, Z0, Z13, Z14
-	VPERMW       Z9, Z12, Z10
-	VPERMW       Z9, Z14, Z9
-	VMOVNTPS     Z10, (DI)
-	VMOVNTPS     Z9, 64(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000008, DX
-	ADDQ         $0x00000008, R8
-	ADDQ         $0x00000008, R9
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS    4(R8), Z9
+	VBROADCASTSS    12(R8), Z10
+	VSUBPS          Z9, Z8, Z9
+	VBROADCASTSS    4(DX), Z11
+	VSUBPS          Z10, Z8, Z10
+	VBROADCASTSS    12(DX), Z12
+	VMULPS          Z11, Z9, Z9
+	VBROADCASTSS    4(R9), Z11
+	VMULPS          Z12, Z10, Z10
+	VBROADCASTSS    12(R9), Z12
+	VADDPS          Z11, Z9, Z9
+	VMOVAPS         Z3, Z11
+	VADDPS          Z12, Z10, Z12
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z9, Z9, Z11
+	VMOVAPS         Z4, Z10
+	VPERMI2W        Z12, Z12, Z13
+	VMOVAPS         Z4, Z14
+	VPERMI2W        Z9, Z9, Z10
+	VPANDND         Z5, Z11, Z9
+	VBROADCASTI32X4 (SI), Z15
+	VBROADCASTI32X4 16(SI), Z16
+	VPERMI2W        Z12, Z12, Z14
+	VPANDND         Z5, Z13, Z12
+	VBROADCASTI32X4 32(SI), Z17
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z10, Z9
+	VPSHUFB         Z0, Z15, Z10
+	VPSHUFB         Z0, Z16, Z15
+	VPSUBUSW        Z12, Z14, Z12
+	VPSHUFB         Z0, Z17, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z6, Z17
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z7, Z18
+	VPSRLW          $0x0f, Z12, Z12
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z6, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z7, Z20
+	VPADDW          Z9, Z11, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z15, Z18
+	VPADDW          Z12, Z13, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z12, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -156,13 +398,13 @@ TEXT ·dequantizeNibblesToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+256(SB), Z0
-	VMOVUPS         literals<>+320(SB), Z1
+	VPBROADCASTQ    literals<>+384(SB), Z0
+	VMOVUPS         literals<>+448(SB), Z1
 	VBROADCASTI32X4 nibbleLevelParams_Planes+0(BX), Z2
 	VBROADCASTI32X4 nibbleLevelParams_Planes+16(BX), Z3
 	VBROADCASTI32X4 nibbleLevelParams_Planes+32(BX), Z4
 	VBROADCASTI32X4 nibbleLevelParams_Planes+48(BX), Z5
-	VMOVUPS         literals<>+192(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z6
 	VPBROADCASTQ    nibbleLevelParams_First+0(BX), Z7
 	VPBROADCASTQ    nibbleLevelParams_Second+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -368,6 +610,187 @@ stream:
 // func dequantizeNibblesToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeNibblesToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
+	JNE  general
+	JMP  ·dequantizeNibblesToHalfWithoutAnyTermsAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ literals<>+256(SB), Z1
+	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z3
+	VPBROADCASTQ literals<>+136(SB), Z4
+	VPBROADCASTQ literals<>+264(SB), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS    (R8), Z6
+	VBROADCASTSS    4(R8), Z7
+	VBROADCASTSS    8(R8), Z9
+	VBROADCASTSS    12(R8), Z10
+	VSUBPS          Z6, Z3, Z6
+	VBROADCASTSS    (DX), Z12
+	VSUBPS          Z7, Z3, Z7
+	VBROADCASTSS    4(DX), Z13
+	VSUBPS          Z9, Z3, Z9
+	VBROADCASTSS    8(DX), Z14
+	VSUBPS          Z10, Z3, Z10
+	VBROADCASTSS    12(DX), Z15
+	VMULPS          Z12, Z6, Z6
+	VBROADCASTSS    (R9), Z12
+	VMULPS          Z13, Z7, Z7
+	VBROADCASTSS    4(R9), Z13
+	VBROADCASTI32X4 (SI), Z16
+	VBROADCASTI32X4 16(SI), Z17
+	VMULPS          Z14, Z9, Z9
+	VBROADCASTSS    8(R9), Z14
+	VMULPS          Z15, Z10, Z10
+	VBROADCASTSS    12(R9), Z15
+	VBROADCASTI32X4 32(SI), Z18
+	VBROADCASTI32X4 48(SI), Z19
+	VADDPS          Z12, Z6, Z6
+	VADDPS          Z13, Z7, Z7
+	VPSHUFB         Z0, Z16, Z12
+	VPSHUFB         Z0, Z17, Z13
+	VADDPS          Z14, Z9, Z9
+	VADDPS          Z15, Z10, Z10
+	VPSHUFB         Z0, Z18, Z14
+	VPSHUFB         Z0, Z19, Z15
+	VCVTPS2PH       $0x00, Z6, Y8
+	VCVTPS2PH       $0x00, Z7, Y6
+	VPMULHUW        Z2, Z12, Z7
+	VMOVAPS         Z4, Z12
+	VPMULHUW        Z2, Z13, Z13
+	VMOVAPS         Z5, Z16
+	VCVTPS2PH       $0x00, Z9, Y11
+	VCVTPS2PH       $0x00, Z10, Y9
+	VPMULHUW        Z2, Z14, Z10
+	VMOVAPS         Z4, Z14
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z5, Z17
+	VINSERTI64X4    $0x01, Y6, Z8, Z6
+	VPTERNLOGD      $0xf8, Z1, Z7, Z12
+	VPTERNLOGD      $0xf8, Z1, Z13, Z16
+	VINSERTI64X4    $0x01, Y9, Z11, Z7
+	VPTERNLOGD      $0xf8, Z1, Z10, Z14
+	VPTERNLOGD      $0xf8, Z1, Z15, Z17
+	VPERMW          Z6, Z12, Z9
+	VPERMW          Z6, Z16, Z6
+	VPERMW          Z7, Z14, Z10
+	VPERMW          Z7, Z17, Z7
+	VMOVUPS         Z9, (DI)
+	VMOVUPS         Z6, 64(DI)
+	VMOVUPS         Z10, 128(DI)
+	VMOVUPS         Z7, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS    (R8), Z6
+	VBROADCASTSS    4(R8), Z7
+	VBROADCASTSS    8(R8), Z9
+	VBROADCASTSS    12(R8), Z10
+	VSUBPS          Z6, Z3, Z6
+	VBROADCASTSS    (DX), Z12
+	VSUBPS          Z7, Z3, Z7
+	VBROADCASTSS    4(DX), Z13
+	VSUBPS          Z9, Z3, Z9
+	VBROADCASTSS    8(DX), Z14
+	VSUBPS          Z10, Z3, Z10
+	VBROADCASTSS    12(DX), Z15
+	VMULPS          Z12, Z6, Z6
+	VBROADCASTSS    (R9), Z12
+	VMULPS          Z13, Z7, Z7
+	VBROADCASTSS    4(R9), Z13
+	VBROADCASTI32X4 (SI), Z16
+	VBROADCASTI32X4 16(SI), Z17
+	VMULPS          Z14, Z9, Z9
+	VBROADCASTSS    8(R9), Z14
+	VMULPS          Z15, Z10, Z10
+	VBROADCASTSS    12(R9), Z15
+	VBROADCASTI32X4 32(SI), Z18
+	VBROADCASTI32X4 48(SI), Z19
+	VADDPS          Z12, Z6, Z6
+	VADDPS          Z13, Z7, Z7
+	VPSHUFB         Z0, Z16, Z12
+	VPSHUFB         Z0, Z17, Z13
+	VADDPS          Z14, Z9, Z9
+	VADDPS          Z15, Z10, Z10
+	VPSHUFB         Z0, Z18, Z14
+	VPSHUFB         Z0, Z19, Z15
+	VCVTPS2PH       $0x00, Z6, Y8
+	VCVTPS2PH       $0x00, Z7, Y6
+	VPMULHUW        Z2, Z12, Z7
+	VMOVAPS         Z4, Z12
+	VPMULHUW        Z2, Z13, Z13
+	VMOVAPS         Z5, Z16
+	VCVTPS2PH       $0x00, Z9, Y11
+	VCVTPS2PH       $0x00, Z10, Y9
+	VPMULHUW        Z2, Z14, Z10
+	VMOVAPS         Z4, Z14
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z5, Z17
+	VINSERTI64X4    $0x01, Y6, Z8, Z6
+	VPTERNLOGD      $0xf8, Z1, Z7, Z12
+	VPTERNLOGD      $0xf8, Z1, Z13, Z16
+	VINSERTI64X4    $0x01, Y9, Z11, Z7
+	VPTERNLOGD      $0xf8, Z1, Z10, Z14
+	VPTERNLOGD      $0xf8, Z1, Z15, Z17
+	VPERMW          Z6, Z12, Z9
+	VPERMW          Z6, Z16, Z6
+	VPERMW          Z7, Z14, Z10
+	VPERMW          Z7, Z17, Z7
+	VMOVNTPS        Z9, (DI)
+	VMOVNTPS        Z6, 64(DI)
+	VMOVNTPS        Z10, 128(DI)
+	VMOVNTPS        Z7, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantizeNibblesToHalfWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -379,181 +802,141 @@ TEXT ·dequantizeNibblesToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+144(SB), Z0
-	VPBROADCASTQ nibbleLevelParams_First+0(BX), Z1
-	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z2
-	VPBROADCASTQ nibbleLevelParams_Second+0(BX), Z3
-	VPBROADCASTQ literals<>+136(SB), Z4
-	VPBROADCASTQ literals<>+152(SB), Z5
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ literals<>+256(SB), Z1
+	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
+	VPBROADCASTQ literals<>+136(SB), Z3
+	VPBROADCASTQ literals<>+264(SB), Z4
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS (R8), Z6
-	VBROADCASTSS 4(R8), Z7
-	VBROADCASTSS 8(R8), Z9
-	VBROADCASTSS 12(R8), Z10
-	VSUBPS       Z6, Z2, Z6
-	VBROADCASTSS (DX), Z12
-	VSUBPS       Z7, Z2, Z7
-	VBROADCASTSS 4(DX), Z13
-	VPMOVZXBD    (SI), Z14
-	VPMOVZXBD    16(SI), Z15
-	VSUBPS       Z9, Z2, Z9
-	VBROADCASTSS 8(DX), Z16
-	VSUBPS       Z10, Z2, Z10
-	VBROADCASTSS 12(DX), Z17
-	VPMOVZXBD    32(SI), Z18
-	VPMOVZXBD    48(SI), Z19
-	VMULPS       Z12, Z6, Z6
-	VBROADCASTSS (R9), Z12
-	VMULPS       Z13, Z7, Z7
-	VBROADCASTSS 4(R9), Z13
-	VPSLLD       $0x10, Z14, Z20
-	VPSLLD       $0x10, Z15, Z21
-	VMULPS       Z16, Z9, Z9
-	VBROADCASTSS 8(R9), Z16
-	VMULPS       Z17, Z10, Z10
-	VBROADCASTSS 12(R9), Z17
-	VPSLLD       $0x10, Z18, Z22
-	VPSLLD       $0x10, Z19, Z23
-	VADDPS       Z12, Z6, Z6
-	VADDPS       Z13, Z7, Z7
-	VPSRLD       X1, Z14, Z12
-	VPSRLD       X3, Z20, Z13
-	VPSRLD       X1, Z15, Z14
-	VPSRLD       X3, Z21, Z15
-	VADDPS       Z16, Z9, Z9
-	VADDPS       Z17, Z10, Z10
-	VPSRLD       X1, Z18, Z16
-	VPSRLD       X3, Z22, Z17
-	VPSRLD       X1, Z19, Z18
-	VPSRLD       X3, Z23, Z19
-	VCVTPS2PH    $0x00, Z6, Y8
-	VCVTPS2PH    $0x00, Z7, Y6
-	VPORD        Z13, Z12, Z7
-	VMOVAPS      Z4, Z12
-	VPORD        Z15, Z14, Z13
-	VMOVAPS      Z5, Z14
-	VCVTPS2PH    $0x00, Z9, Y11
-	VCVTPS2PH    $0x00, Z10, Y9
-	VPORD        Z17, Z16, Z10
-	VMOVAPS      Z4, Z15
-	VPORD        Z19, Z18, Z16
-	VMOVAPS      Z5, Z17
-	VINSERTI64X4 $0x01, Y6, Z8, Z6
-	VPTERNLOGD   $0xf8, Z0, Z7, Z12
-	VPTERNLOGD   $0xf8, Z0, Z13, Z14
-	VINSERTI64X4 $0x01, Y9, Z11, Z7
-	VPTERNLOGD   $0xf8, Z0, Z10, Z15
-	VPTERNLOGD   $0xf8, Z0, Z16, Z17
-	VPERMW       Z6, Z12, Z9
-	VPERMW       Z6, Z14, Z6
-	VPERMW       Z7, Z15, Z10
-	VPERMW       Z7, Z17, Z7
-	VMOVUPS      Z9, (DI)
-	VMOVUPS      Z6, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z7, 192(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS    4(R8), Z6
+	VBROADCASTSS    12(R8), Z8
+	VSUBPS          Z6, Z5, Z6
+	VBROADCASTSS    4(DX), Z10
+	VSUBPS          Z8, Z5, Z8
+	VBROADCASTSS    12(DX), Z11
+	VMULPS          Z10, Z6, Z6
+	VBROADCASTSS    4(R9), Z10
+	VBROADCASTI32X4 (SI), Z12
+	VBROADCASTI32X4 16(SI), Z13
+	VMULPS          Z11, Z8, Z8
+	VBROADCASTSS    12(R9), Z11
+	VBROADCASTI32X4 32(SI), Z14
+	VBROADCASTI32X4 48(SI), Z15
+	VADDPS          Z10, Z6, Z6
+	VPSHUFB         Z0, Z12, Z10
+	VPSHUFB         Z0, Z13, Z12
+	VADDPS          Z11, Z8, Z8
+	VPSHUFB         Z0, Z14, Z11
+	VPSHUFB         Z0, Z15, Z13
+	VCVTPS2PH       $0x00, Z6, Y7
+	VCVTPS2PH       $0x00, Z6, Y6
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z3, Z14
+	VPMULHUW        Z2, Z12, Z12
+	VMOVAPS         Z4, Z15
+	VCVTPS2PH       $0x00, Z8, Y9
+	VCVTPS2PH       $0x00, Z8, Y8
+	VPMULHUW        Z2, Z11, Z11
+	VMOVAPS         Z3, Z16
+	VPMULHUW        Z2, Z13, Z13
+	VMOVAPS         Z4, Z17
+	VINSERTI64X4    $0x01, Y6, Z7, Z6
+	VPTERNLOGD      $0xf8, Z1, Z10, Z14
+	VPTERNLOGD      $0xf8, Z1, Z12, Z15
+	VINSERTI64X4    $0x01, Y8, Z9, Z8
+	VPTERNLOGD      $0xf8, Z1, Z11, Z16
+	VPTERNLOGD      $0xf8, Z1, Z13, Z17
+	VPERMW          Z6, Z14, Z10
+	VPERMW          Z6, Z15, Z6
+	VPERMW          Z8, Z16, Z11
+	VPERMW          Z8, Z17, Z8
+	VMOVUPS         Z10, (DI)
+	VMOVUPS         Z6, 64(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z8, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS (R8), Z6
-	VBROADCASTSS 4(R8), Z7
-	VBROADCASTSS 8(R8), Z9
-	VBROADCASTSS 12(R8), Z10
-	VSUBPS       Z6, Z2, Z6
-	VBROADCASTSS (DX), Z12
-	VSUBPS       Z7, Z2, Z7
-	VBROADCASTSS 4(DX), Z13
-	VPMOVZXBD    (SI), Z14
-	VPMOVZXBD    16(SI), Z15
-	VSUBPS       Z9, Z2, Z9
-	VBROADCASTSS 8(DX), Z16
-	VSUBPS       Z10, Z2, Z10
-	VBROADCASTSS 12(DX), Z17
-	VPMOVZXBD    32(SI), Z18
-	VPMOVZXBD    48(SI), Z19
-	VMULPS       Z12, Z6, Z6
-	VBROADCASTSS (R9), Z12
-	VMULPS       Z13, Z7, Z7
-	VBROADCASTSS 4(R9), Z13
-	VPSLLD       $0x10, Z14, Z20
-	VPSLLD       $0x10, Z15, Z21
-	VMULPS       Z16, Z9, Z9
-	VBROADCASTSS 8(R9), Z16
-	VMULPS       Z17, Z10, Z10
-	VBROADCASTSS 12(R9), Z17
-	VPSLLD       $0x10, Z18, Z22
-	VPSLLD       $0x10, Z19, Z23
-	VADDPS       Z12, Z6, Z6
-	VADDPS       Z13, Z7, Z7
-	VPSRLD       X1, Z14, Z12
-	VPSRLD       X3, Z20, Z13
-	VPSRLD       X1, Z15, Z14
-	VPSRLD       X3, Z21, Z15
-	VADDPS       Z16, Z9, Z9
-	VADDPS       Z17, Z10, Z10
-	VPSRLD       X1, Z18, Z16
-	VPSRLD       X3, Z22, Z17
-	VPSRLD       X1, Z19, Z18
-	VPSRLD       X3, Z23, Z19
-	VCVTPS2PH    $0x00, Z6, Y8
-	VCVTPS2PH    $0x00, Z7, Y6
-	VPORD        Z13, Z12, Z7
-	VMOVAPS      Z4, Z12
-	VPORD        Z15, Z14, Z13
-	VMOVAPS      Z5, Z14
-	VCVTPS2PH    $0x00, Z9, Y11
-	VCVTPS2PH    $0x00, Z10, Y9
-	VPORD        Z17, Z16, Z10
-	VMOVAPS      Z4, Z15
-	VPORD        Z19, Z18, Z16
-	VMOVAPS      Z5, Z17
-	VINSERTI64X4 $0x01, Y6, Z8, Z6
-	VPTERNLOGD   $0xf8, Z0, Z7, Z12
-	VPTERNLOGD   $0xf8, Z0, Z13, Z14
-	VINSERTI64X4 $0x01, Y9, Z11, Z7
-	VPTERNLOGD   $0xf8, Z0, Z10, Z15
-	VPTERNLOGD   $0xf8, Z0, Z16, Z17
-	VPERMW       Z6, Z12, Z9
-	VPERMW       Z6, Z14, Z6
-	VPERMW       Z7, Z15, Z10
-	VPERMW       Z7, Z17, Z7
-	VMOVNTPS     Z9, (DI)
-	VMOVNTPS     Z6, 64(DI)
-	VMOVNTPS     Z10, 128(DI)
-	VMOVNTPS     Z7, 192(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS    4(R8), Z6
+	VBROADCASTSS    12(R8), Z8
+	VSUBPS          Z6, Z5, Z6
+	VBROADCASTSS    4(DX), Z10
+	VSUBPS          Z8, Z5, Z8
+	VBROADCASTSS    12(DX), Z11
+	VMULPS          Z10, Z6, Z6
+	VBROADCASTSS    4(R9), Z10
+	VBROADCASTI32X4 (SI), Z12
+	VBROADCASTI32X4 16(SI), Z13
+	VMULPS          Z11, Z8, Z8
+	VBROADCASTSS    12(R9), Z11
+	VBROADCASTI32X4 32(SI), Z14
+	VBROADCASTI32X4 48(SI), Z15
+	VADDPS          Z10, Z6, Z6
+	VPSHUFB         Z0, Z12, Z10
+	VPSHUFB         Z0, Z13, Z12
+	VADDPS          Z11, Z8, Z8
+	VPSHUFB         Z0, Z14, Z11
+	VPSHUFB         Z0, Z15, Z13
+	VCVTPS2PH       $0x00, Z6, Y7
+	VCVTPS2PH       $0x00, Z6, Y6
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z3, Z14
+	VPMULHUW        Z2, Z12, Z12
+	VMOVAPS         Z4, Z15
+	VCVTPS2PH       $0x00, Z8, Y9
+	VCVTPS2PH       $0x00, Z8, Y8
+	VPMULHUW        Z2, Z11, Z11
+	VMOVAPS         Z3, Z16
+	VPMULHUW        Z2, Z13, Z13
+	VMOVAPS         Z4, Z17
+	VINSERTI64X4    $0x01, Y6, Z7, Z6
+	VPTERNLOGD      $0xf8, Z1, Z10, Z14
+	VPTERNLOGD      $0xf8, Z1, Z12, Z15
+	VINSERTI64X4    $0x01, Y8, Z9, Z8
+	VPTERNLOGD      $0xf8, Z1, Z11, Z16
+	VPTERNLOGD      $0xf8, Z1, Z13, Z17
+	VPERMW          Z6, Z14, Z10
+	VPERMW          Z6, Z15, Z6
+	VPERMW          Z8, Z16, Z11
+	VPERMW          Z8, Z17, Z8
+	VMOVNTPS        Z10, (DI)
+	VMOVNTPS        Z6, 64(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z8, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000010, DX
+	ADDQ            $0x00000010, R8
+	ADDQ            $0x00000010, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -569,9 +952,9 @@ TEXT ·zipNibblesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+192(SB), Z0
+	VMOVUPS         literals<>+320(SB), Z0
 	VBROADCASTI32X4 zipParams_Order+0(BX), Z1
-	VPBROADCASTQ    literals<>+256(SB), Z2
+	VPBROADCASTQ    literals<>+384(SB), Z2
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVQ            R13, R11
@@ -851,34 +1234,50 @@ DATA literals<>+112(SB)/8, $0x0036003400320030
 DATA literals<>+120(SB)/8, $0x003e003c003a0038
 DATA literals<>+128(SB)/8, $0x0001000100010001
 DATA literals<>+136(SB)/8, $0x0000000000000000
-DATA literals<>+144(SB)/8, $0x000f000f000f000f
-DATA literals<>+152(SB)/8, $0x0010001000100010
+DATA literals<>+144(SB)/8, $0x0000000000000000
+DATA literals<>+152(SB)/8, $0x0000000000000000
 DATA literals<>+160(SB)/8, $0x0000000000000000
 DATA literals<>+168(SB)/8, $0x0000000000000000
 DATA literals<>+176(SB)/8, $0x0000000000000000
 DATA literals<>+184(SB)/8, $0x0000000000000000
-DATA literals<>+192(SB)/8, $0x0000000100000000
-DATA literals<>+200(SB)/8, $0x0000000900000008
-DATA literals<>+208(SB)/8, $0x0000000300000002
-DATA literals<>+216(SB)/8, $0x0000000b0000000a
-DATA literals<>+224(SB)/8, $0x0000000500000004
-DATA literals<>+232(SB)/8, $0x0000000d0000000c
-DATA literals<>+240(SB)/8, $0x0000000700000006
-DATA literals<>+248(SB)/8, $0x0000000f0000000e
-DATA literals<>+256(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+264(SB)/8, $0x0000000000000000
+DATA literals<>+192(SB)/8, $0x0180018000800080
+DATA literals<>+200(SB)/8, $0x0380038002800280
+DATA literals<>+208(SB)/8, $0x0580058004800480
+DATA literals<>+216(SB)/8, $0x0780078006800680
+DATA literals<>+224(SB)/8, $0x0980098008800880
+DATA literals<>+232(SB)/8, $0x0b800b800a800a80
+DATA literals<>+240(SB)/8, $0x0d800d800c800c80
+DATA literals<>+248(SB)/8, $0x0f800f800e800e80
+DATA literals<>+256(SB)/8, $0x000f000f000f000f
+DATA literals<>+264(SB)/8, $0x0010001000100010
 DATA literals<>+272(SB)/8, $0x0000000000000000
 DATA literals<>+280(SB)/8, $0x0000000000000000
 DATA literals<>+288(SB)/8, $0x0000000000000000
 DATA literals<>+296(SB)/8, $0x0000000000000000
 DATA literals<>+304(SB)/8, $0x0000000000000000
 DATA literals<>+312(SB)/8, $0x0000000000000000
-DATA literals<>+320(SB)/8, $0x0000000400000000
-DATA literals<>+328(SB)/8, $0x0000000c00000008
-DATA literals<>+336(SB)/8, $0x0000000500000001
-DATA literals<>+344(SB)/8, $0x0000000d00000009
-DATA literals<>+352(SB)/8, $0x0000000600000002
-DATA literals<>+360(SB)/8, $0x0000000e0000000a
-DATA literals<>+368(SB)/8, $0x0000000700000003
-DATA literals<>+376(SB)/8, $0x0000000f0000000b
-GLOBL literals<>(SB), RODATA|NOPTR, $384
+DATA literals<>+320(SB)/8, $0x0000000100000000
+DATA literals<>+328(SB)/8, $0x0000000900000008
+DATA literals<>+336(SB)/8, $0x0000000300000002
+DATA literals<>+344(SB)/8, $0x0000000b0000000a
+DATA literals<>+352(SB)/8, $0x0000000500000004
+DATA literals<>+360(SB)/8, $0x0000000d0000000c
+DATA literals<>+368(SB)/8, $0x0000000700000006
+DATA literals<>+376(SB)/8, $0x0000000f0000000e
+DATA literals<>+384(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+392(SB)/8, $0x0000000000000000
+DATA literals<>+400(SB)/8, $0x0000000000000000
+DATA literals<>+408(SB)/8, $0x0000000000000000
+DATA literals<>+416(SB)/8, $0x0000000000000000
+DATA literals<>+424(SB)/8, $0x0000000000000000
+DATA literals<>+432(SB)/8, $0x0000000000000000
+DATA literals<>+440(SB)/8, $0x0000000000000000
+DATA literals<>+448(SB)/8, $0x0000000400000000
+DATA literals<>+456(SB)/8, $0x0000000c00000008
+DATA literals<>+464(SB)/8, $0x0000000500000001
+DATA literals<>+472(SB)/8, $0x0000000d00000009
+DATA literals<>+480(SB)/8, $0x0000000600000002
+DATA literals<>+488(SB)/8, $0x0000000e0000000a
+DATA literals<>+496(SB)/8, $0x0000000700000003
+DATA literals<>+504(SB)/8, $0x0000000f0000000b
+GLOBL literals<>(SB), RODATA|NOPTR, $512

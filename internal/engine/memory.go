@@ -41,3 +41,9 @@ type OverlapError string
 func (e OverlapError) Error() string { return string(e) }
 
 func (OverlapError) Unwrap() error { return ErrOverlap }
+
+// Touch is a read that the compiler cannot drop.
+//
+//go:norace
+//go:noinline
+func Touch(b *byte) byte { return *b }

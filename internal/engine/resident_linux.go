@@ -15,7 +15,7 @@ func isResident(b *byte) bool {
 	defer runtime.UnlockOSThread()
 	var before, after unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_THREAD, &before) // a failure leaves both counts zero
-	load(b)
+	Touch(b)
 	_ = unix.Getrusage(unix.RUSAGE_THREAD, &after)
 	return after.Minflt+after.Majflt == before.Minflt+before.Majflt
 }
@@ -30,9 +30,3 @@ func Populate(b []byte) {
 	// more than is gained. If the call fails, as before Linux 5.14, the pages come by faults.
 	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start-intoPage, intoPage+uintptr(len(b)), unix.MADV_POPULATE_WRITE)
 }
-
-// load is a read that the compiler cannot drop.
-//
-//go:norace
-//go:noinline
-func load(b *byte) byte { return *b }

@@ -10,6 +10,8 @@ type NibbleLevelParams struct {
 	Levels        [64]byte // sixteen floats
 	Planes        [4]Table // the same, as their lowest bytes and so on
 	First, Second uint64   // how far to shift a byte for each of its codes
+	Factors       Splat    // of two 16-bit lanes, which shift their upper byte likewise
+	AnyTerms      uint64   // zero if they come in pairs
 }
 
 // ZipParams are for [ZipNibbles].
@@ -17,9 +19,12 @@ type ZipParams struct{ Order Table }
 
 // DequantizeNibbles looks both halves of each byte up in levels, does [Dequantize]
 // and rounds to a float of 16 or 32 bits. Levels and terms must be finite, and so
-// must the difference of a level and a zero point.
-func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst bool) Op {
-	p := NibbleLevelParams{First: 4 * uint64(bit(highFirst)), Second: 4 * uint64(bit(!highFirst))}
+// must the difference of a level and a zero point. It may be told that the groups come
+// in pairs, which have the same terms.
+func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst, inPairs bool) Op {
+	p := NibbleLevelParams{First: 4 * uint64(bit(highFirst)), Second: 4 * uint64(bit(!highFirst)), AnyTerms: uint64(bit(!inPairs))}
+	p.Factors.setLane(0, 256>>p.First)
+	p.Factors.setLane(1, 256>>p.Second)
 	for code, level := range levels {
 		putFloat(p.Levels[:], code, level)
 		for plane := range p.Planes {

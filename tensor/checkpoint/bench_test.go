@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -54,21 +53,6 @@ func (t *best) time(do func()) {
 	}
 }
 
-// BenchmarkRead reads bf16 from the page cache into touched float32, in turn with a copy
-// of the same traffic, 512 MiB. With -cpu 1, the target is 0.5 of the copy.
-func BenchmarkRead(b *testing.B) {
-	w := must(openOnDisk(b, savedEmbeddings(b, 512<<20/3)).Weight("table"))
-	dst := make([]float32, w.Shape().Elements())
-	from, to := codec.Bytes(must(checkpoint.Load[float32](b.Context(), w)))[:3*len(dst)], make([]byte, 3*len(dst))
-	var reading, copying best
-	for b.Loop() {
-		reading.time(func() { require.NoError(b, checkpoint.Read(b.Context(), dst, w)) })
-		copying.time(func() { copy(to, from) })
-	}
-	b.ReportMetric(float64(6*len(dst))/reading.seconds/1e9, "GB/s")
-	b.ReportMetric(copying.seconds/reading.seconds, "of-copy")
-}
-
 // BenchmarkRow fetches rows of a table that the caches hold. From Map, the target is 100 ns.
 func BenchmarkRow(b *testing.B) {
 	w := must(openOnDisk(b, savedEmbeddings(b, 1<<20)).Weight("table"))
@@ -86,29 +70,6 @@ func BenchmarkRow(b *testing.B) {
 			}
 		}
 	})
-}
-
-// BenchmarkLoadAndSave takes 512 MiB of bf16 to float32 and back. Its peer is
-// bench/wholefiles/load_save.py.
-func BenchmarkLoadAndSave(b *testing.B) {
-	name := savedEmbeddings(b, 512<<20)
-	var loading, saving best
-	for b.Loop() {
-		var table tensor.Array
-		debug.FreeOSMemory() // so that the result takes new pages, as in a program that starts
-		loading.time(func() {
-			c := must(checkpoint.Open(b.Context(), name, checkpoint.OpenOptions{}))
-			defer c.Close()
-			w := must(c.Weight("table"))
-			table = tensor.Of(must(checkpoint.Load[float32](b.Context(), w)), w.Shape()...)
-		})
-		saving.time(func() {
-			require.NoError(b, checkpoint.Save(b.Context(), name+"2", inMemory{"table": table}, saveOptions{To: codec.BF16}))
-		})
-		require.NoError(b, os.Remove(name+"2"))
-	}
-	b.ReportMetric(loading.seconds, "s/load")
-	b.ReportMetric(saving.seconds, "s/save")
 }
 
 // rangeFS reads the files of a folder from a server, with a request for each read.

@@ -60,23 +60,41 @@ func (c *Checkpoint) mapFile(s *source) ([]byte, error) {
 	s.mapping.Lock()
 	defer s.mapping.Unlock()
 	err := s.use(func(handle fs.File) (err error) {
-		file, ok := handle.(*os.File)
-		switch {
-		case s.mapped != nil:
+		if s.mapped != nil {
 			return nil
-		case !ok:
-			return fault.Unsupported("only a file of the operating system can be mapped: load it")
-		case s.size > math.MaxInt:
-			return fault.Unsupported("the file is too large to map on this system: load it")
 		}
-		if err := s.check(); err != nil {
-			return err
+		if s.mapped, err = s.mapHandle(handle); err == nil {
+			c.closeLater(&mapping{s.mapped})
 		}
-		if s.mapped, err = mmap.MapRegion(file, int(s.size), mmap.RDONLY, 0, 0); err != nil {
-			return fault.Unsupported("the file cannot be mapped (%w): load it", err)
-		}
-		c.closeLater(&mapping{s.mapped})
-		return nil
+		return err
 	})
 	return s.mapped, err
+}
+
+// mapForAWhile makes a mapping of the caller's own, which closing the checkpoint leaves alone.
+func (f *inputFile) mapForAWhile() (bytes []byte, unmap func() error, err error) {
+	var mapped mmap.MMap
+	err = f.use(func(handle fs.File) (err error) {
+		mapped, err = f.mapHandle(handle)
+		return err
+	})
+	return mapped, mapped.Unmap, err
+}
+
+func (f *inputFile) mapHandle(handle fs.File) (mmap.MMap, error) {
+	file, ok := handle.(*os.File)
+	switch {
+	case !ok:
+		return nil, fault.Unsupported("only a file of the operating system can be mapped: load it")
+	case f.size > math.MaxInt:
+		return nil, fault.Unsupported("the file is too large to map on this system: load it")
+	}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	mapped, err := mmap.MapRegion(file, int(f.size), mmap.RDONLY, 0, 0)
+	if err != nil {
+		return nil, fault.Unsupported("the file cannot be mapped (%w): load it", err)
+	}
+	return mapped, nil
 }

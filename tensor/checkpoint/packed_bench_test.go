@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/codec"
-	"github.com/bufcast/bufcast/tensor/checkpoint"
 	"github.com/bufcast/bufcast/tensor/safetensors"
 )
 
@@ -57,34 +56,10 @@ func packedLayers(rows, columns int64) map[string]func() sample {
 			blocks := rows * columns / 64
 			return sample{tensors: arrays{
 				"a.weight": noise("U8", 1, rows*columns/2, 1), "a.weight.absmax": noise("U8", 1, blocks), "a.weight.quant_map": random.floats(1, 16).as(codec.F32),
-				"a.weight.nested_absmax": scales(codec.F32, blocks/256), "a.weight.nested_quant_map": random.floats(1, 256).as(codec.F32),
+				"a.weight.nested_absmax": scales(codec.F32, (blocks+255)/256), "a.weight.nested_quant_map": random.floats(1, 256).as(codec.F32),
 				"a.weight.quant_state.bitsandbytes__nf4": marker(fmt.Sprintf(`{"blocksize":64,"shape":[%d,%d],"nested_blocksize":256,"nested_offset":0.08}`, rows, columns)),
 			}}
 		},
-	}
-}
-
-// BenchmarkPacked reads a packed weight from the page cache into touched bf16, in turn with
-// a copy of the same traffic, which is 560 MiB for 4 bits. With -cpu 1, the targets for 4 bits
-// are 0.7 of the copy, and 0.4 for AWQ and GPTQ.
-func BenchmarkPacked(b *testing.B) {
-	const rows, columns = 28672, 8192
-	dst := make([]codec.BFloat16, rows*columns)
-	clear(dst)
-	for name, layer := range packedLayers(rows, columns) {
-		b.Run(name, func(b *testing.B) {
-			folder := layer().folder()
-			w := must(openOnDisk(b, onDisk(b, folder)).Weight("a.weight"))
-			traffic := 2*len(dst) + len(folder["model.safetensors"])
-			to := make([]byte, traffic/2)
-			var reading, copying best
-			for b.Loop() {
-				reading.time(func() { require.NoError(b, checkpoint.Read(b.Context(), dst, w)) })
-				copying.time(func() { copy(to, codec.Bytes(dst)) })
-			}
-			b.ReportMetric(float64(traffic)/reading.seconds/1e9, "GB/s")
-			b.ReportMetric(copying.seconds/reading.seconds, "of-copy")
-		})
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
@@ -122,6 +123,28 @@ func TestBandsAgreeWithSlices(t *testing.T) {
 		var file strings.Builder
 		require.NoError(t, must(c.Plan("out", toBF16)).StreamShard(t.Context(), "model.safetensors", &file))
 		assert.True(t, strings.HasSuffix(file.String(), string(must(codec.Append(nil, want, codec.BF16)))), name)
+	}
+}
+
+// A large weight is read through a mapping if its destination is touched. The shapes end
+// inside a tile on both axes, and the odd start keeps rows off the cache lines.
+func TestMappedWeightsAgreeWithReadOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the weights are large")
+	}
+	const rows, columns = 952, 8320
+	room := slices.Repeat([]float32{1}, rows*columns+1)
+	for name, layer := range packedLayers(rows, columns) {
+		folder := layer().folder()
+		read, mapped := must(must(open(t, folder.fs(), ".")).Weight("a.weight")), must(openOnDisk(t, onDisk(t, folder)).Weight("a.weight"))
+		agrees := func(want, got []byte, err error) {
+			assert.True(t, err == nil && slices.Equal(want, got), "%s: %v", name, err)
+		}
+		shorts := must(tensor.View[codec.BFloat16](tensor.Array{Data: codec.Bytes(room), Format: codec.FormatOf[codec.BFloat16](), Shape: shape{rows * columns}}))
+		agrees(codec.Bytes(must(checkpoint.Load[codec.BFloat16](t.Context(), read))), codec.Bytes(shorts), checkpoint.Read(t.Context(), shorts, mapped))
+		if strings.HasPrefix(name, "gptq") {
+			agrees(codec.Bytes(must(checkpoint.Load[float32](t.Context(), read))), codec.Bytes(room[1:]), checkpoint.Read(t.Context(), room[1:], mapped))
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ func (c *Checkpoint) readHeaders(s *source) error {
 		return err
 	}
 	file := data.NewFile(s.display, s)
-	file.Pace, s.file = s.pace, file
+	file.Pace, file.Map, s.file = s.pace, s.mapForAWhile, file
 	switch s.kind {
 	case "":
 		return c.readPickle(s, r)

@@ -20,7 +20,9 @@ type Case struct {
 }
 
 // Cases returns plans that between them use every kernel.
-func Cases() []Case {
+func Cases() []Case { return casesOf(groups...) }
+
+func casesOf(groups ...func(*cases)) []Case {
 	var all cases
 	for _, add := range groups {
 		add(&all)
@@ -28,7 +30,7 @@ func Cases() []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups}
 
 type cases []Case
 

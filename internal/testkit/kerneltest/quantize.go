@@ -60,15 +60,3 @@ func makeTermsFinite(sources [][]byte) {
 		RemoveNaNs(terms)
 	}
 }
-
-func nibbles(all *cases) {
-	const group = kernel.GroupBits
-	var levels [16]float32
-	for code := range levels {
-		levels[code] = float32(code*code-49) / 9
-	}
-	for i, float := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat, kernel.BFloat} {
-		all.op(kernel.DequantizeNibbles(float, levels, i%2 == 0), 8, group, group, group).Repair = makeTermsFinite
-	}
-	all.op(kernel.ZipNibbles([8]byte{0, 4, 1, 5, 2, 6, 3, 7}), 32, 32)
-}

@@ -9,15 +9,15 @@ import (
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
-// nibbles runs the kernels of packed weights, which no call reaches without a file.
-func nibbles(c *checksum) {
+// Only a file reaches the kernels of packed weights, so these two parts run their cases.
+func nibbles(c *checksum)      { runCases(c, kerneltest.Nibbles()) }
+func nibbleGroups(c *checksum) { runCases(c, kerneltest.NibblesByGroups()) }
+
+func runCases(c *checksum, cases []kerneltest.Case) {
 	const n = 10_001
 	random := rand.New(rand.NewPCG(7, 7))
-	for _, k := range kerneltest.Cases() {
+	for _, k := range cases {
 		name, _, _ := strings.Cut(k.Name, "#")
-		if name != "zipNibbles" && !strings.HasPrefix(name, "dequantizeNibbles") {
-			continue
-		}
 		var work engine.Work
 		for i, source := range k.Sources(n, func(b []byte) { kerneltest.Fill(b, random) }) {
 			work.Src[i].Bytes = source

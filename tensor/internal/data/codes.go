@@ -8,7 +8,6 @@ import (
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
-	"github.com/bufcast/bufcast/tensor"
 )
 
 // rect is a part of a matrix.
@@ -29,51 +28,6 @@ func (r rect) contains(inner rect) bool {
 
 func roundedUp(n, multiple int64) int64 { return Blocks(n, multiple) * multiple }
 
-// byteRows is rows of bytes at a pitch.
-type byteRows struct {
-	bytes []byte
-	pitch int64
-}
-
-// byteRange is the same stretch of several rows of a tensor.
-type byteRange struct{ offset, pitch, rows, size int64 }
-
-// bytesOfARead take as long to copy from the page cache as a read takes to start.
-const bytesOfARead = 8 << 10
-
-// readRange copies a range of t to dst.
-func (s *scratch) readRange(ctx context.Context, dst byteRows, t *Stored, from byteRange) error {
-	if from.rows == 1 || max(from.pitch, dst.pitch) == from.size {
-		return t.Read(ctx, dst.bytes[:from.rows*from.size], from.offset)
-	}
-	gap := t.File.Pace.Gap
-	if s.packed.readsThrough {
-		gap = max(gap, bytesOfARead)
-	}
-	end := from.offset + (from.rows-1)*from.pitch + from.size
-	for i := range from.rows {
-		row, offset := dst.bytes[i*dst.pitch:][:from.size], from.offset+i*from.pitch
-		if from.pitch-from.size > gap {
-			if err := t.Read(ctx, row, offset); err != nil {
-				return err
-			}
-			continue
-		}
-		src, err := s.raw.read(ctx, t, offset, from.size, end)
-		if err != nil {
-			return err
-		}
-		copy(row, src)
-	}
-	return nil
-}
-
-// readTight returns a range of t without the gaps, until its next call.
-func (s *scratch) readTight(ctx context.Context, t *Stored, from byteRange) ([]byte, error) {
-	tight := s.packed.stored.sized(from.rows * from.size)
-	return tight, s.readRange(ctx, byteRows{tight, from.size}, t, from)
-}
-
 // codeMatrix is codes as a tensor holds them.
 type codeMatrix struct {
 	data                 *Stored
@@ -84,21 +38,26 @@ type codeMatrix struct {
 
 const (
 	wordBytes = 4
-	// chunkBytes of a transposed matrix are read and turned at once, in the L2 cache.
-	chunkBytes = 256 << 10
+	// unpackSlack is the room that [unpack] needs after its codes.
+	unpackSlack = 8
+	// chunkBytes of a transposed matrix are read and turned at once, in the first-level cache.
+	chunkBytes = 32 << 10
 )
 
 // read returns a rectangle of whole runs in the layout [AlongRows], with room for
 // [unpack] after it. Codes past the end of a row are arbitrary.
 func (m codeMatrix) read(ctx context.Context, s *scratch, into *buffer[byte], r rect) (byteRows, error) {
-	const rowsInWord, slack = 8, 8
+	const rowsInWord = 8
 	pitch, start, above := r.width*m.bits/8, r.column*m.bits/8, int64(0)
 	size := min(pitch, m.rowBytes-start)
 	if m.layout == InterleavedTransposed {
 		above = r.row % rowsInWord
 		r.row, r.height = r.row-above, roundedUp(above+r.height, rowsInWord)
 	}
-	dst := byteRows{into.sized(r.height*pitch + slack), pitch}
+	if m.layout.isTransposed() && pitch >= 8*engine.LineBytes { // the padding of a short row would outweigh it
+		pitch = oddLines(pitch)
+	}
+	dst := byteRows{into.sized(r.height*pitch + unpackSlack), pitch}
 	var err error
 	switch m.layout {
 	case WordsDown:
@@ -114,6 +73,9 @@ func (m codeMatrix) read(ctx context.Context, s *scratch, into *buffer[byte], r 
 	return byteRows{dst.bytes[above*pitch:], pitch}, err
 }
 
+// oddLines pads a row, so that those below it do not compete for the same part of the cache.
+func oddLines(size int64) int64 { return roundedUp(size, engine.LineBytes) | engine.LineBytes }
+
 // stepFor returns how many bytes of each row to transpose at once: whole cache lines.
 func stepFor(height int64) int64 {
 	return max(chunkBytes/height/engine.LineBytes, 1) * engine.LineBytes
@@ -124,11 +86,11 @@ func (m codeMatrix) readWordsDown(ctx context.Context, s *scratch, dst byteRows,
 	firstWord, pitch, step := r.column*m.bits/32, m.rows*wordBytes, stepFor(r.height)
 	for at := int64(0); at < size; at += step {
 		words := min(step, size-at) / wordBytes
-		stored, err := s.readTight(ctx, m.data, byteRange{m.offset + (firstWord+at/wordBytes)*pitch + r.row*wordBytes, pitch, words, r.height * wordBytes})
+		stored, err := s.readRows(ctx, m.data, byteRange{m.offset + (firstWord+at/wordBytes)*pitch + r.row*wordBytes, pitch, words, r.height * wordBytes})
 		if err != nil {
 			return err
 		}
-		if err := transpose(byteRows{dst.bytes[at:], dst.pitch}, codec.U32, byteRows{stored, r.height * wordBytes}, codec.U32, r.height, words); err != nil {
+		if err := s.packed.transpose(dst.at(0, at), stored, codec.U32, r.height, words); err != nil {
 			return err
 		}
 	}
@@ -140,23 +102,21 @@ func (m codeMatrix) readNibblesDown(ctx context.Context, s *scratch, dst byteRow
 	pitch, width, step := m.rows/2, r.height/2, stepFor(r.height)
 	for at := int64(0); at < size; at += step {
 		pairs := min(step, size-at)
-		stored, err := s.readTight(ctx, m.data, byteRange{m.offset + (r.column+2*at)*pitch + r.row/2, pitch, 2 * pairs, width})
+		stored, err := s.readRows(ctx, m.data, byteRange{m.offset + (r.column+2*at)*pitch + r.row/2, pitch, 2 * pairs, width})
 		if err != nil {
 			return err
 		}
-		zipped := byteRows{s.packed.bytes.sized(pairs * r.height), r.height}
+		zipped := byteRows{s.packed.bytes.sized(pairs * oddLines(r.height)), oddLines(r.height)}
 		var work engine.Work
 		work.Dst[0] = zipped.plane()
-		work.Src[0], work.Src[1] = byteRows{stored, 2 * width}.plane(), byteRows{stored[width:], 2 * width}.plane()
+		work.Src[0], work.Src[1] = byteRows{stored.bytes, 2 * stored.pitch}.plane(), byteRows{stored.from(1).bytes, 2 * stored.pitch}.plane()
 		engine.Cached(zipping{asm.Best()}, zipping.plan).Run(&work, engine.Piece{Width: int(width / wordBytes), Height: int(pairs)})
-		if err := transpose(byteRows{dst.bytes[at:], dst.pitch}, codec.U8, zipped, codec.U8, r.height, pairs); err != nil {
+		if err := s.packed.transpose(dst.at(0, at), zipped, codec.U8, r.height, pairs); err != nil {
 			return err
 		}
 	}
 	return nil
 }
-
-func (r byteRows) plane() engine.Plane { return engine.Plane{Bytes: r.bytes, Pitch: int(r.pitch)} }
 
 type zipping struct{ tier asm.Tier }
 
@@ -164,14 +124,6 @@ func (z zipping) plan() *engine.Plan {
 	p := &engine.Plan{Tier: z.tier}
 	p.Finish(p.Apply(kernel.ZipNibbles([8]byte{0, 4, 1, 5, 2, 6, 3, 7}), p.Source(32), p.Source(32)))
 	return p
-}
-
-// transpose fills rows of dst with the columns of src.
-func transpose(dst byteRows, to codec.Format, src byteRows, from codec.Format, rows, columns int64) error {
-	shape := tensor.Shape{rows, columns}
-	return tensor.Copy(
-		tensor.Array{Data: dst.bytes, Format: to, Shape: shape, Strides: []int64{dst.pitch, int64(to.Size())}},
-		tensor.Array{Data: src.bytes, Format: from, Shape: shape, Strides: []int64{int64(from.Size()), src.pitch}})
 }
 
 // deinterleave swaps the middle bytes of each word, and then the middle nibbles of each half.

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"context"
 	"math"
 
 	"github.com/bufcast/bufcast/codec"
@@ -9,8 +10,8 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// strip is a rectangle of a packed tensor whose codes and terms have been read.
-// The codes start at its first whole run.
+// strip is a rectangle of a packed tensor whose terms have been read.
+// Its codes start at its first whole run.
 type strip struct {
 	*Reader
 	memory *packedScratch
@@ -21,19 +22,23 @@ type strip struct {
 }
 
 // A tile of a strip is whole rows, whose terms stay in the cache once they are spread.
-const nibbleTile, byteTile, floatTile = 64 << 10, 32 << 10, 8 << 10 // elements
+const nibbleTile, byteTile, floatTile = 256 << 10, 32 << 10, 8 << 10 // elements
 
 // dequantize takes the fastest way that gives the bits of dequantizeThroughFloats.
-func (t *strip) dequantize() error {
+func (t *strip) dequantize(ctx context.Context, s *scratch) (err error) {
 	p, shared := t.Packing, t.groups.shared
-	switch to, ok := kernelTargets[t.to]; {
-	case !ok || p.Factor != 0 || t.column%codeRun != 0 || t.width%2 != 0 || !t.staysWithin(to):
-		return t.dequantizeThroughFloats()
-	case p.Bits == 4 && shared == kernel.NibbleGroupSize:
+	to, fuses := kernelTargets[t.to]
+	fuses = fuses && p.Factor == 0 && t.column%codeRun == 0 && t.width%2 == 0 && t.staysWithin(to)
+	if fuses && shared < kernel.NibbleGroupSize && t.suitsColumns() {
+		return t.dequantizeUnordered(ctx, s, to)
+	}
+	if t.codes, err = t.readCodes(ctx, s, t.inWholeRuns()); err != nil {
+		return err
+	}
+	switch {
+	case fuses && p.Bits == 4 && shared == kernel.NibbleGroupSize:
 		t.dequantizeNibbles(to)
-	case p.Bits == 4 && t.groups.listed != nil && !p.HighNibbleFirst && p.BlockRows == 1 && t.groups.count*codeRun <= t.width && t.width%8 == 0:
-		t.lookUpByGroup(to)
-	case p.Coding != LookedUp && shared >= kernel.GroupSize:
+	case fuses && p.Coding != LookedUp && shared >= kernel.GroupSize:
 		t.dequantizeBytes(to)
 	default:
 		return t.dequantizeThroughFloats()
@@ -60,18 +65,14 @@ func largest(values []float32) float64 {
 }
 
 func (t *strip) dequantizeNibbles(to kernel.FloatLayout) {
-	plan, runs := t.nibblePlan(to), t.inWholeRuns().width
+	by, runs := t.spreadingFor(kernel.NibbleGroupSize), t.inWholeRuns().width
+	plan, step := t.nibblePlan(to, by.isInPairs()), max(nibbleTile/runs, 1)
 	isOneRow := t.width == runs && t.dst.pitch == t.width*int64(t.to.Size()) && t.codes.pitch == t.width/2
-	by, step := t.spreadingFor(kernel.NibbleGroupSize), max(nibbleTile/runs, 1)
 	for y := int64(0); y < t.height; y += step {
 		height := min(step, t.height-y)
 		piece := engine.Piece{Width: int(t.width / 2), Height: int(height)}
 		if isOneRow {
 			piece.Width, piece.Height = piece.Width*piece.Height, 1
-		}
-		// Rows far apart each lie in another page. Asking for all at once overlaps the walks of the page table.
-		for row := int64(0); t.stream && !isOneRow && row < height; row++ {
-			asm.Prefetch(t.dst.from(y + row).bytes[:1])
 		}
 		work := engine.Work{Stream: t.stream && piece.Width >= minStreamedRow}
 		work.Dst[0], work.Src[0] = t.dst.from(y).plane(), t.codes.from(y).plane()
@@ -108,8 +109,6 @@ func (t *strip) inBytes(y, height, width int64) byteRows {
 
 // minStreamedRow is the bytes of codes whose values fill a few cache lines.
 const minStreamedRow = 128
-
-func (r byteRows) from(row int64) byteRows { return byteRows{r.bytes[row*r.pitch:], r.pitch} }
 
 // dequantizeThroughFloats takes any strip. It computes the whole runs in float32, and
 // the Reader's converter rounds the columns that are asked for.
@@ -155,7 +154,7 @@ func (t *strip) levelsOf(y, height, width int64) ([]byte, error) {
 		for i, neutral := range neutralTerms() {
 			work.Src[1+i].Bytes = neutral
 		}
-		t.nibblePlan(kernel.Float).Run(&work, engine.Piece{Width: int(width / 2), Height: int(height)})
+		t.nibblePlan(kernel.Float, true).Run(&work, engine.Piece{Width: int(width / 2), Height: int(height)})
 		return floats, nil
 	}
 	converter, err := codec.NewConverter(codec.F32, p.byteFormat())
@@ -168,15 +167,15 @@ func (t *strip) levelsOf(y, height, width int64) ([]byte, error) {
 
 // nibbleRequest has the levels as bits, which tell −0 from 0.
 type nibbleRequest struct {
-	levels    [16]uint32
-	to        kernel.FloatLayout
-	highFirst bool
-	tier      asm.Tier
+	levels             [16]uint32
+	to                 kernel.FloatLayout
+	highFirst, inPairs bool
+	tier               asm.Tier
 }
 
 // nibblePlan returns a plan whose element is a byte of codes.
-func (t *strip) nibblePlan(to kernel.FloatLayout) *engine.Plan {
-	request := nibbleRequest{to: to, highFirst: t.Packing.HighNibbleFirst, tier: asm.Best()}
+func (t *strip) nibblePlan(to kernel.FloatLayout, inPairs bool) *engine.Plan {
+	request := nibbleRequest{to: to, highFirst: t.Packing.HighNibbleFirst, inPairs: inPairs, tier: asm.Best()}
 	for code, level := range t.Packing.levels() {
 		request.levels[code] = math.Float32bits(level)
 	}
@@ -185,7 +184,7 @@ func (t *strip) nibblePlan(to kernel.FloatLayout) *engine.Plan {
 		for code, bits := range r.levels {
 			levels[code] = math.Float32frombits(bits)
 		}
-		return planWithTerms(kernel.DequantizeNibbles(r.to, levels, r.highFirst), 8, kernel.FloatForGroup, r.tier)
+		return planWithTerms(kernel.DequantizeNibbles(r.to, levels, r.highFirst, r.inPairs), 8, kernel.FloatForGroup, r.tier)
 	})
 }
 

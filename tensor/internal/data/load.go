@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/tensor"
 )
 
 // spareScratch saves a program that loads one row at a time from allocating buffers.
@@ -31,22 +33,35 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	if src.order != nil || src.to != to {
 		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
 	}
+	// Asking makes the page resident, so the first answer must count for both.
+	src.populates = engine.WorthPopulating(dst)
+	src.stream = src.order == nil && src.to == to && !src.populates && engine.WorthStreaming(dst)
+	if src.worthMapping() {
+		if err := src.loadMapped(ctx, dst); !errors.Is(err, errNotMapped) {
+			return err
+		}
+	}
 	extent := tile(v.Shape, src.order, src.budget(pieceBytes))
 	if v.Packing.isTransposed() && src.to == to {
 		extent, cpu.Limit = src.bandOfColumns(), min(cpu.Limit, bandsAtOnce)
 	}
-	pieces := slices.Collect(whole(v.Shape).split(extent))
-	// Asking makes the page resident, so the first answer must count for both.
-	src.populates = engine.WorthPopulating(dst)
-	src.stream = src.order == nil && src.to == to && !src.populates && engine.WorthStreaming(dst)
+	return src.loadPieces(ctx, cpu, extent, to, func(ctx context.Context, s *scratch, b box, watch *underflowWatch) error {
+		return src.load(ctx, s, dst, to, b, watch)
+	})
+}
+
+// loadPieces calls load for each box of an extent, on all of cpu's workers.
+func (r *Reader) loadPieces(ctx context.Context, cpu device.CPU, extent tensor.Shape, to codec.Format, load func(context.Context, *scratch, box, *underflowWatch) error) error {
+	pieces := slices.Collect(whole(r.Shape).split(extent))
 	var watch underflowWatch
-	inTurn := piecesInTurn(len(pieces), cpu.Limit)
+	inTurn := piecesInTurn(len(pieces), cpu.Workers())
 	if err := cpu.Run(ctx, (len(pieces)+inTurn-1)/inTurn, func(ctx context.Context, _, turn int) error {
 		s := spareScratch.Get().(*scratch)
 		defer spareScratch.Put(s)
 		for _, piece := range pieces[turn*inTurn : min((turn+1)*inTurn, len(pieces))] {
+			err := cmp.Or(load(ctx, s, piece, &watch), ctx.Err())
 			s.forget()
-			if err := cmp.Or(src.load(ctx, s, dst, to, piece, &watch), ctx.Err()); err != nil {
+			if err != nil {
 				return err
 			}
 		}
@@ -55,7 +70,7 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 		return err
 	}
 	if watch.lostAll() {
-		return v.Data.Errorf("%w", ErrAllZeros(to))
+		return r.Data.Errorf("%w", ErrAllZeros(to))
 	}
 	return nil
 }

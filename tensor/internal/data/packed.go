@@ -3,6 +3,7 @@ package data
 import (
 	"context"
 
+	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -22,8 +23,9 @@ type packedScratch struct {
 	stored, bytes, zeros, floats buffer[byte]
 	band                         buffer[byte] // behind codes
 	grids, spread                [3]buffer[float32]
-	starts                       buffer[uint16]
+	places                       buffer[byte]
 	groups, index                buffer[int32]
+	transposer                   kernel.Transposer
 }
 
 // stripTerms limits the terms that are read at once, and the width of a rectangle.
@@ -70,6 +72,9 @@ func (r *Reader) readRect(ctx context.Context, s *scratch, dst byteRows, whole r
 		for end := whole.row + whole.height; strip.row < end; strip.row += strip.height {
 			within := strip.row % p.Rows
 			strip.height = min(end-strip.row, p.Rows-within, max(stripTerms/g.count, 1))
+			if g.listed != nil && g.shared < codeRun {
+				strip.height = min(strip.height, unorderedRows)
+			}
 			if p.BlockRows > 1 {
 				strip.height = min(strip.height, p.BlockRows-within%p.BlockRows)
 			}
@@ -90,16 +95,17 @@ func (r *Reader) readStrip(ctx context.Context, s *scratch, dst byteRows, part r
 	if err != nil {
 		return err
 	}
-	codes, err := r.readCodes(ctx, s, part.inWholeRuns())
-	if err != nil {
-		return err
-	}
-	return (&strip{r, &s.packed, part, dst, codes, g, t}).dequantize()
+	return (&strip{Reader: r, memory: &s.packed, rect: part, dst: dst, groups: g, terms: t}).dequantize(ctx, s)
 }
 
-// readCodes returns the codes of a rectangle of whole runs, which the worker may hold already.
+// readCodes returns the codes of a rectangle of whole runs, which the worker may hold
+// already or have mapped. It must not change them.
 func (r *Reader) readCodes(ctx context.Context, s *scratch, part rect) (_ byteRows, err error) {
 	p, memory := r.Packing, &s.packed
+	inPlace := byteRange{part.row*p.RowBytes + part.column*p.Bits/8, p.RowBytes, part.height, part.width*p.Bits/8 + unpackSlack}
+	if codes, ok := s.mapped.view(r.Data, inPlace); ok && p.Layout == AlongRows {
+		return codes, nil
+	}
 	if memory.of != r.Data || !memory.held.contains(part) {
 		memory.of = nil
 		matrix := codeMatrix{r.Data, p.Layout, 0, p.Bits, p.Rows, p.RowBytes}
@@ -119,9 +125,9 @@ func (r *Reader) rectOf(b box) rect {
 }
 
 // holdCodes reads the codes of a box before its parts are read, if they are transposed.
-// Each column takes a read of the file, so the more rows it serves the better.
+// Unless the file is mapped, each column takes a read, so the more rows it serves the better.
 func (r *Reader) holdCodes(ctx context.Context, s *scratch, b box) error {
-	if !r.Packing.isTransposed() {
+	if !r.Packing.isTransposed() || s.mapped.file != nil {
 		return nil
 	}
 	s.packed.readsThrough = r.Strides == nil // a slice reads only what it needs
@@ -164,7 +170,7 @@ func (r *Reader) loadBand(ctx context.Context, s *scratch, dst []byte, b box, wa
 	if err := r.readRect(ctx, s, place, r.rectOf(b)); err != nil {
 		return err
 	}
-	for y := range b.extent[0] {
+	for y := int64(0); y < b.extent[0] && !watch.survived.Load(); y++ {
 		if row := place.bytes[y*place.pitch:][:b.extent[1]*size]; y == b.extent[0]-1 || !allZero(row, r.to) {
 			return watch.look(ctx, s, r, b, row)
 		}

@@ -125,9 +125,9 @@ func (p *Packing) sides() []*Stored {
 }
 
 // isTransposed reports whether the codes of a column lie together. p may be nil.
-func (p *Packing) isTransposed() bool {
-	return p != nil && (p.Layout == WordsDown || p.Layout == InterleavedTransposed)
-}
+func (p *Packing) isTransposed() bool { return p != nil && p.Layout.isTransposed() }
+
+func (l Layout) isTransposed() bool { return l == WordsDown || l == InterleavedTransposed }
 
 // levels returns what the codes of 4 bits stand for.
 func (p *Packing) levels() (levels [16]float32) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 const (
@@ -106,6 +107,7 @@ func (r *Runner) runBatch(ctx context.Context, batch []Task) error {
 
 // scratch is one worker's memory. Each buffer grows on first use.
 type scratch struct {
+	mapped                   mapping
 	raw                      window
 	sides                    sideWindows
 	packed                   packedScratch
@@ -115,15 +117,16 @@ type scratch struct {
 	scales, maxima           buffer[float32]
 }
 
-// forget empties the windows, whose file may have changed since.
+// forget empties the windows, whose file may change, and lets go of memory that is not its own.
 func (s *scratch) forget() {
 	s.raw.of, s.packed.of = nil, nil
+	s.mapped, s.packed.codes, s.packed.transposer = mapping{}, byteRows{}, kernel.Transposer{}
 	for i := range s.sides.windows {
 		s.sides.windows[i].of = nil
 	}
 }
 
-type buffer[T byte | uint16 | int32 | float32] []T
+type buffer[T byte | int32 | float32] []T
 
 func (b *buffer[T]) sized(n int64) []T {
 	if int64(cap(*b)) < n {

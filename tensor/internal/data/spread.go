@@ -44,12 +44,24 @@ func (t *strip) spreadingFor(shared int64) spreading {
 	return spreading{index, 0}
 }
 
+// isInPairs reports whether each two neighbours take the same terms.
+func (s spreading) isInPairs() bool {
+	for pair := range slices.Chunk(s.index, 2) {
+		if len(pair) < 2 || pair[0] != pair[1] {
+			return false
+		}
+	}
+	return true
+}
+
 // spreadTerms gives a work its three planes of terms, for some rows from y on.
 func (t *strip) spreadTerms(work *engine.Work, y, height int64, by spreading) {
 	width, pitch := int64(len(by.index)), t.terms.pitch
 	for i, grid := range [...][]float32{t.terms.scales, t.terms.zeros, t.terms.biases} {
 		plane := byteRows{neutralTerms()[i], width * floatBytes}
-		if grid != nil {
+		if grid != nil && by.copies == 1 && !codec.FormatOf[float32]().IsBigEndian() {
+			plane.bytes = codec.Bytes(grid[y*pitch:])
+		} else if grid != nil {
 			spread := t.memory.spread[i].sized(height * width)
 			plane.bytes = codec.Bytes(spread)
 			if grid = grid[y*pitch:]; by.copies > 0 {

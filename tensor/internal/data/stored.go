@@ -21,7 +21,9 @@ type File struct {
 	// Direct is set for a member of an archive that lies in it unchanged. Unlike
 	// Reader, it checks no checksum.
 	Direct io.ReaderAt
-	Pace   Pace
+	// Map, if set, puts the whole file in memory until unmap is called.
+	Map  func() (bytes []byte, unmap func() error, err error)
+	Pace Pace
 }
 
 // NewFile returns a File that reads r.

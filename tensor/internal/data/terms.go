@@ -2,7 +2,6 @@ package data
 
 import (
 	"context"
-	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -35,20 +34,43 @@ func (p *Packing) readGroups(ctx context.Context, s *scratch, r rect) (groups, e
 	if _, err := codec.Decode(g.listed, stored, codec.I32); err != nil {
 		return g, err
 	}
-	for i, group := range g.listed {
-		switch column := r.column + int64(i); {
-		case group == -1 && p.MayBeUnset:
-			g.listed[i] = int32(column / p.BlockColumns)
-		case group < 0 || int64(group) >= p.GridColumns:
-			return g, p.ColumnGroups.Errorf("%w", fault.Damaged("it puts column %d in group %d, but there are %d: download the file again", column, group, p.GridColumns))
+	lowest, highest := bounds(g.listed)
+	if lowest < 0 || int64(highest) >= p.GridColumns {
+		if err := p.fillInUnset(g.listed, r.column); err != nil {
+			return g, err
 		}
-		for i > 0 && int64(i)&(g.shared-1) != 0 && g.listed[i] != g.listed[i-1] {
+		lowest, highest = bounds(g.listed)
+	}
+	g.first, g.count = int64(lowest), int64(highest-lowest)+1
+	for i := 1; i < len(g.listed) && g.shared > 1; i++ {
+		for g.listed[i] != g.listed[i-1] && int64(i)&(g.shared-1) != 0 {
 			g.shared = fewerShared(g.shared)
 		}
 	}
-	g.first = int64(slices.Min(g.listed))
-	g.count = int64(slices.Max(g.listed)) - g.first + 1
 	return g, nil
+}
+
+func bounds(groups []int32) (lowest, highest int32) {
+	lowest, highest = groups[0], groups[0]
+	for _, group := range groups {
+		if group < lowest || group > highest {
+			lowest, highest = min(lowest, group), max(highest, group)
+		}
+	}
+	return lowest, highest
+}
+
+// fillInUnset takes the groups from a column on, and refuses one that does not exist.
+func (p *Packing) fillInUnset(groups []int32, first int64) error {
+	for i, group := range groups {
+		switch column := first + int64(i); {
+		case group == -1 && p.MayBeUnset:
+			groups[i] = int32(column / p.BlockColumns)
+		case group < 0 || int64(group) >= p.GridColumns:
+			return p.ColumnGroups.Errorf("%w", fault.Damaged("it puts column %d in group %d, but there are %d: download the file again", column, group, p.GridColumns))
+		}
+	}
+	return nil
 }
 
 func fewerShared(shared int64) int64 {
@@ -109,7 +131,7 @@ func (p *Packing) readGrid(ctx context.Context, s *scratch, dst []float32, g Gri
 		if stored, err = s.readTight(ctx, g.Data, byteRange{(r.column*rows + r.row) * size, rows * size, r.width, r.height * size}); err != nil {
 			return err
 		}
-		return transposeToFloats(dst, byteRows{stored, r.height * size}, g.Format, r)
+		return s.packed.transposeToFloats(dst, stored, r.height, g.Format, r)
 	case Tiled:
 		stored, err = p.readTiles(ctx, s, g.Data, r)
 	case ByRows:
@@ -124,8 +146,14 @@ func (p *Packing) readGrid(ctx context.Context, s *scratch, dst []float32, g Gri
 
 const floatBytes = 4
 
-func transposeToFloats(dst []float32, src byteRows, from codec.Format, r rect) error {
-	return transpose(byteRows{codec.Bytes(dst), r.width * floatBytes}, codec.FormatOf[float32](), src, from, r.height, r.width)
+// transposeToFloats takes the columns of r, which start pitch elements apart. It widens them
+// first, since a few groups then fill a block of the transposing kernel.
+func (s *packedScratch) transposeToFloats(dst []float32, columns []byte, pitch int64, from codec.Format, r rect) error {
+	floats := s.spread[0].sized((r.width-1)*pitch + r.height)
+	if _, err := codec.Decode(floats, columns[:len(floats)*from.Size()], from); err != nil {
+		return err
+	}
+	return s.transpose(byteRows{codec.Bytes(dst), r.width * floatBytes}, byteRows{codec.Bytes(floats), pitch * floatBytes}, codec.U32, r.height, r.width)
 }
 
 // readTiles returns a part of a [Tiled] grid by rows.
@@ -163,7 +191,7 @@ func (p *Packing) readPackedZeros(ctx context.Context, s *scratch, dst []float32
 	}
 	zeros := s.packed.bytes.sized(turned.height * turned.width)
 	unpack(zeros, codes.bytes, p.Bits, p.offset())
-	return transposeToFloats(dst, byteRows{zeros[r.row-turned.column:], turned.width}, p.byteFormat(), r)
+	return s.packed.transposeToFloats(dst, zeros[r.row-turned.column:], turned.width, p.byteFormat(), r)
 }
 
 func (p *Packing) readNestedScales(ctx context.Context, s *scratch, dst []float32, r rect) error {
@@ -184,11 +212,22 @@ func (p *Packing) readNestedScales(ctx context.Context, s *scratch, dst []float3
 	for y := range r.height {
 		for at, end := first+y*p.GridColumns, first+y*p.GridColumns+r.width; at < end; {
 			n, scale := min(end-at, nested.Run-at%nested.Run), scales[at/nested.Run-firstRun]
-			for i, code := range codes[:n] {
-				dst[i] = float32(levels[code]*scale) + nested.Offset
-			}
+			scaleLevels(dst[:n], codes, &levels, scale, nested.Offset)
 			dst, codes, at = dst[n:], codes[n:], at+n
 		}
 	}
 	return nil
+}
+
+// scaleLevels takes four codes at a time, since the loop would cost as much as one.
+func scaleLevels(dst []float32, codes []byte, levels *[256]float32, scale, offset float32) {
+	value := func(code byte) float32 { return float32(levels[code]*scale) + offset }
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		to, from := (*[4]float32)(dst[i:i+4]), (*[4]byte)(codes[i:i+4])
+		to[0], to[1], to[2], to[3] = value(from[0]), value(from[1]), value(from[2]), value(from[3])
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = value(codes[i])
+	}
 }

@@ -20,8 +20,8 @@ func splitNibbles(x v.Vec, k *kernel.NibbleLevelParams) (first, second v.Vec) {
 }
 
 // dequantizeNibblesToShorts computes and rounds the sixteen results of a group, which
-// are half as many as its codes, and then looks them up. A group's codes fill one
-// segment, so each segment gets its own table of low bytes and of high bytes.
+// are half as many as its codes, and then looks them up. Without a permutation
+// of shorts, there is a table of their low bytes and one of their high bytes.
 func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, narrow func(a, b v.Vec) v.Vec) {
 	at := 0
 	floats := func() v.Vec {
@@ -30,28 +30,50 @@ func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, narrow
 		return dequantize(levels, kernel.FloatForGroup)
 	}
 	shorts := func() v.Vec { return narrow(floats(), floats()).As(v.U16) }
+	inPairs := hasPlainTerms(p, &k.AnyTerms)
+	if inPairs {
+		for _, terms := range []int{scales, zeros, biases} {
+			p.LoadNothing(terms, 4) // the second group's will do
+		}
+	}
 	if p.Target.Permutes {
 		// One permutation reads the tables of two groups, by an index in each 16-bit lane.
-		tables := shorts()
-		for group := range 2 {
-			x := p.LoadWide(src, 8, v.U32)
-			index := x.Like(v.Lit(0x100010*group)).OrMasked(x.ShrBy(&k.First).Or(x.Shl(16).ShrBy(&k.Second)), v.Lit(0xf000f))
-			p.Store(dst, index.As(v.U16).Permute(tables))
+		first := floats()
+		second := first
+		if !inPairs {
+			second = floats()
 		}
+		tables := narrow(first, second).As(v.U16)
+		for group := range 2 {
+			// Both lanes of a word get its byte on top, and a product shifts each by its own count.
+			twice := p.LoadAt(src, 16*group).Shuffle(v.Lanes(v.U16, func(i int) int { return i/2<<8 | 0x80 })).As(v.U16)
+			index := twice.Like(v.Lit(16*group)).OrMasked(twice.MulHigh(v.Param(&k.Factors)), v.Lit(15))
+			p.Store(dst, index.Permute(tables))
+		}
+		p.LoadNothing(src, 32)
 		return
 	}
-	a, b := shorts(), shorts()
-	low := a.And(v.Lit(0xff)).PackUnsigned(b.And(v.Lit(0xff))).Collect(2)
-	high := a.Shr(8).PackUnsigned(b.Shr(8)).Collect(2)
-	first, second := splitNibbles(p.Load(src, v.U8), k)
-	storeQuads(p, [4]v.Vec{low.Shuffle(first), high.Shuffle(first), low.Shuffle(second), high.Shuffle(second)})
+	first, second := splitNibbles(p.Load(src, v.U8).Deal(4), k)
+	var low, high v.Vec
+	for i, index := range first.Zip(second) {
+		if i == 0 || p.Target.Segments > 1 && !inPairs {
+			low, high = bytesOfSixteen(shorts)
+		}
+		p.Store(dst, low.Shuffle(index).Zip(high.Shuffle(index))...)
+	}
 }
 
-func storeQuads(p *v.Program, bytes [4]v.Vec) {
-	for i, b := range bytes {
-		bytes[i] = b.Deal(4)
+// bytesOfSixteen takes sixteen shorts, and returns their low and their high bytes in every segment.
+func bytesOfSixteen(next func() v.Vec) (low, high v.Vec) {
+	x := next()
+	if x.Program().Target.Segments > 1 {
+		twice := func(first int) v.Vec {
+			return x.Shuffle(v.Lanes(v.U8, func(i int) int { return first + i%8*2 })).As(v.U8).Collect(2)
+		}
+		return twice(0), twice(1)
 	}
-	p.Store(dst, zipQuads(bytes)...)
+	y := next()
+	return x.LowerHalves(y), x.Shr(8).LowerHalves(y.Shr(8))
 }
 
 // zipQuads makes words of four vectors of bytes that were dealt four ways.

@@ -58,6 +58,8 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return nil
 	case "LoadSegmentsAt":
 		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
+	case "LoadEntry":
+		return f.loadEntry(in.Table, in.Operand, in.N)
 	case "LoadTwelves":
 		return f.loadTwelves(in.Operand)
 	case "LoadInterleaved":
