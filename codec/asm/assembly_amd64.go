@@ -124,6 +124,8 @@ func init() {
 	kernel.Named("convolveBytesToFloats").Install(int(AVX512), convolveBytesToFloatsAVX512, nil)
 	kernel.Named("convolveFloats").Install(int(AVX2), convolveFloatsAVX2, nil)
 	kernel.Named("convolveFloats").Install(int(AVX512), convolveFloatsAVX512, nil)
+	kernel.Named("convolveWordsToFloats").Install(int(AVX2), convolveWordsToFloatsAVX2, nil)
+	kernel.Named("convolveWordsToFloats").Install(int(AVX512), convolveWordsToFloatsAVX512, nil)
 	kernel.Named("copyBytes").Install(int(AVX2), copyBytesAVX2, nil)
 	kernel.Named("copyBytes").Install(int(AVX512), copyBytesAVX512, copyBytesMaskedAVX512)
 	kernel.Named("curveToLinear").Install(int(AVX2), curveToLinearAVX2, nil)
@@ -907,6 +909,7 @@ func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
+func convolveWordsToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func halveAVX2(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1382,6 +1385,7 @@ func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func convolveWordsToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func halveAVX512(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -96,6 +96,7 @@ func init() {
 	kernel.Named("convolveBytes").Install(int(NEON), convolveBytesNEON, nil)
 	kernel.Named("convolveBytesToFloats").Install(int(NEON), convolveBytesToFloatsNEON, nil)
 	kernel.Named("convolveFloats").Install(int(NEON), convolveFloatsNEON, nil)
+	kernel.Named("convolveWordsToFloats").Install(int(NEON), convolveWordsToFloatsNEON, nil)
 	kernel.Named("copyBytes").Install(int(NEON), copyBytesNEON, nil)
 	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
 	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
@@ -550,6 +551,7 @@ func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsNEON(c *kernel.Call, p kernel.Params) uint32
+func convolveWordsToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func halveNEON(c *kernel.Call, p kernel.Params) uint32
 func leastBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32

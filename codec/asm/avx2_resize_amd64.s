@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // func convolveBytesAVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -19,8 +19,29 @@ TEXT ·convolveBytesAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -84,7 +105,7 @@ taps:
 	RET
 
 // func convolveBytesToFloatsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveBytesToFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -95,8 +116,29 @@ TEXT ·convolveBytesToFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -155,7 +197,7 @@ taps:
 	RET
 
 // func convolveFloatsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -167,8 +209,29 @@ TEXT ·convolveFloatsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -218,6 +281,103 @@ taps:
 	VPBLENDVB    Y2, Y1, Y5, Y2
 	VMOVUPS      Y2, 96(DI)
 	ADDQ         $0x00000080, R10
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, CX
+	JB           across
+	ADDQ         convolveParams_Dst+8(BX), R13
+	MOVQ         R11, R9
+	CMPQ         R9, R15
+	JB           entry
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func convolveWordsToFloatsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·convolveWordsToFloatsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	VPBROADCASTQ convolveParams_Mask+0(BX), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	MOVQ         convolveParams_Src+8(BX), R12
+	MOVQ         call_Operand+0(AX), R13
+	ADDQ         convolveParams_Dst+0(BX), R13
+	MOVQ         call_Operand+48(AX), R9
+	MOVQ         call_Operand+56(AX), R15
+	ADDQ         R9, R15
+	XORL         R14, R14
+
+entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
+	MOVL  (R9), R10
+	IMULQ R12, R10
+	ADDQ  call_Operand+24(AX), R10
+	ADDQ  convolveParams_Src+0(BX), R10
+	MOVL  4(R9), R11
+	LEAQ  8(R9)(R11*1), R11
+	MOVQ  R13, DI
+	MOVQ  convolveParams_Width+0(BX), CX
+	ADDQ  DI, CX
+
+across:
+	VMOVAPS Y1, Y2
+	VMOVAPS Y1, Y3
+	VMOVAPS Y1, Y4
+	VMOVAPS Y1, Y5
+	MOVQ    R10, SI
+	LEAQ    8(R9), R8
+
+taps:
+	VPBROADCASTD (R8), Y6
+	VPMOVZXWD    (SI), Y7
+	VPAND        Y0, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VPMOVZXWD    16(SI), Y8
+	VPAND        Y0, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y6, Y8, Y8
+	VPMOVZXWD    32(SI), Y9
+	VPAND        Y0, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y6, Y9, Y9
+	VPMOVZXWD    48(SI), Y10
+	VPAND        Y0, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y6, Y10, Y6
+	VADDPS       Y7, Y2, Y2
+	VADDPS       Y8, Y3, Y3
+	VADDPS       Y9, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	LEAQ         (SI)(R12*1), SI
+	ADDQ         $0x04, R8
+	CMPQ         R8, R11
+	JB           taps
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      Y3, 32(DI)
+	VMOVUPS      Y4, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	ADDQ         $0x00000040, R10
 	ADDQ         $0x00000080, DI
 	CMPQ         DI, CX
 	JB           across

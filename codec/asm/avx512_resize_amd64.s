@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // func convolveBytesAVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -19,8 +19,29 @@ TEXT ·convolveBytesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -84,7 +105,7 @@ taps:
 	RET
 
 // func convolveBytesToFloatsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveBytesToFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -95,8 +116,29 @@ TEXT ·convolveBytesToFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -155,7 +197,7 @@ taps:
 	RET
 
 // func convolveFloatsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convolveFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
@@ -167,8 +209,29 @@ TEXT ·convolveFloatsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_Operand+48(AX), R9
 	MOVQ         call_Operand+56(AX), R15
 	ADDQ         R9, R15
+	XORL         R14, R14
 
 entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
 	MOVL  (R9), R10
 	IMULQ R12, R10
 	ADDQ  call_Operand+24(AX), R10
@@ -218,6 +281,103 @@ taps:
 	VPBLENDMD    Z1, Z5, K1, Z2
 	VMOVUPS      Z2, 192(DI)
 	ADDQ         $0x00000100, R10
+	ADDQ         $0x00000100, DI
+	CMPQ         DI, CX
+	JB           across
+	ADDQ         convolveParams_Dst+8(BX), R13
+	MOVQ         R11, R9
+	CMPQ         R9, R15
+	JB           entry
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func convolveWordsToFloatsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·convolveWordsToFloatsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	VPBROADCASTQ convolveParams_Mask+0(BX), Z0
+	VPBROADCASTQ literals<>+8(SB), Z1
+	MOVQ         convolveParams_Src+8(BX), R12
+	MOVQ         call_Operand+0(AX), R13
+	ADDQ         convolveParams_Dst+0(BX), R13
+	MOVQ         call_Operand+48(AX), R9
+	MOVQ         call_Operand+56(AX), R15
+	ADDQ         R9, R15
+	XORL         R14, R14
+
+entry:
+	MOVQ  convolveParams_AheadBytes+0(BX), DX
+	TESTQ DX, DX
+	JE    prefetched
+	MOVQ  R14, SI
+	IMULQ convolveParams_Ahead+8(BX), SI
+	ADDQ  convolveParams_Ahead+0(BX), SI
+	ADDQ  call_Operand+72(AX), SI
+	INCQ  R14
+	CMPQ  R14, convolveParams_AheadRows+0(BX)
+	JB    line
+	XORL  R14, R14
+	ADDQ  DX, convolveParams_Ahead+0(BX)
+
+line:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	SUBQ       $0x40, DX
+	JG         line
+
+prefetched:
+	MOVL  (R9), R10
+	IMULQ R12, R10
+	ADDQ  call_Operand+24(AX), R10
+	ADDQ  convolveParams_Src+0(BX), R10
+	MOVL  4(R9), R11
+	LEAQ  8(R9)(R11*1), R11
+	MOVQ  R13, DI
+	MOVQ  convolveParams_Width+0(BX), CX
+	ADDQ  DI, CX
+
+across:
+	VMOVAPS Z1, Z2
+	VMOVAPS Z1, Z3
+	VMOVAPS Z1, Z4
+	VMOVAPS Z1, Z5
+	MOVQ    R10, SI
+	LEAQ    8(R9), R8
+
+taps:
+	VPBROADCASTD (R8), Z6
+	VPMOVZXWD    (SI), Z7
+	VPANDD       Z0, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z6, Z7, Z7
+	VPMOVZXWD    32(SI), Z8
+	VPANDD       Z0, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z6, Z8, Z8
+	VPMOVZXWD    64(SI), Z9
+	VPANDD       Z0, Z9, Z9
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z6, Z9, Z9
+	VPMOVZXWD    96(SI), Z10
+	VPANDD       Z0, Z10, Z10
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z6, Z10, Z6
+	VADDPS       Z7, Z2, Z2
+	VADDPS       Z8, Z3, Z3
+	VADDPS       Z9, Z4, Z4
+	VADDPS       Z6, Z5, Z5
+	LEAQ         (SI)(R12*1), SI
+	ADDQ         $0x04, R8
+	CMPQ         R8, R11
+	JB           taps
+	VMOVUPS      Z2, (DI)
+	VMOVUPS      Z3, 64(DI)
+	VMOVUPS      Z4, 128(DI)
+	VMOVUPS      Z5, 192(DI)
+	ADDQ         $0x00000080, R10
 	ADDQ         $0x00000100, DI
 	CMPQ         DI, CX
 	JB           across

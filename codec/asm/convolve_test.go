@@ -30,7 +30,10 @@ func randomTaps(random *rand.Rand, r guard.Region, results, rows, rowsInWord int
 		entries = binary.LittleEndian.AppendUint32(entries, uint32(random.IntN(rows-len(weights)/4*rowsInWord+1)))
 		entries = append(binary.LittleEndian.AppendUint32(entries, uint32(len(weights))), weights...)
 	}
-	return &kernel.Taps{Entries: append(r.Tail(len(entries))[:0], entries...), Count: results, End: rows, Shift: 14 + random.IntN(8)}
+	return &kernel.Taps{
+		Entries: append(r.Tail(len(entries))[:0], entries...), Count: results, End: rows, Shift: 14 + random.IntN(8), Mask: uint16(random.Uint32()),
+		Ahead: kernel.Prefetch{Bytes: r.Tail(1), Pitch: 4096, Rows: random.IntN(4), Size: random.IntN(300)},
+	}
 }
 
 func TestConvolutions(t *testing.T) {
@@ -39,7 +42,7 @@ func TestConvolutions(t *testing.T) {
 	for _, c := range []struct {
 		*kernel.Convolution
 		dstSize, srcSize, rowsInWord int
-	}{{kernel.ConvolveBytes, 1, 1, 2}, {kernel.ConvolveBytesToFloats, 4, 1, 1}, {kernel.ConvolveFloats, 4, 4, 1}} {
+	}{{kernel.ConvolveBytes, 1, 1, 2}, {kernel.ConvolveBytesToFloats, 4, 1, 1}, {kernel.ConvolveWordsToFloats, 4, 2, 1}, {kernel.ConvolveFloats, 4, 4, 1}} {
 		for range 100 {
 			lanes, results, rows := (1+random.IntN(3))*kernel.BlockLanes, 1+random.IntN(5), 2+random.IntN(12)
 			dst, src := randomRows(random, dstRegion, lanes*c.dstSize, results), randomRows(random, srcRegion, lanes*c.srcSize, rows)

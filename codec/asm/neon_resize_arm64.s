@@ -235,6 +235,81 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·convolveWordsToFloatsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	FMOVQ 16(R8), F0
+	FMOVQ 0(R8), F1
+	ADD $(convolveParams_Mask+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	MOVD convolveParams_Src+8(R7), R12
+	MOVD call_Operand+0(R6), R14
+	MOVD convolveParams_Dst(R7), R10
+	ADD R10, R14
+	LDP call_Operand+48(R6), (R4, R11)
+	ADD R4, R11
+entry:
+	LDPW.P 8(R4), (R13, R5)
+	ADD R4, R5
+	MOVD convolveParams_Src(R7), R10
+	MADD R12, R10, R13, R13
+	MOVD call_Operand+24(R6), R10
+	ADD R10, R13
+	MOVD R14, R0
+	MOVD convolveParams_Width(R7), R9
+	ADD R0, R9
+across:
+	MOVD R13, R1
+	MOVD R4, R3
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+loop:
+	ADD R12, R1, R2
+	VLD1R.P 4(R3), [V7.S4]
+	FMOVQ 0(R1), F8
+	ZIP1_8H(9, 8, 1)
+	AND_16B(9, 9, 2)
+	SCVTF_4S(9, 9)
+	FMUL_4S(9, 9, 7)
+	ZIP2_8H(8, 8, 1)
+	AND_16B(8, 8, 2)
+	SCVTF_4S(8, 8)
+	FMUL_4S(8, 8, 7)
+	FMOVD 16(R1), F10
+	ZIP1_8H(10, 10, 1)
+	AND_16B(10, 10, 2)
+	SCVTF_4S(10, 10)
+	FMUL_4S(10, 10, 7)
+	FMOVD 24(R1), F11
+	ZIP1_8H(11, 11, 1)
+	AND_16B(11, 11, 2)
+	SCVTF_4S(11, 11)
+	FMUL_4S(7, 11, 7)
+	FADD_4S(3, 3, 9)
+	FADD_4S(4, 4, 8)
+	FADD_4S(5, 5, 10)
+	FADD_4S(6, 6, 7)
+	ADD R12, R1, R1
+	CMP R5, R3
+	BLO loop
+	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F5, F6), 32(R0)
+	ADD $32, R13
+	ADD $64, R0
+	CMP R9, R0
+	BLO across
+	MOVD convolveParams_Dst+8(R7), R10
+	ADD R10, R14
+	MOVD R5, R4
+	CMP R11, R4
+	BLO entry
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 320 bytes.
 TEXT ·halveNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

@@ -23,6 +23,11 @@ type ConvolveParams struct {
 	// Integer weights are fractions of 1<<Shift, and Half is half of that.
 	Shift uint64
 	Half  Splat
+	Mask  Splat // the bits that count in a 16-bit word of the source
+	// Entry i may prefetch AheadBytes of a fourth operand, in row i%AheadRows. Each time
+	// round those rows, it takes the next bytes.
+	Ahead                 Rows
+	AheadRows, AheadBytes uint64
 }
 
 // Convolution is a kernel for one kind of source and result.
@@ -36,6 +41,7 @@ type Convolution struct {
 var (
 	ConvolveBytes         = declareConvolution("convolveBytes", 1, 1, convolveBytes)
 	ConvolveBytesToFloats = declareConvolution("convolveBytesToFloats", 4, 1, convolveToFloats[[1]byte])
+	ConvolveWordsToFloats = declareConvolution("convolveWordsToFloats", 4, 2, convolveToFloats[[2]byte])
 	ConvolveFloats        = declareConvolution("convolveFloats", 4, 4, convolveToFloats[[4]byte])
 )
 
@@ -58,9 +64,19 @@ func declareConvolution(name string, dstSize, srcSize int, block func(dst, src, 
 // Taps is part of a table.
 type Taps struct {
 	Entries    []byte
-	Count      int // of entries
-	First, End int // the rows of the source that they read, those of weight zero too
-	Shift      int // see [ConvolveParams]
+	Count      int    // of entries
+	First, End int    // the rows of the source that they read, those of weight zero too
+	Shift      int    // see [ConvolveParams]
+	Mask       uint16 // likewise
+	Ahead      Prefetch
+}
+
+// Prefetch is a rectangle that a convolution asks for, a little with each entry, so
+// that memory is busy while it computes. It may lie anywhere.
+type Prefetch struct {
+	Bytes        []byte
+	Start, Pitch int
+	Rows, Size   int // Size is in bytes
 }
 
 // Run writes a row for each entry. Those rows have width bytes, which are whole blocks.
@@ -68,9 +84,15 @@ type Taps struct {
 func (k *Convolution) Run(tier int, dst []byte, to Rows, src []byte, from Rows, width int, taps *Taps) {
 	to.touch(dst, taps.Count, width, race.Write)
 	Rows{uint64(from.at(taps.First)), from.Pitch}.touch(src, taps.End-taps.First, width/k.dstSize*k.srcSize, race.Read)
-	p := ConvolveParams{to, from, uint64(width), uint64(taps.Shift), splat(32, 1<<taps.Shift>>1)}
+	p := ConvolveParams{Dst: to, Src: from, Width: uint64(width), Shift: uint64(taps.Shift), Half: splat(32, 1<<taps.Shift>>1)}
+	p.Mask = splat(32, uint64(taps.Mask))
+	if ahead := &taps.Ahead; ahead.Rows > 0 {
+		rounds := max(taps.Count/ahead.Rows, 1)
+		p.Ahead, p.AheadRows = Rows{uint64(ahead.Start), uint64(ahead.Pitch)}, uint64(ahead.Rows)
+		p.AheadBytes = uint64((ahead.Size/rounds + LongSide - 1) &^ (LongSide - 1))
+	}
 	var c Call
-	c.Operand[0], c.Operand[1], c.Operand[2] = dst, src, taps.Entries
+	c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3] = dst, src, taps.Entries, taps.Ahead.Bytes
 	k.forms[tier](Hide(&c), Params(Hide(&p)))
 }
 
@@ -94,7 +116,7 @@ func convolveBytes(dst, src, weights []byte, p *ConvolveParams) {
 	}
 }
 
-func convolveToFloats[Lane [1]byte | [4]byte](dst, src, weights []byte, p *ConvolveParams) {
+func convolveToFloats[Lane [1]byte | [2]byte | [4]byte](dst, src, weights []byte, p *ConvolveParams) {
 	var lane Lane
 	size, pitch, start := len(lane), int(p.Src.Pitch), math.Float32frombits(1<<31) // −0 adds nothing, even to −0
 	for x := 0; x < BlockLanes; x += 4 {
@@ -102,8 +124,11 @@ func convolveToFloats[Lane [1]byte | [4]byte](dst, src, weights []byte, p *Convo
 		for tap := range len(weights) / 4 {
 			four, weight := src[tap*pitch+x*size:][:4*size], getFloat(weights, tap)
 			term := func(i int) float32 {
-				if size == 1 {
+				switch size {
+				case 1:
 					return float32(float32(four[i]) * weight)
+				case 2:
+					return float32(float32(get16(four, i)&uint16(p.Mask)) * weight)
 				}
 				return float32(getFloat(four, i) * weight)
 			}

@@ -23,6 +23,7 @@ func (r *resampler) scaleAcross(dst []byte, rows span) {
 			r.scaleWideColumns(to, results, rows)
 		} else {
 			taps := r.acrossTable.taps(results)
+			taps.Mask, taps.Ahead = r.src.WordMask, r.nextBand(r.acrossTable.reach(results), rows)
 			src, from := r.columnsOf(&b, r.acrossTable.reach(results))
 			r.acrossKernel.Run(r.tier, scaled, pitched(to.Start, 0, to.Pitch), src, from, size, &taps)
 		}

@@ -5,6 +5,9 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
+// tileBytes are transposed at a time. They stay in the first-level cache until each line is whole.
+const tileBytes = 12 << 10
+
 // band is some rows of the turned source, in the source's own orientation.
 type band struct {
 	engine.Plane     // starts at its first column
@@ -40,6 +43,20 @@ func (r *resampler) readBand(columns, rows span) band {
 	return b
 }
 
+// nextBand returns where the source has the given columns of the band after some rows,
+// if that is a rectangle of one plane.
+func (r *resampler) nextBand(columns, rows span) kernel.Prefetch {
+	src, size := &r.src.Src[0], r.srcPixel()
+	if r.src.Routine != nil || r.src.Src[1].Bytes != nil || r.down.packed || r.transposes {
+		return kernel.Prefetch{}
+	}
+	if r.src.Plan != nil {
+		_, bits := r.src.Plan.Bits()
+		size = bits / 8
+	}
+	return kernel.Prefetch{Bytes: src.Bytes, Start: src.Offset(columns.start, rows.end, 0, 8*size), Pitch: src.Pitch, Rows: r.bandRows, Size: columns.len() * size}
+}
+
 func (r *resampler) isDirect() bool { return r.src.Plan == nil && r.src.Routine == nil }
 
 // read puts a rectangle of the source into tightly packed rows of dst.
@@ -64,13 +81,15 @@ func (r *resampler) columnsOf(b *band, columns span) ([]byte, kernel.Rows) {
 	dst, size := engine.Aligned(r.columns[:]), r.srcPixel()
 	t := kernel.Hide(new(kernel.Transposer))
 	t.Set(r.tier, r.srcLane, dst, r.bandRows*r.srcLane, b.Bytes, b.Pitch)
-	// The last block moves back, so that it ends with the row.
-	wanted, lastBlock := span{(columns.start - b.first) * size, (columns.end - b.first) * size}, b.size-kernel.LongSide
-	start := min(wanted.start, lastBlock)
+	wanted := span{(columns.start - b.first) * size, (columns.end - b.first) * size}
+	start := min(wanted.start, b.size-kernel.LongSide)
 	t.Ahead(roundUp(wanted.len(), kernel.LongSide))
-	for at := start; at < wanted.end; at += kernel.LongSide {
-		from := min(at, lastBlock)
-		t.Run((from-start)*r.bandRows, b.Start+from, r.bandRows, kernel.LongSide/r.srcLane)
+	for at := start; at < wanted.end; {
+		// The last block moves back, so that it ends with the row.
+		at = min(at, b.size-kernel.LongSide)
+		run := min(tileBytes/r.bandRows, roundUp(wanted.end-at, kernel.LongSide), (b.size-at)&^(kernel.LongSide-1))
+		t.Run((at-start)*r.bandRows, b.Start+at, r.bandRows, run/r.srcLane)
+		at += run
 	}
 	return dst, pitched((wanted.start-start)*r.bandRows, columns.start, size*r.bandRows)
 }

@@ -1,5 +1,5 @@
 // Package resample scales pictures with a separable filter. It knows no format by
-// name: a source is pixels of one to four channels, in bytes or floats, and the
+// name: a source is pixels of one to four channels, in bytes, words or floats, and the
 // result is a plane for each channel.
 //
 // A weighted sum of rows is plain vector work, at any ratio and with any filter, so that is

@@ -79,9 +79,13 @@ func (r *resampler) setUp(s *Scaling) {
 	}
 	r.acrossTable, r.downTable = &tables[0], &tables[1]
 
-	r.srcLane, r.acrossKernel = 1, kernel.ConvolveBytesToFloats
-	if r.src.Floats {
+	switch {
+	case r.src.Floats:
 		r.srcLane, r.acrossKernel = 4, kernel.ConvolveFloats
+	case r.src.WordMask != 0:
+		r.srcLane, r.acrossKernel = 2, kernel.ConvolveWordsToFloats
+	default:
+		r.srcLane, r.acrossKernel = 1, kernel.ConvolveBytesToFloats
 	}
 	// A column of a band is whole blocks, and fewer rows are easier on the caches.
 	r.bandRows = maxBandRows

@@ -22,6 +22,8 @@ type Source struct {
 	engine.Work
 	Channels int  // 1 to 4, interleaved
 	Floats   bool // little-endian float32, and else bytes; Nearest takes any 32 bits
+	// WordMask, if set, says that samples are little-endian 16-bit words, and which bits count.
+	WordMask uint16
 	Siting   Siting
 }
 

@@ -56,6 +56,7 @@ func (r *resampler) scaleWideColumns(dst engine.Plane, results, rows span) {
 		r.wide[0].add(column, &r.across, results.start+i, func(sums []byte, run span, entry kernel.Taps) {
 			b := r.readBand(run, rows)
 			src, from := r.columnsOf(&b, run)
+			entry.Mask = r.src.WordMask
 			r.acrossKernel.Run(r.tier, sums, kernel.Rows{}, src, from, size, &entry)
 		})
 	}

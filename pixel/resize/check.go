@@ -56,7 +56,7 @@ func (checks) Image(dst, src *pixel.Image, o Options) (engine.Work, error) {
 	}
 	plain := plainConversion{dst.Format, src.Format, o.Pixel}.converter()
 	if plain.err != nil { // the plain conversion turns less than we do
-		plain = plainConversion{dst.Format, src.Format, o.Pixel&^pixel.Option(orient.All)}.converter()
+		plain = plainConversion{dst.Format, src.Format, o.Pixel &^ pixel.Option(orient.All)}.converter()
 	}
 	if err == nil && plain.err == nil && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
 		return pixelChecks.Convert(plain.Converter, *dst, *src)

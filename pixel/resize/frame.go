@@ -2,6 +2,7 @@ package resize
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -87,15 +88,18 @@ func (f frameSide) repeatLastLuma(w *engine.Work, piece engine.Piece) {
 // stream scales the components together, as its channels in that order.
 func (r *frameRequest) stream(components ...int) stream {
 	s := stream{from: r.from.places(components)}
-	s.source.Channels, s.source.Floats, s.source.Siting = len(components), r.from.Bits > 8, r.from.siting(components[0])
-	direct := !s.source.Floats && len(s.from) == 1 && s.from[0].size == len(components)
+	s.source.Channels, s.source.Siting = len(components), r.from.siting(components[0])
+	if r.from.Bits > 8 {
+		s.source.WordMask = uint16(r.from.Largest() << r.from.Shift)
+	}
+	direct := len(s.from) == 1 && s.from[0].size == len(components)*r.from.SampleSize()
 	if !direct {
 		s.source.Plan = newPlan(&r.scaling, func(p *engine.Plan) []engine.Buffer { return []engine.Buffer{r.load(p, components)} })
 	}
 	if r.from.HasGaps() && components[0] != yuvfmt.Y {
 		s.source.Routine = gappedReader{s.source.Plan}
 	}
-	r.planStore(&s, components, r.from.Bits)
+	r.planStore(&s, components, r.from.Depth)
 
 	// Chroma halves with its picture if both lie alike, and no sample hangs over an edge.
 	alike := s.source.Siting == s.scaling.Siting && s.source.Siting.Phase == image.Point{} && (r.evenSize || s.source.Siting == resample.Siting{})
@@ -115,11 +119,11 @@ func (r *frameRequest) stream(components ...int) stream {
 func (r *frameRequest) neutralChroma() stream {
 	var s stream
 	s.source.Src[0].Bytes, s.source.Width, s.source.Height, s.source.Channels = []byte{128, 128}, 1, 1, 2
-	r.planStore(&s, []int{yuvfmt.U, yuvfmt.V}, 8)
+	r.planStore(&s, []int{yuvfmt.U, yuvfmt.V}, yuvfmt.Depth{Bits: 8})
 	return s
 }
 
-// load returns the source's components in turn, as bytes or else as floats of their codes.
+// load returns the source's components in turn.
 func (r *frameRequest) load(p *engine.Plan, components []int) engine.Buffer {
 	size, places := r.from.SampleSize(), r.from.places(components)
 	var picked []engine.Buffer
@@ -132,30 +136,23 @@ func (r *frameRequest) load(p *engine.Plan, components []int) engine.Buffer {
 		}
 		picked = append(picked, p.Shuffle(p.Source(8*place.size), samples))
 	}
-	samples := p.Merge(8*size, picked...)
-	if size == 1 {
-		return samples
-	}
-	return p.Apply(kernel.FieldToFloat(field(r.from.Depth), false), p.ResizeLanes(samples, 4, size))
+	return p.Merge(8*size, picked...)
 }
 
-func field(d yuvfmt.Depth) kernel.Field {
-	return kernel.Field{Shift: d.Shift, Integer: kernel.Integer{Bits: d.Bits}}
-}
-
-// planStore gives s its destination, for channels that hold codes of the given bits.
-func (r *frameRequest) planStore(s *stream, components []int, bits int) {
+// planStore gives s its destination, for channels that hold samples of the given depth.
+func (r *frameRequest) planStore(s *stream, components []int, from yuvfmt.Depth) {
 	s.scaling, s.to, s.keeps = r.scaling, r.to.places(components), r.to.IsPacked()
-	s.scaling.Siting, s.scaling.Rounded = r.to.siting(components[0]), bits == 8 && r.to.Bits == 8
+	s.scaling.Siting, s.scaling.Rounded = r.to.siting(components[0]), from.Bits == 8 && r.to.Bits == 8
 	s.store = newPlan(&r.scaling, func(p *engine.Plan) []engine.Buffer {
 		if s.scaling.Rounded {
 			return r.to.arrange(p, components, sources(p, len(components), 8))
 		}
 		planes, largest := sources(p, len(components), 32), float64(r.to.Largest())
-		for i, codes := range planes {
-			slope, offset := yuvChecks.Rescale(r.levels, components[i], r.to.Bits, bits)
-			fractions := p.Apply(kernel.MixColours([3]float64{slope / largest}, offset/largest), codes, codes, codes)
-			words := p.Apply(kernel.FloatToField(kernel.Place{Field: field(r.to.Depth)}, true), fractions, fractions)
+		field := kernel.Field{Shift: r.to.Shift, Integer: kernel.Integer{Bits: r.to.Bits}}
+		for i, samples := range planes {
+			slope, offset := yuvChecks.Rescale(r.levels, components[i], r.to.Bits, from.Bits)
+			fractions := p.Apply(kernel.MixColours([3]float64{math.Ldexp(slope, -from.Shift) / largest}, offset/largest), samples, samples, samples)
+			words := p.Apply(kernel.FloatToField(kernel.Place{Field: field}, true), fractions, fractions)
 			planes[i] = p.Resize(words, r.to.SampleSize())
 		}
 		return r.to.arrange(p, components, planes)

@@ -10,6 +10,9 @@ func init() {
 	define("convolveBytesToFloats", func(p *v.Program, _ *kernel.ConvolveParams) {
 		p.Store(dst, sumFloats(p, func() v.Vec { return p.LoadWide(v.TapRow, 8, v.U32).ToFloat() })...)
 	})
+	define("convolveWordsToFloats", func(p *v.Program, k *kernel.ConvolveParams) {
+		p.Store(dst, sumFloats(p, func() v.Vec { return p.LoadWide(v.TapRow, 16, v.U32).And(v.Param(&k.Mask)).ToFloat() })...)
+	})
 	define("convolveFloats", func(p *v.Program, _ *kernel.ConvolveParams) {
 		for _, sum := range sumFloats(p, func() v.Vec { return p.Load(v.TapRow, v.F32) }) {
 			p.Store(dst, sum.IsNaN().Select(v.Lit(0x7fc00000), sum))

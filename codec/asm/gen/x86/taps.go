@@ -15,6 +15,7 @@ var (
 	weightCursor                   = reg.R8
 	runTop                         = reg.R10 // in the first row of the run, at the lanes in hand
 	sourcePitch, resultRow         = reg.R12, reg.R13
+	aheadRow                       = reg.R14
 )
 
 // compileConvolution repeats the body across a row, and that for each entry of the
@@ -30,8 +31,10 @@ func (t Tier) compileConvolution(k vector.Kernel, data *literals) *ir.Function {
 	f.MOVQ(field("call_Operand", 2*sliceSize, callRegister), entryStart)
 	f.MOVQ(field("call_Operand", 2*sliceSize+8, callRegister), tableEnd)
 	f.ADDQ(entryStart, tableEnd)
+	f.XORL(aheadRow.As32(), aheadRow.As32())
 
 	f.Label("entry")
+	f.prefetchForEntry(p)
 	f.MOVL(operand.Mem{Base: entryStart}, runTop.As32())
 	f.IMULQ(sourcePitch, runTop)
 	f.ADDQ(field("call_Operand", sliceSize, callRegister), runTop)
@@ -58,6 +61,29 @@ func (t Tier) compileConvolution(k vector.Kernel, data *literals) *ir.Function {
 	f.XORL(reg.EAX, reg.EAX)
 	f.finish(reg.EAX)
 	return f.assemble()
+}
+
+// prefetchForEntry borrows the registers of the taps. It moves p.Ahead.Start on.
+func (f *function) prefetchForEntry(p *kernel.ConvolveParams) {
+	at, left := pointerRegisters[vector.TapRow], pointerRegisters[vector.NextTapRow]
+	f.MOVQ(f.param(&p.AheadBytes), left)
+	f.TESTQ(left, left)
+	f.JE(operand.LabelRef("prefetched"))
+	f.MOVQ(aheadRow, at)
+	f.IMULQ(f.param(&p.Ahead.Pitch), at)
+	f.ADDQ(f.param(&p.Ahead.Start), at)
+	f.ADDQ(field("call_Operand", 3*sliceSize, callRegister), at)
+	f.INCQ(aheadRow)
+	f.CMPQ(aheadRow, f.param(&p.AheadRows))
+	f.JB(operand.LabelRef("line"))
+	f.XORL(aheadRow.As32(), aheadRow.As32())
+	f.ADDQ(left, f.param(&p.Ahead.Start))
+	f.Label("line")
+	f.PREFETCHT1(operand.Mem{Base: at})
+	f.ADDQ(operand.U8(cacheLine), at)
+	f.SUBQ(operand.U8(cacheLine), left)
+	f.JG(operand.LabelRef("line"))
+	f.Label("prefetched")
 }
 
 // hoistConstants loads all the program's constants, in the order of their use.
