@@ -12,6 +12,7 @@ import (
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/resize"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
 	"github.com/bufcast/bufcast/tensor"
@@ -76,6 +77,7 @@ func TestEveryEnumIsItsNameInJSON(t *testing.T) {
 	checkNames(t, tensorize.Letterbox, tensorize.Exact, tensorize.Stretch, tensorize.CenterCrop)
 	checkNames(t, tensorize.TopLeft, tensorize.Center, tensorize.CenterRoundedDown)
 	checkNames(t, append(upTo(tensorize.Bilinear, tensorize.Nearest), 0)...)
+	checkNames(t, append(upTo(resize.Bilinear, resize.Nearest), resize.Bicubic)...)
 	checkNames(t, device.MinimumPower, device.HighPerformance)
 	checkNames(t, tensor.Safetensors, tensor.NPY, tensor.NPZ, tensor.GGUF)
 	checkNames(t, upTo[gguf.Type](1, 99)...)

@@ -2,6 +2,7 @@ package resample
 
 import (
 	"encoding/binary"
+	"flag"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"github.com/bufcast/bufcast/internal/testkit/guard"
 	"github.com/bufcast/bufcast/internal/testkit/resizeref"
 )
+
+var rounds = flag.Int("rounds", 1, "hundreds of pictures to check against the reference")
 
 func TestAddRepeatedly(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -86,10 +89,10 @@ func collect(t *testing.T, s *Scaling, src *Source, window image.Rectangle) []re
 }
 
 func TestScalingMatchesTheReference(t *testing.T) {
-	const mostPixels = 30_000
-	trials := 150
+	const mostPixels = 12_000
+	trials := *rounds * 100
 	if testing.Short() {
-		trials = 20
+		trials /= 5
 	}
 	random, region := rand.New(rand.NewPCG(3, 4)), guard.New(t, 20*mostPixels)
 	size := func() image.Point {
@@ -103,9 +106,6 @@ func TestScalingMatchesTheReference(t *testing.T) {
 		s := Scaling{
 			Turn: orient.Of(uint8(random.Uint32())), Size: size(), Filter: Filter(random.IntN(5)), NoAntialias: random.IntN(4) == 0,
 			Rounded: !src.Floats && random.IntN(3) > 0, CutPhase: image.Pt(random.IntN(2), random.IntN(2)), Tier: asm.Best(),
-		}
-		if s.Size.X*max(from.X, from.Y) > 10*mostPixels {
-			continue // the reference would be slow
 		}
 		window := image.Rectangle{Max: s.Size}
 		if random.IntN(2) == 0 {

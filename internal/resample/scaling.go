@@ -70,13 +70,20 @@ type Sink func(part image.Rectangle, planes [engine.MaxPlanes]engine.Plane)
 func (s *Scaling) Run(src *Source, window image.Rectangle, sink Sink) {
 	r := resampler{buffers: pool.Get().(*buffers), src: kernel.Hide(src), tier: int(s.Tier), rounded: s.Rounded}
 	defer pool.Put(r.buffers)
-	r.setUp(s)
+	if r.setUp(s); r.acrossFirstIsWasteful() {
+		r.runDownFirst(*s, window, sink)
+	} else {
+		r.run(window, s.CutPhase, sink)
+	}
+}
+
+func (r *resampler) run(window image.Rectangle, cutPhase image.Point, sink Sink) {
 	columns, rows := span{window.Min.X, window.Max.X}, span{window.Min.Y, window.Max.Y}
 	r.lastColumn = r.across.inOrder(columns, r.across.results).end
 	r.lastRow = r.down.inOrder(rows, r.down.results).end
-	for strip := range r.across.cut(columns, r.stripColumns(), s.CutPhase.X) {
+	for strip := range r.across.cut(columns, r.stripColumns(), cutPhase.X) {
 		r.startStrip(r.across.inOrder(strip, r.across.results))
-		for part := range r.down.cut(rows, r.partRows(), s.CutPhase.Y) {
+		for part := range r.down.cut(rows, r.partRows(), cutPhase.Y) {
 			sink(image.Rect(strip.start, part.start, strip.end, part.end), r.scaleDown(r.down.inOrder(part, r.down.results)))
 		}
 	}

@@ -31,8 +31,7 @@ type checks struct{}
 
 // check returns the scaling that o asks for, without its size, and the choice about sRGB.
 func (o Options) check() (resample.Scaling, pixelplan.Curve, error) {
-	turn := orient.Of(o.Pixel)
-	curve, _, err := pixelplan.JoinOptions([]pixel.Option{o.Pixel &^ pixel.Option(turn)}) // the plain conversion turns less than we do
+	curve, turn, err := pixelplan.JoinOptions([]pixel.Option{o.Pixel})
 	if o.Filter > Nearest {
 		err = fmt.Errorf("%s is not a filter: set Bicubic, Bilinear, Box, Lanczos or Nearest", o.Filter)
 	}
@@ -55,9 +54,6 @@ func (checks) Image(dst, src *pixel.Image, o Options) (engine.Work, error) {
 		r.toCurve, r.fromCurve = isCurved(to, from, curve), isCurved(from, to, curve)
 	}
 	plain := plainConversion{dst.Format, src.Format, o.Pixel}.converter()
-	if plain.err != nil { // the plain conversion turns less than we do
-		plain = plainConversion{dst.Format, src.Format, o.Pixel &^ pixel.Option(orient.All)}.converter()
-	}
 	if err == nil && plain.err == nil && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
 		return pixelChecks.Convert(plain.Converter, *dst, *src)
 	}

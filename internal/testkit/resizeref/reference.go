@@ -91,6 +91,9 @@ func (s Scaling) Apply(p Plane) Plane {
 	across, down := s.weights(fromX, toX, s.Turn.FlipsX()), s.weights(fromY, toY, s.Turn.FlipsY())
 	// Where the resampler must work in floats, it clips only at the end.
 	clipsBetween := s.Clips && s.fitsIntegers(fromX, toX) && s.fitsIntegers(fromY, toY)
+	if toX.samples()/16 > fromX.samples() && fromY.samples()/16 > toY.samples() { // a tall strip becomes a wide one
+		return pass(pass(p.transposed(), down, clipsBetween), across, s.Clips).transposed()
+	}
 	return pass(pass(p, across, clipsBetween), down, s.Clips)
 }
 
