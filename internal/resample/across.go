@@ -42,10 +42,8 @@ func (r *resampler) transposeBack(dst, scaled []byte) {
 		return
 	}
 	t.Set(r.tier, r.lane, dst, r.rowPitch(), scaled, channels*run)
+	t.WalkDown(true) // tall blocks store whole cache lines
 	for channel := range channels {
-		// Tall blocks store whole cache lines.
-		for y := 0; y < r.bandRows; y += kernel.ShortSide / r.lane {
-			t.Run(channel*r.planePitch+y*r.rowPitch(), channel*run+y*r.lane, block, kernel.ShortSide/r.lane)
-		}
+		t.Run(channel*r.planePitch, channel*run, block, r.bandRows)
 	}
 }
