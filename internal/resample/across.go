@@ -9,25 +9,46 @@ import (
 // The runs of a mirrored strip are laid down backwards, so their padding comes first.
 func (r *resampler) scaleAcross(dst []byte, rows span) {
 	var b band
-	if !r.wideAcross {
+	if !r.wideAcross && !r.farApart {
 		b = r.readBand(r.acrossTable.reach(r.strip), rows)
 	}
-	scaled, size := engine.Aligned(r.scaled[:]), r.bandRows*r.src.Channels*r.lane
+	scaled := engine.Aligned(r.scaled[:])
 	for first := r.strip.start; first < r.strip.end; first += block {
 		results := span{first, min(first+block, r.strip.end)}
-		at, to := (first-r.strip.start)*r.lane, engine.Plane{Bytes: scaled, Pitch: size}
+		at, to := (first-r.strip.start)*r.lane, engine.Plane{Bytes: scaled, Pitch: r.columnBytes()}
 		if r.across.mirrored {
 			at, to.Start, to.Pitch = r.planePitch-block*r.lane-at, (block-1)*to.Pitch, -to.Pitch
 		}
-		if r.wideAcross {
-			r.scaleWideColumns(to, results, rows)
+		if r.wideAcross || r.farApart {
+			r.scaleEachColumn(to, results, rows)
 		} else {
-			taps := r.acrossTable.taps(results)
-			taps.Mask, taps.Ahead = r.src.WordMask, r.nextBand(r.acrossTable.reach(results), rows)
-			src, from := r.columnsOf(&b, r.acrossTable.reach(results))
-			r.acrossKernel.Run(r.tier, scaled, pitched(to.Start, 0, to.Pitch), src, from, size, &taps)
+			r.convolveColumns(to, &b, results, rows)
 		}
 		r.transposeBack(dst[at:], scaled)
+	}
+}
+
+// columnBytes returns the size of a scaled column of a band.
+func (r *resampler) columnBytes() int { return r.bandRows * r.src.Channels * r.lane }
+
+// convolveColumns makes some results from the band of the given rows, as the rows of dst.
+func (r *resampler) convolveColumns(dst engine.Plane, b *band, results, rows span) {
+	taps, reach := r.acrossTable.taps(results), r.acrossTable.reach(results)
+	taps.Mask, taps.Ahead = r.src.WordMask, r.nextBand(reach, rows)
+	src, from := r.columnsOf(b, reach)
+	r.acrossKernel.Run(r.tier, dst.Bytes, pitched(dst.Start, 0, dst.Pitch), src, from, r.columnBytes(), &taps)
+}
+
+// scaleEachColumn is convolveColumns for results that cannot share a band.
+func (r *resampler) scaleEachColumn(dst engine.Plane, results, rows span) {
+	for result := results.start; result < results.end; result++ {
+		if one := (span{result, result + 1}); r.wideAcross {
+			r.scaleWideColumn(dst.Bytes[dst.Start:][:r.columnBytes()], result, rows)
+		} else {
+			b := r.readBand(r.acrossTable.reach(one), rows)
+			r.convolveColumns(dst, &b, one, rows)
+		}
+		dst.Start += dst.Pitch
 	}
 }
 

@@ -54,7 +54,8 @@ type resampler struct {
 	integers               bool // the weights are, and else floats
 	// A wide axis is scaled a result at a time: see wide.go.
 	wideAcross, wideDown bool
-	srcLane, lane        int // bytes of a sample in the source, and from the first kernel on
+	farApart             bool // two results across reach over more than a band holds
+	srcLane, lane        int  // bytes of a sample in the source, and from the first kernel on
 	bandRows             int
 	lastColumn, lastRow  int // where the window ends
 
@@ -92,7 +93,8 @@ func (r *resampler) setUp(s *Scaling) {
 	if r.src.Channels%2 == 0 && !r.transposes && r.across.maxTaps() <= maxTaps {
 		r.bandRows /= r.src.Channels
 	}
-	r.wideAcross, r.wideDown = r.across.maxTaps() > maxTaps || r.columnsOverBand() < 2, r.down.maxTaps() > maxTaps
+	r.wideAcross, r.wideDown = r.across.maxTaps() > maxTaps, r.down.maxTaps() > maxTaps
+	r.farApart = !r.wideAcross && r.columnsOverBand() < 2
 	r.lane, r.downKernel = 4, kernel.ConvolveFloats
 	// With its one weight, the kernel for bytes copies floats too, and keeps all their bits.
 	copies := s.Filter == Nearest && (r.rounded || r.src.Floats)
@@ -124,7 +126,10 @@ func (r *resampler) stripColumns() int {
 		columns = min(columns, wideLanes/r.src.Channels)
 	}
 	if !r.wideAcross {
-		columns = min(columns, r.columnsOverBand(), resultsInTable(&r.across))
+		columns = min(columns, resultsInTable(&r.across))
+	}
+	if !r.wideAcross && !r.farApart {
+		columns = min(columns, r.columnsOverBand())
 	}
 	if columns < block {
 		return columns &^ 1

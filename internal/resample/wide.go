@@ -8,9 +8,9 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// An axis is wide if a result has more than maxTaps, or if two lie further apart than
-// a band holds. Each result is then made alone and in floats, from runs of up to
-// maxTaps, whose sums are added in float64. That leaves no limit on the ratio.
+// An axis is wide if a result has more than maxTaps. Each is then made alone and in
+// floats, from runs of up to maxTaps, whose sums are added in float64. That leaves no
+// limit on the ratio.
 
 // wideLanes is the most lanes of one result.
 const wideLanes = 1024
@@ -42,24 +42,13 @@ func (w *wideSums) add(dst []byte, a *axis, result int, convolve func(sums []byt
 	}
 }
 
-func (r *resampler) scaleWideColumns(dst engine.Plane, results, rows span) {
-	size := r.bandRows * r.src.Channels * r.lane
-	for i := range results.len() {
-		column := dst.Bytes[dst.Start+i*dst.Pitch:][:size]
-		if r.integers { // only Nearest keeps them on a wide axis
-			one := r.across.taps(results.start + i).span
-			b := r.readBand(one, rows)
-			src, from := r.columnsOf(&b, one)
-			copy(column, src[int(from.Start)+one.start*int(from.Pitch):])
-			continue
-		}
-		r.wide[0].add(column, &r.across, results.start+i, func(sums []byte, run span, entry kernel.Taps) {
-			b := r.readBand(run, rows)
-			src, from := r.columnsOf(&b, run)
-			entry.Mask = r.src.WordMask
-			r.acrossKernel.Run(r.tier, sums, kernel.Rows{}, src, from, size, &entry)
-		})
-	}
+func (r *resampler) scaleWideColumn(dst []byte, result int, rows span) {
+	r.wide[0].add(dst, &r.across, result, func(sums []byte, run span, entry kernel.Taps) {
+		b := r.readBand(run, rows)
+		src, from := r.columnsOf(&b, run)
+		entry.Mask = r.src.WordMask
+		r.acrossKernel.Run(r.tier, sums, kernel.Rows{}, src, from, len(sums), &entry)
+	})
 }
 
 func (r *resampler) scaleWideRows(dst []byte, results span) {

@@ -76,7 +76,7 @@ func TestResizingAgainstPillow(t *testing.T) {
 	}
 }
 
-// TestResizingAgainstFFmpeg tells swscale to site chroma at the centre, and to take our cubic.
+// TestResizingAgainstFFmpeg tells swscale to take our cubic. It too sites the chroma of raw frames at the centre.
 func TestResizingAgainstFFmpeg(t *testing.T) {
 	flags := map[resize.Filter]string{resize.Bicubic: "bicubic:param0=0:param1=0.5", resize.Bilinear: "bilinear", resize.Lanczos: "lanczos"}
 	for _, names := range [][2]string{{"yuv420p", "yuv420p"}, {"nv12", "yuv444p"}, {"yuv422p", "nv12"}, {"yuv420p10le", "yuv420p10le"}, {"yuv420p", "yuv422p10le"}} {
@@ -92,8 +92,7 @@ func TestResizingAgainstFFmpeg(t *testing.T) {
 					dst, ours := encoded(t, to, yuv.BT709, yuv.Limited, noise(t, pixel.RGBUnorm8, size.X, size.Y))
 					require.NoError(t, resize.Frame(dst, src, resize.Options{Filter: filter}))
 					theirs := pipe(t, packed, "ffmpeg", strings.Fields(fmt.Sprintf(
-						"-v error -f rawvideo -pix_fmt %s -s 448x300 -i - -vf scale=%d:%d:flags=accurate_rnd+%s:in_chroma_loc=center:out_chroma_loc=center"+
-							" -f rawvideo -pix_fmt %s -", names[0], size.X, size.Y, flag, names[1]))...)
+						"-v error -f rawvideo -pix_fmt %s -s 448x300 -i - -vf scale=%d:%d:flags=accurate_rnd+%s -f rawvideo -pix_fmt %s -", names[0], size.X, size.Y, flag, names[1]))...)
 					worst = max(worst, meanDistance(t, ours, theirs, to.Bits()))
 				}
 			}
