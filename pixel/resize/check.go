@@ -2,7 +2,6 @@ package resize
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/bufcast/bufcast/codec/asm"
@@ -57,7 +56,8 @@ func (checks) Image(dst, src *pixel.Image, o Options) (engine.Work, error) {
 	if err == nil && plain.err == nil && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
 		return pixelChecks.Convert(plain.Converter, *dst, *src)
 	}
-	w, refusal := between(imageSurface(dst), imageSurface(src))
+	w := engine.Work{Dst: imageMemory(dst), Src: imageMemory(src)}
+	refusal := describe(&w, imageSurface(dst), imageSurface(src))
 	if err := cmp.Or(err, refusal, plain.err); err != nil {
 		return w, err
 	}
@@ -107,14 +107,12 @@ func (c plainConversion) converter() *plainConverter {
 
 func (checks) Frame(dst, src *yuv.Frame, o Options) (engine.Work, error) {
 	scaling, curve, err := o.check()
-	if err == nil && curve == pixelplan.ApplyCurve {
-		err = errors.New("ApplyCurve needs RGB, and a frame is resized as YUV: Decode it to an image, and Encode that")
+	if err == nil && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
+		return yuvChecks.Convert(dst, src, o.Pixel)
 	}
-	if err == nil && scaling.Turn == 0 && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
-		return yuvChecks.Convert(dst, src)
-	}
-	w, refusal := between(frameSurface(dst, true), frameSurface(src, false))
-	dstBits, srcBits, mismatch := yuvChecks.Pair(dst, src)
+	w := engine.Work{Dst: frameMemory(dst), Src: frameMemory(src)}
+	refusal := describe(&w, frameSurface(dst, true), frameSurface(src, false))
+	dstBits, srcBits, mismatch := yuvChecks.Pair(dst, src, pixel.Option(curve))
 	if err := cmp.Or(err, refusal, mismatch); err != nil {
 		return w, err
 	}
@@ -131,7 +129,8 @@ func (checks) Decode(dst *pixel.Image, src *yuv.Frame, o Options) (engine.Work, 
 		return yuvChecks.Decode(dst, src, []pixel.Option{o.withoutRoundTrip(dst.Format)})
 	}
 	r := pictureRequest{scaling: scaling, to: pixelfmt.Format(dst.Format).Straight(), from: rgbFloat, toCurve: curve == pixelplan.ApplyCurve}
-	w, refusal := between(imageSurface(dst), frameSurface(src, false))
+	w := engine.Work{Dst: imageMemory(dst), Src: frameMemory(src)}
+	refusal := describe(&w, imageSurface(dst), frameSurface(src, false))
 	if err := cmp.Or(err, refusal, checkBesideFrame(dst, src, curve)); err != nil {
 		return w, err
 	}
@@ -152,7 +151,8 @@ func (checks) Encode(dst *yuv.Frame, src *pixel.Image, o Options) (engine.Work, 
 	if err == nil && keepsSize(scaling.Turn, dst.Width, dst.Height, src.Width, src.Height) {
 		return yuvChecks.Encode(dst, src, []pixel.Option{o.withoutRoundTrip(src.Format)})
 	}
-	w, refusal := between(frameSurface(dst, true), imageSurface(src))
+	w := engine.Work{Dst: frameMemory(dst), Src: imageMemory(src)}
+	refusal := describe(&w, frameSurface(dst, true), imageSurface(src))
 	if err := cmp.Or(err, refusal, checkBesideFrame(src, dst, curve)); err != nil {
 		return w, err
 	}

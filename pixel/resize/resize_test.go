@@ -117,7 +117,7 @@ func TestRefusals(t *testing.T) {
 		{resize.Image(small, filled(pixel.RUint8, 3, 3, 0), resize.Options{Filter: resize.Nearest}), "relabel"},
 		{resize.Image(filled(pixel.RUint8, 2, 2, 0), filled(pixel.RUint8, 3, 3, 0), bicubic), "use Nearest"},
 		{resize.Image(filled(pixel.RFloat32, 2, 2, 0), filled(pixel.RFloat16, 3, 3, 0), curve), "cannot tell"},
-		{resize.Frame(smallFrame, largeFrame, curve), "ApplyCurve needs RGB"},
+		{resize.Frame(smallFrame, largeFrame, curve), "ApplyCurve does nothing"},
 		{resize.Frame(smallFrame, with(largeFrame, yuv.BT601, 0), bicubic), "matrix is bt601"},
 		{resize.Frame(smallFrame, yuv.Frame{Width: 3}, bicubic), "source: no YUV layout"},
 		{resize.Decode(small, with(largeFrame, 0, yuv.Full), bicubic), "Matrix is not stated"},

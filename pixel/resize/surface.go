@@ -1,6 +1,7 @@
 package resize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -13,17 +14,17 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// surface is an image or a frame, as its own checks found it.
+// surface is an image or a frame, as its own checks found it. It does not hold the
+// bytes, which would follow its error to the heap.
 type surface struct {
 	size  image.Point
-	bytes [3][]byte
 	grids [3]grid.Grid // empty for a plane that is not there
 	unit  engine.Unit
 	err   error
 }
 
 func imageSurface(m *pixel.Image) (s surface) {
-	s = surface{size: image.Pt(m.Width, m.Height), bytes: [3][]byte{m.Pix}, unit: engine.Unit{Rows: 1}, err: m.Validate()}
+	s = surface{size: image.Pt(m.Width, m.Height), unit: engine.Unit{Rows: 1}, err: m.Validate()}
 	switch {
 	case s.err != nil:
 	case m.Depth > 1:
@@ -35,7 +36,7 @@ func imageSurface(m *pixel.Image) (s surface) {
 }
 
 func frameSurface(f *yuv.Frame, written bool) (s surface) {
-	s = surface{size: image.Pt(f.Width, f.Height), bytes: [3][]byte{f.Planes[0].Pix, f.Planes[1].Pix, f.Planes[2].Pix}}
+	s.size = image.Pt(f.Width, f.Height)
 	if s.grids, s.err = yuvChecks.Planes(f, written); s.err == nil {
 		s.unit = engine.Unit{Rows: 1 << yuvfmt.Of(f.Layout).ShiftY, Phase: f.Phase().Y}
 	}
@@ -54,36 +55,31 @@ func (s *surface) check(role string) error {
 
 func (s *surface) isEmpty() bool { return s.size.X == 0 || s.size.Y == 0 }
 
-func (s *surface) overlaps(other *surface) bool {
-	for i := range s.grids {
-		for j := range other.grids {
-			a, b := &s.grids[i], &other.grids[j]
-			if a.Span > 0 && b.Span > 0 && grid.Relate(a, b, engine.Distance(s.bytes[i], other.bytes[j])) != grid.Apart {
-				return true
-			}
-		}
-	}
-	return false
+func imageMemory(m *pixel.Image) [engine.MaxPlanes]engine.Plane {
+	return [engine.MaxPlanes]engine.Plane{{Bytes: m.Pix}}
 }
 
-// between checks two surfaces, and returns their work without its routine.
-func between(dst, src surface) (w engine.Work, err error) {
-	if err := dst.check("destination"); err != nil {
-		return w, err
+func frameMemory(f *yuv.Frame) [engine.MaxPlanes]engine.Plane {
+	return [engine.MaxPlanes]engine.Plane{{Bytes: f.Planes[0].Pix}, {Bytes: f.Planes[1].Pix}, {Bytes: f.Planes[2].Pix}}
+}
+
+// describe checks two surfaces, whose memory w has, and sets the rest of w but its routine.
+func describe(w *engine.Work, dst, src surface) error {
+	if err := cmp.Or(dst.check("destination"), src.check("source")); err != nil {
+		return err
 	}
-	if err := src.check("source"); err != nil {
-		return w, err
-	}
-	switch {
-	case src.isEmpty() && !dst.isEmpty():
-		return w, errors.New("the source has no pixels to fill the destination with")
-	case dst.overlaps(&src):
-		return w, engine.OverlapError("the destination overlaps the source: to be resized, they must be apart")
+	if src.isEmpty() && !dst.isEmpty() {
+		return errors.New("the source has no pixels to fill the destination with")
 	}
 	for i := range dst.grids {
-		w.Dst[i] = engine.Plane{Bytes: dst.bytes[i], Pitch: dst.grids[i].RowPitch}
-		w.Src[i] = engine.Plane{Bytes: src.bytes[i], Pitch: src.grids[i].RowPitch}
+		for j := range src.grids {
+			to, from := &dst.grids[i], &src.grids[j]
+			if to.Span > 0 && from.Span > 0 && grid.Relate(to, from, engine.Distance(w.Dst[i].Bytes, w.Src[j].Bytes)) != grid.Apart {
+				return engine.OverlapError("the destination overlaps the source: to be resized, they must be apart")
+			}
+		}
+		w.Dst[i].Pitch, w.Src[i].Pitch = dst.grids[i].RowPitch, src.grids[i].RowPitch
 	}
 	w.Width, w.Height, w.SourceWidth, w.SourceHeight, w.Unit = dst.size.X, dst.size.Y, src.size.X, src.size.Y, dst.unit
-	return w, nil
+	return nil
 }

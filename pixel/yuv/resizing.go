@@ -6,6 +6,7 @@ import (
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
+	"github.com/bufcast/bufcast/pixel"
 )
 
 // The checks here are for package resize, whose two sides have different sizes.
@@ -34,9 +35,9 @@ func (checks) Coder(f *Frame, format pixelfmt.Format, curve, encodes bool) (engi
 
 // Pair returns what Convert says of the layouts, matrices and ranges of two frames, and
 // else the size of a pixel in each.
-func (c checks) Pair(dst, src *Frame) (dstBits, srcBits int, err error) {
+func (c checks) Pair(dst, src *Frame, curve pixel.Option) (dstBits, srcBits int, err error) {
 	empty := func(f *Frame) *Frame { return &Frame{Layout: f.Layout, Matrix: f.Matrix, Range: f.Range} }
-	w, err := c.Convert(empty(dst), empty(src))
+	w, err := c.Convert(empty(dst), empty(src), curve)
 	if err == nil {
 		dstBits, srcBits = w.Bits()
 	}

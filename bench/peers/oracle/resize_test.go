@@ -76,9 +76,9 @@ func TestResizingAgainstPillow(t *testing.T) {
 	}
 }
 
-// TestResizingAgainstFFmpeg tells swscale to take our cubic. It too sites the chroma of raw frames at the centre.
+// TestResizingAgainstFFmpeg takes the filters that swscale shares with Pillow. It too sites
+// the chroma of raw frames at the centre.
 func TestResizingAgainstFFmpeg(t *testing.T) {
-	flags := map[resize.Filter]string{resize.Bicubic: "bicubic:param0=0:param1=0.5", resize.Bilinear: "bilinear", resize.Lanczos: "lanczos"}
 	for _, names := range [][2]string{{"yuv420p", "yuv420p"}, {"nv12", "yuv444p"}, {"yuv422p", "nv12"}, {"yuv420p10le", "yuv420p10le"}, {"yuv420p", "yuv422p10le"}} {
 		from, err := yuv.ParseLayout("ffmpeg:" + names[0])
 		require.NoError(t, err)
@@ -87,18 +87,18 @@ func TestResizingAgainstFFmpeg(t *testing.T) {
 		var worst float64
 		for _, photo := range photos(t, pixel.RGBUnorm8) {
 			src, packed := encoded(t, from, yuv.BT709, yuv.Limited, photo.Sub(image.Rect(0, 0, 448, 300)))
-			for filter, flag := range flags {
+			for _, filter := range []resize.Filter{resize.Bilinear, resize.Lanczos} {
 				for _, size := range []image.Point{{160, 120}, {600, 400}} {
 					dst, ours := encoded(t, to, yuv.BT709, yuv.Limited, noise(t, pixel.RGBUnorm8, size.X, size.Y))
 					require.NoError(t, resize.Frame(dst, src, resize.Options{Filter: filter}))
 					theirs := pipe(t, packed, "ffmpeg", strings.Fields(fmt.Sprintf(
-						"-v error -f rawvideo -pix_fmt %s -s 448x300 -i - -vf scale=%d:%d:flags=accurate_rnd+%s -f rawvideo -pix_fmt %s -", names[0], size.X, size.Y, flag, names[1]))...)
+						"-v error -f rawvideo -pix_fmt %s -s 448x300 -i - -vf scale=%d:%d:flags=accurate_rnd+%s -f rawvideo -pix_fmt %s -", names[0], size.X, size.Y, filter, names[1]))...)
 					worst = max(worst, meanDistance(t, ours, theirs, to.Bits()))
 				}
 			}
 		}
 		t.Logf("%s to %s: the mean difference is at most %.3f of an 8-bit code", names[0], names[1], worst)
-		assert.Less(t, worst, 0.35, names)
+		assert.Less(t, worst, 0.3, names)
 	}
 }
 
