@@ -34,5 +34,6 @@ func modelInput(format, model string, spec tensorize.Spec) Row {
 func modelInputRows() []Row {
 	clip := tensorize.Spec{Width: 224, Height: 224, Fit: tensorize.CenterCrop, Filter: tensorize.Bicubic, Anchor: tensorize.CenterRoundedDown}
 	yolo := tensorize.Spec{Width: 640, Height: 640, Fit: tensorize.Letterbox, Fill: [3]uint8{114, 114, 114}}
-	return []Row{modelInput("rgb", "clip", clip), modelInput("nv12", "clip", clip), modelInput("nv12", "letterbox", yolo)}
+	stretch := tensorize.Spec{Width: 640, Height: 640, Fit: tensorize.Stretch}
+	return []Row{modelInput("rgb", "stretch", stretch), modelInput("rgb", "clip", clip), modelInput("nv12", "clip", clip), modelInput("nv12", "letterbox", yolo)}
 }

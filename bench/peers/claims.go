@@ -70,5 +70,5 @@ func (c *claim) cells() []string {
 	for _, f := range c.figures[:min(max(misses, 1), listedMisses)] {
 		worst = append(worst, strings.TrimSpace(fmt.Sprintf("%.3g %s", f.value, f.name)))
 	}
-	return []string{c.text, fmt.Sprintf("%s %g", sign, c.bound), verdict, strings.Join(worst, "; ")}
+	return []string{c.text, fmt.Sprintf("%s %.3g", sign, c.bound), verdict, strings.Join(worst, "; ")}
 }

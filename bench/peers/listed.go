@@ -32,12 +32,11 @@ func (s *settings) listedRows(r *report) error {
 			switch {
 			case x.group == bench.DecodingBlocks:
 				reportDecoding(r, x, results)
-			case len(x.peers) == 0:
 			case x.group == bench.EncodingBlocks:
 				reportEncoding(r, x)
 			case x.FixedSize:
 				reportTimes(r, x)
-			default:
+			case len(x.peers) > 0:
 				reportRates(r, x)
 			}
 		}

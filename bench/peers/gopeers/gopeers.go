@@ -39,7 +39,7 @@ func Plain() []peer.Library {
 
 // All returns every library.
 func All() []peer.Library {
-	return append(Plain(), peer.Library{Name: "segmentio/asm", Version: version("github.com/segmentio/asm"), Peers: []peer.Peer{
+	return append(Plain(), xImage(), peer.Library{Name: "segmentio/asm", Version: version("github.com/segmentio/asm"), Peers: []peer.Peer{
 		looped("swap64,in place", func(dst, _ []byte) { bswap.Swap64(dst) }),
 	}})
 }

@@ -17,7 +17,7 @@ func libyuvLibrary(peers ...peer.Peer) peer.Library {
 
 func libyuvPeers() peer.Library {
 	truncating := func(row string) peer.Peer { return peer.Peer{Row: row, Tolerance: 1, Shortcut: "truncates"} }
-	return libyuvLibrary(
+	conversions := []peer.Peer{
 		libyuvSwap(2), libyuvSwap(4), libyuvSwap(8),
 
 		libyuvPixels(peer.Peer{Row: "bgra>rgba"}, "ARGB", "ABGR"),
@@ -26,7 +26,7 @@ func libyuvPeers() peer.Library {
 		libyuvPixels(peer.Peer{Row: "gray>rgba"}, "J400", "ARGB"),
 		libyuvPixels(peer.Peer{Row: "bgra>gray", Tolerance: 1, Shortcut: "has 8-bit weights"}, "ARGB", "J400"),
 		libyuvPixels(truncating("rgba>rgba,premultiply"), "ARGB", "ARGB_premultiplied"),
-		peer.Peer{Row: "rgba>rgba_float32", Tolerance: 1e-7, Shortcut: "multiplies by 1/255", Bind: func(j peer.Job) (bench.Timer, error) {
+		{Row: "rgba>rgba_float32", Tolerance: 1e-7, Shortcut: "multiplies by 1/255", Bind: func(j peer.Job) (bench.Timer, error) {
 			return j.Doing(libyuv.BytesToFloats(j.Dst, j.Src, 1.0/255)), nil
 		}},
 		libyuvPixels(peer.Peer{Row: "rgba>rgba_unorm16"}, "ARGB", "AR64"),
@@ -43,7 +43,8 @@ func libyuvPeers() peer.Library {
 		libyuvFrame("rgba>i420", yuv.I420, yuv.Limited, pixel.BGRAUnorm8),
 		libyuvFrame("yuyv>rgba", yuv.YUYV, yuv.Limited, pixel.BGRAUnorm8),
 		libyuvFrame("rgba>yuyv", yuv.YUYV, yuv.Limited, pixel.BGRAUnorm8),
-	)
+	}
+	return libyuvLibrary(append(conversions, libyuvGeometry()...)...)
 }
 
 // libyuvSwap treats the elements as one row of pixels, to be shuffled.

@@ -9,6 +9,7 @@ from functools import partial
 import cv2
 import ml_dtypes
 import numpy as np
+import PIL.Image
 import torch
 
 torch.set_num_threads(1)
@@ -24,15 +25,16 @@ TYPES = {
     "i16": (np.int16, torch.int16),
     "i32": (np.int32, torch.int32),
 }
-VERSIONS = {"PyTorch": torch.__version__, "ml_dtypes": ml_dtypes.__version__, "numpy": np.__version__, "OpenCV": cv2.__version__}
+VERSIONS = {"PyTorch": torch.__version__, "ml_dtypes": ml_dtypes.__version__, "numpy": np.__version__, "OpenCV": cv2.__version__,
+            "Pillow": PIL.__version__}
 
 # A peer takes the destination and source as bytes, with a picture's width and
 # height, and returns the call to time. Scratch space is allocated before that.
 PEERS = {name: {} for name in VERSIONS}
 
 
-def add(library, row, bind, tolerance=0, shortcut=""):
-    PEERS[library][row] = (bind, {"Row": row, "Tolerance": tolerance, "Shortcut": shortcut})
+def add(library, row, bind, tolerance=0, shortcut="", lead=0):
+    PEERS[library][row] = (bind, {"Row": row, "Tolerance": tolerance, "Shortcut": shortcut, "Lead": [0, lead]})
 
 
 def tensor(array, name):
@@ -101,6 +103,30 @@ def opencv_blob(dst, src, size, to_size):
     return partial(cv2.dnn.blobFromImageWithParams, picture, blob, settings)
 
 
+def pixels(array, size):
+    return array.reshape(size[1], size[0], -1)
+
+
+def torch_resize(size, to_size, dst, src, *_):
+    """PyTorch's vector path is the one for bytes with their channels last."""
+    source, target = (torch.from_numpy(pixels(a, s)).permute(2, 0, 1).unsqueeze(0) for a, s in ((src, size), (dst, to_size)))
+    source = source.as_strided(source.shape, (source.numel(), *source.stride()[1:]))
+    target = target.as_strided(target.shape, (target.numel(), *target.stride()[1:]))
+    return partial(torch.ops.aten._upsample_bicubic2d_aa.out, source, to_size[::-1], False, out=target)
+
+
+def pillow_resize(size, to_size, resample, dst, src, *_):
+    """Pillow has its own layout, and allocates each result. Only the first, which is checked and not timed, is copied out."""
+    picture, unchecked = PIL.Image.fromarray(pixels(src, size)), [pixels(dst, to_size)]
+
+    def run():
+        result = picture.resize(to_size, resample)
+        if unchecked:
+            unchecked.pop()[:] = result
+
+    return run
+
+
 for size in 2, 4, 8:
     add("numpy", f"swap{8 * size}", partial(numpy_cast, f"<u{size}", f">u{size}"))
     add("numpy", f"swap{8 * size},in place", lambda dst, *_, size=size: partial(dst.view(f"u{size}").byteswap, True))
@@ -138,8 +164,22 @@ for row, code, tolerance, shortcut in [
     add("OpenCV", row, partial(opencv_colours, code), tolerance, shortcut)
 add("OpenCV", "rgba_float32>rgba", opencv_to_bytes, 0, "mirrors negative values")
 add("OpenCV", "rgb>planar_f32", lambda dst, src, w, h: opencv_blob(dst, src, (w, h), (w, h)), 1e-6, "multiplies by a reciprocal")
+FULL_HD, UPRIGHT = (1920, 1080), (1080, 1920)
 # One code is 1/255/0.224 here.
-add("OpenCV", "1080p>planar_f32,640x640", lambda dst, src, *_: opencv_blob(dst, src, (1920, 1080), (640, 640)), 0.018, "resizes in 8 bits")
+add("OpenCV", "rgb>planar_f32,1920x1080>640x640,stretch", lambda dst, src, *_: opencv_blob(dst, src, FULL_HD, (640, 640)), 0.018, "resizes in 8 bits", 1)
+
+add("PyTorch", "rgb>rgb,1920x1080>640x360,bicubic", partial(torch_resize, FULL_HD, (640, 360)), 1, lead=1.3)
+add("PyTorch", "rgb>rgb,1280x720>1920x1080,bicubic", partial(torch_resize, (1280, 720), FULL_HD), 1)
+for row, size, to_size, resample in [
+    ("rgb>rgb,1920x1080>640x360,bicubic", FULL_HD, (640, 360), PIL.Image.BICUBIC),
+    ("rgb>rgb,1280x720>1920x1080,bicubic", (1280, 720), FULL_HD, PIL.Image.BICUBIC),
+    ("rgba>rgba,1920x1080>1280x720,lanczos", FULL_HD, (1280, 720), PIL.Image.LANCZOS),
+]:
+    add("Pillow", row, partial(pillow_resize, size, to_size, resample), 1)
+for name in "bgra", "rgb":
+    add("OpenCV", f"{name}>{name},1920x1080,rotate90",
+        lambda dst, src, *_: partial(cv2.rotate, pixels(src, FULL_HD), cv2.ROTATE_90_CLOCKWISE, pixels(dst, UPRIGHT)))
+add("OpenCV", "bgra>bgra,1920x1080,mirror", lambda dst, src, *_: partial(cv2.flip, pixels(src, FULL_HD), 1, pixels(dst, FULL_HD)))
 
 
 def serve():
