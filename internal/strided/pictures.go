@@ -30,8 +30,8 @@ func (p *Picture) Copy() {
 	move(p.Dst.Bytes, to, p.Src.Bytes, from, p.PixelSize, p.Width, p.Height)
 }
 
-// stripRows is how many rows of the destination a transposition fills together.
-const stripRows = 96
+// How many rows of the destination a transposition fills together.
+const stripRows, crowdedStripRows = 96, 64
 
 // Crowded reports whether rows at a pitch fall into so few sets of the first-level
 // cache that the given number of them evict each other.
@@ -50,9 +50,13 @@ func (p *Picture) Transpose() {
 	_, long := kernel.BlockSides(p.PixelSize)
 	// The tall kernel returns to each line of the source four times.
 	t.WalkDown(!Crowded(p.Src.Pitch, long))
+	rows := stripRows
+	if Crowded(p.Dst.Pitch, rows) {
+		rows = crowdedStripRows
+	}
 	dst, src := p.grids()
 	for y, height := 0, 0; y < p.Height; y += height {
-		height = RunLength(p.Height-y, stripRows)
+		height = RunLength(p.Height-y, rows)
 		for x, width := 0, 0; x < p.Width; x += width {
 			width = RunLength(p.Width-x, longestRun)
 			to, from := dst.from(x, y), src.transposed().from(x, y)
