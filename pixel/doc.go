@@ -6,6 +6,8 @@
 // goroutines, and no allocation after a conversion's first use. [View] and
 // [Image.GoImage] connect it to Go's image package.
 //
+// The same pass can mirror the picture or turn it: see [Rotate90] and [Upright].
+//
 // A conversion reads each pixel as R, G, B and A and writes that:
 //
 //   - A channel whose type does not change keeps its bits.

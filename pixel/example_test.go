@@ -109,6 +109,6 @@ func ExampleUpright() {
 	if err := pixel.Convert(photo, stored, turn); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(turn, photo.Bounds().Size(), photo.Pix)
+	fmt.Printf("%v %v %d\n", turn, photo.Bounds().Size(), photo.Pix)
 	// Output: Rotate90 (2,3) [4 1 5 2 6 3]
 }

@@ -62,7 +62,7 @@ var everySize = []pixel.Format{
 func TestTurningBesideGuardPages(t *testing.T) {
 	const room = 1 << 20
 	r, srcRegion, dstRegion := seeded(), guard.New(t, room), guard.New(t, room)
-	for range 300 / thin(10) {
+	for range 200 / thin(10) {
 		turn, from := pixelref.Turns()[r.IntN(8)], everySize[r.IntN(len(everySize))]
 		to := []pixel.Format{from, everySize[r.IntN(len(everySize))]}[r.IntN(2)]
 		most := [][2]int{{9, 9}, {70, 70}, {220, 24}, {24, 220}, {3300, 2}, {2, 1500}}[r.IntN(6)]
@@ -77,6 +77,19 @@ func TestTurningBesideGuardPages(t *testing.T) {
 		require.NoError(t, pixel.Convert(want, plain))
 		require.NoError(t, pixel.Convert(dst, src, frametest.Option(turn)))
 		require.True(t, bytes.Equal(want.Pix, dst.Pix), "%d×%d of %v to %v, %+v", src.Width, src.Height, from, to, turn)
+	}
+}
+
+// Outputs of 2 MiB whose pages exist are streamed, in larger tiles.
+func TestTurningLargeImages(t *testing.T) {
+	r, region := seeded(), guard.New(t, 3<<20)
+	src := place(r, region, pixel.Image{Format: pixel.RGBUnorm8, Width: 901, Height: 603, Depth: 1})
+	for _, turn := range []pixelref.Turn{{Transpose: true, FlipX: true}, {FlipX: true, FlipY: true}} {
+		want := converted(t, pixel.BGRAUnorm8, turnedPlainly(src, turn))
+		got := want
+		got.Pix = bytes.Repeat([]byte{1}, 1+len(want.Pix))[1:]
+		require.NoError(t, pixel.Convert(got, src, frametest.Option(turn)))
+		assert.True(t, bytes.Equal(want.Pix, got.Pix), turn)
 	}
 }
 

@@ -45,14 +45,6 @@ func (o Orientation) Then(next Orientation) Orientation {
 	return o ^ next
 }
 
-// Inverse returns the orientation that undoes o.
-func (o Orientation) Inverse() Orientation {
-	if o.Transposes() {
-		return o.swapFlips()
-	}
-	return o
-}
-
 // swapFlips exchanges FlipX and FlipY, as moving them past a transposition does.
 func (o Orientation) swapFlips() Orientation {
 	if o.FlipsX() == o.FlipsY() {
@@ -74,10 +66,4 @@ func (o Orientation) Source(r image.Rectangle, width, height int) image.Rectangl
 		r = image.Rectangle{Min: image.Pt(r.Min.Y, r.Min.X), Max: image.Pt(r.Max.Y, r.Max.X)}
 	}
 	return r
-}
-
-// Destination returns where the rectangle r of a source goes. The width and
-// height are the whole source's.
-func (o Orientation) Destination(r image.Rectangle, width, height int) image.Rectangle {
-	return o.Inverse().Source(r, width, height)
 }

@@ -45,7 +45,8 @@ func Crowded(pitch, rows int) bool {
 // a strip of rows at a time from left to right, so that the lines which it prefetches
 // on both sides stay in the first-level cache until they are used.
 func (p *Picture) Transpose() {
-	t := kernel.Hide(&kernel.Transposer{})
+	var state kernel.Transposer
+	t := kernel.Hide(&state)
 	t.Set(int(p.Tier), p.PixelSize, p.Dst.Bytes, p.Dst.Pitch, p.Src.Bytes, p.Src.Pitch)
 	_, long := kernel.BlockSides(p.PixelSize)
 	// The tall kernel returns to each line of the source four times.

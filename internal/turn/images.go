@@ -36,6 +36,7 @@ func (m Images) Apply(w *engine.Work) {
 	if w.Routine == nil {
 		r.inner = w.Plan
 	}
+	// The request holds only routines of w, but escape analysis would see its planes too.
 	routine := engine.Cached(*kernel.Hide(&r), newRoutine)
 	switch {
 	case m.Orientation.Transposes():
@@ -96,7 +97,7 @@ func (r *Routine) runTiles(w *engine.Work, piece engine.Piece) {
 // runInPlace mirrors whole rows from both ends toward the middle. It reads a run at
 // each end before it writes either. The last two runs may overlap.
 func (r *Routine) runInPlace(w *engine.Work, piece engine.Piece) {
-	const longestRun = 1024
+	const longestRun = 1024 // pixels
 	scratch, state := borrow(), *w
 	defer scratch.giveBack()
 	turned, plane := kernel.Hide(&state), r.plane(w, 0)

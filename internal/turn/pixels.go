@@ -46,8 +46,7 @@ func (p Plane) Write(dst, src engine.Plane, r image.Rectangle, stream bool) {
 		p.move(dst, src, r, stream)
 		return
 	}
-	w := kernel.Hide(&engine.Work{Stream: stream})
-	w.Dst[0] = dst
+	w := &engine.Work{Dst: [engine.MaxPlanes]engine.Plane{dst}, Stream: stream}
 	tiling := Tiling{Orientation: p.Orientation, PixelSize: p.PixelSize}
 	tiling.Run(engine.Cached(copying{p.PixelSize}, copying.plan), w, Piece(r, 0), func(turned *engine.Work, s *Scratch, tile image.Rectangle) {
 		turned.Src[0] = s.Plane(p.PixelSize, tile)

@@ -60,17 +60,21 @@ func (t Tiling) BandRows() int {
 // tile is one long run, which is what streaming needs. It stays in the second-level cache.
 func (t Tiling) tileSize(pieceWidth int, stream bool) image.Point {
 	const transposedBytes, streamedBytes, cachedBytes = 512 << 10, 256 << 10, 16 << 10
-	pixels, leastHeight := cachedBytes/t.PixelSize, 2
+	bytes, height := cachedBytes, 2
 	switch {
-	case t.Orientation.Transposes() && t.Unpacks:
-		return image.Pt(transposedBytes/2/t.PixelSize/t.BandRows()&-kernel.BlockLanes, t.BandRows())
+	case t.Orientation.Transposes() && t.Unpacks: // which holds each tile twice
+		bytes, height = transposedBytes/2, t.BandRows()
 	case t.Orientation.Transposes():
-		return image.Pt(transposedBytes/t.PixelSize/t.BandRows()&-kernel.BlockLanes, t.BandRows())
+		bytes, height = transposedBytes, t.BandRows()
 	case stream:
-		pixels, leastHeight = streamedBytes/t.PixelSize, 8
+		bytes, height = streamedBytes, 8
 	}
-	width := pixels / leastHeight & -kernel.BlockLanes
-	return image.Pt(width, pixels/min(pieceWidth, width)&^1)
+	pixels := bytes / t.PixelSize
+	width := (pixels / height) &^ (kernel.BlockLanes - 1)
+	if !t.Orientation.Transposes() { // short rows leave room for more
+		height = (pixels / min(pieceWidth, width)) &^ 1
+	}
+	return image.Pt(width, height)
 }
 
 // tileEnd returns where a tile that starts at a row or column ends. Its usual length is

@@ -66,7 +66,8 @@ func (t *turner) Run(w *engine.Work, piece engine.Piece) int {
 
 // toScratch converts the pixels of r, and returns the planes that hold them.
 func (c *converter) toScratch(s *turn.Scratch, src *[engine.MaxPlanes]engine.Plane, r image.Rectangle) [engine.MaxPlanes]engine.Plane {
-	w := kernel.Hide(&engine.Work{Routine: c, Src: *src, Width: r.Dx(), Height: r.Dy()})
+	state := engine.Work{Routine: c, Src: *src, Width: r.Dx(), Height: r.Dy()}
+	w := kernel.Hide(&state)
 	for i := range c.dst.Planes {
 		w.Dst[i] = s.Plane(c.dst.cellSize(i), c.dst.cells(i, r))
 	}
