@@ -15,9 +15,10 @@ const (
 	Hot
 )
 
-// FitsCache returns warmth if w is small enough for the last-level cache, and else Cold.
-func (w *Work) FitsCache(warmth Warmth) Warmth {
-	if dst, src := w.Bits(); w.Stream || int64(w.Elements())*int64(dst+src) > 8*warmBytes {
+// FitsCache returns warmth if a routine's work is small enough for the last-level cache,
+// and else Cold.
+func (w *Work) FitsCache(r Routine, warmth Warmth) Warmth {
+	if dst, src := r.Bits(); w.Stream || int64(w.Elements())*int64(dst+src) > 8*warmBytes {
 		return Cold
 	}
 	return warmth

@@ -96,7 +96,7 @@ func (c *coder) runPass(w *engine.Work, p *pass, columns, rows span) {
 		if b.groups == 0 || columns.count == 0 {
 			continue
 		}
-		part := engine.Work{Stream: w.Stream && columns.count > 1, Warmth: w.FitsCache(engine.Warm)}
+		part := engine.Work{Stream: w.Stream && columns.count > 1, Warmth: w.FitsCache(c, engine.Warm)}
 		for i, y := range []int{b.top, b.bottom}[:p.stride] {
 			part.Dst[i] = engine.Plane{Bytes: image.Bytes, Start: image.Offset(x, y, 0, c.imageBits()), Pitch: p.stride * image.Pitch}
 			part.Src[i] = frame.operand(luma, x, y, p.stride, p.edge)

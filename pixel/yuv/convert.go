@@ -102,7 +102,7 @@ func (c *converter) bySweep(w *engine.Work, both *[2]sweep, columns, rows span) 
 			continue
 		}
 		s, y := &both[src.chromaRow(b.bottom)-src.chromaRow(b.top)], [2]int{b.top, b.bottom}
-		part := engine.Work{Plan: s.plan, Width: columns.count / 2, Height: b.groups, Stream: w.Stream, Warmth: w.FitsCache(engine.Hot)}
+		part := engine.Work{Plan: s.plan, Width: columns.count / 2, Height: b.groups, Stream: w.Stream, Warmth: w.FitsCache(c, engine.Hot)}
 		for i, at := range s.dst {
 			part.Dst[i] = dst.operand(at.component, x, y[at.row], stride, false)
 		}

@@ -2,7 +2,9 @@
 // images of package pixel, and among themselves.
 //
 // Reading repeats each chroma sample over the pixels that it covers, and
-// writing averages them. R, G and B are clamped to between 0 and 1 both ways.
+// writing averages them, so chroma is sited at their centre. R, G and B are
+// clamped to between 0 and 1 both ways.
+//
 // Results are the same on every processor, and lie within 0.6 of a code of the
 // exact formula at 8 bits, one code at other depths and 0.002 in floats.
 //

@@ -45,3 +45,19 @@ func ExampleFrame_Sub() {
 	fmt.Printf("%d\n", middle.Pix)
 	// Output: [255 255 255 254 0 0]
 }
+
+func ExampleFromAndroid() {
+	// A camera's V and U are views of one plane, each a byte short of it.
+	luma, chroma := make([]byte, 4*2), make([]byte, 4)
+	frame, err := yuv.FromAndroid(4, 2, yuv.Plane{Pix: luma, Pitch: 4}, yuv.Plane{Pix: chroma[1:], Pitch: 4}, yuv.Plane{Pix: chroma[:3], Pitch: 4}, 2)
+	fmt.Println(frame.Layout, err)
+	// Output: nv21 <nil>
+}
+
+func ExampleParseLayoutAndRange() {
+	fmt.Println(yuv.ParseLayoutAndRange("ffmpeg:yuvj420p"))
+	fmt.Println(yuv.ParseLayoutAndRange("ffmpeg:yuv420p10le"))
+	// Output:
+	// i420 full <nil>
+	// i420p10 not stated <nil>
+}

@@ -2,10 +2,12 @@ package oracle
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bufcast/bufcast/bench/peers/libyuv"
+	"github.com/bufcast/bufcast/internal/yuvfmt"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -43,15 +46,24 @@ func decoded(t *testing.T, format pixel.Format, f yuv.Frame) pixel.Image {
 	return m
 }
 
-// furthest returns the largest difference between two codes.
-func furthest(t *testing.T, a, b []byte, tenBits bool) (most int) {
+// furthest returns the largest difference between two bytes.
+func furthest(t *testing.T, a, b []byte) (most int) {
 	require.Len(t, b, len(a))
 	for i := range a {
-		d := int(a[i]) - int(b[i])
-		if tenBits {
-			i &^= 1
-			d = 4*(int(a[i+1])-int(b[i+1])) + int(a[i]>>6) - int(b[i]>>6)
-		}
+		most = max(most, int(a[i])-int(b[i]), int(b[i])-int(a[i]))
+	}
+	return most
+}
+
+// furthestSamples is furthest for the samples of a layout, in codes of 10 bits at most.
+func furthestSamples(t *testing.T, l yuv.Layout, a, b []byte) (most int) {
+	if l.Bits() == 8 {
+		return furthest(t, a, b)
+	}
+	require.Len(t, b, len(a))
+	shift := yuvfmt.Of(l).Shift + l.Bits() - 10
+	for i := 0; i < len(a); i += 2 {
+		d := int(binary.LittleEndian.Uint16(a[i:])>>shift) - int(binary.LittleEndian.Uint16(b[i:])>>shift)
 		most = max(most, d, -d)
 	}
 	return most
@@ -70,9 +82,9 @@ func TestFramesAgainstLibyuv(t *testing.T) {
 				ours[spare] = packed[spare]
 			}
 		}
-		encoding := furthest(t, ours, packed, false)
+		encoding := furthest(t, ours, packed)
 		require.NoError(t, libyuv.Decode(colours, frame)())
-		decoding := furthest(t, decoded(t, pixel.BGRAUnorm8, frame).Pix, colours.Pix, false)
+		decoding := furthest(t, decoded(t, pixel.BGRAUnorm8, frame).Pix, colours.Pix)
 		t.Logf("%v %v: encoding differs by %d, decoding by %d", l, r, encoding, decoding)
 		assert.LessOrEqual(t, encoding, 2)
 		assert.LessOrEqual(t, decoding, 2)
@@ -107,19 +119,72 @@ func TestFramesAgainstFFmpeg(t *testing.T) {
 			"-v error -f rawvideo -pix_fmt %s -s %dx%d -i - -vf scale=flags=neighbor+accurate_rnd+full_chroma_int+full_chroma_inp"+
 				":%s_color_matrix=%v:%[4]s_range=%[6]v -f rawvideo -pix_fmt %s -", from, width, height, side, m, r, to))...)
 	}
-	for _, name := range []string{"nv12", "nv21", "yuv420p", "yuv422p", "yuv444p", "yuyv422", "uyvy422", "p010le"} {
-		l, err := yuv.ParseLayout("ffmpeg:" + name)
-		require.NoError(t, err)
-		var encoding, decoding int
-		for m := yuv.BT601; m <= yuv.BT2020; m++ {
-			for r := yuv.Limited; r <= yuv.Full; r++ {
-				frame, packed := encoded(t, l, m, r, colours)
-				encoding = max(encoding, furthest(t, packed, ffmpeg(colours.Pix, "rgb24", name, "out", m, r), l == yuv.P010))
-				decoding = max(decoding, furthest(t, decoded(t, pixel.RGBUnorm8, frame).Pix, ffmpeg(packed, name, "rgb24", "in", m, r), false))
-			}
+	for l := range yuv.Layouts() {
+		name, reads, writes := ffmpegSupport(t, l)
+		if !reads {
+			continue
 		}
-		t.Logf("%v: encoding differs by %d, decoding by %d", l, encoding, decoding)
-		assert.LessOrEqual(t, encoding, 1)
-		assert.LessOrEqual(t, decoding, 1)
+		across, _ := l.Subsampling()
+		for r := yuv.Limited; r <= yuv.Full; r++ {
+			m, tolerance := yuv.BT601+yuv.Matrix(l%3), 1 // each run of ffmpeg is slow, so layouts share the matrices out
+			switch {
+			case across == 0 && r == yuv.Limited:
+				continue // swscale takes all gray for full-range BT.601
+			case across == 0:
+				m = yuv.BT601
+			}
+			if r == yuv.Full && l.Bits() > 8 {
+				tolerance = 4 // ffmpeg 5 makes 255 deeper by a shift, to 1020 and not 1023
+			}
+			frame, packed := encoded(t, l, m, r, colours)
+			if writes {
+				assert.LessOrEqual(t, furthestSamples(t, l, packed, ffmpeg(colours.Pix, "rgb24", name, "out", m, r)), tolerance, "to %v %v %v", l, m, r)
+			}
+			assert.LessOrEqual(t, furthest(t, decoded(t, pixel.RGBUnorm8, frame).Pix, ffmpeg(packed, name, "rgb24", "in", m, r)), 1, "from %v %v %v", l, m, r)
+		}
+	}
+}
+
+var ffmpegFormats string
+
+// ffmpegSupport returns ffmpeg's name for a layout, and what the installed one does with it.
+func ffmpegSupport(t *testing.T, l yuv.Layout) (name string, reads, writes bool) {
+	if ffmpegFormats == "" {
+		ffmpegFormats = string(pipe(t, nil, "ffmpeg", "-v", "error", "-pix_fmts"))
+	}
+	name = map[yuv.Layout]string{yuv.Gray8: "gray", yuv.Gray16: "gray16le"}[l]
+	for _, other := range l.OtherNames() {
+		if theirs, ok := strings.CutPrefix(other, "ffmpeg:"); ok {
+			name = theirs
+		}
+	}
+	flags := regexp.MustCompile(`(?m)^(.)(.)... ` + name + ` +\d`).FindStringSubmatch(ffmpegFormats)
+	if name == "" || flags == nil {
+		return name, false, false
+	}
+	return name, flags[1] == "I", flags[2] == "O"
+}
+
+// TestFramesAgainstFFmpegToTheBit takes each layout to three planes of 16 bits, which only
+// moves samples. It shows that every bit lies where ffmpeg has it.
+func TestFramesAgainstFFmpegToTheBit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs ffmpeg")
+	}
+	colours := noise(t, pixel.RGBAUnorm16, 64, 16)
+	planar := map[[2]int]yuv.Layout{{2, 2}: yuv.I420P16, {2, 1}: yuv.I422P16, {1, 1}: yuv.I444P16}
+	for l := range yuv.Layouts() {
+		across, down := l.Subsampling()
+		from, reads, _ := ffmpegSupport(t, l)
+		if !reads || across == 0 {
+			continue
+		}
+		src, packed := encoded(t, l, yuv.BT709, yuv.Limited, colours)
+		dst, ours := encoded(t, planar[[2]int{across, down}], yuv.BT709, yuv.Limited, colours)
+		require.NoError(t, yuv.Convert(dst, src))
+		to, _, _ := ffmpegSupport(t, dst.Layout)
+		theirs := pipe(t, packed, "ffmpeg", strings.Fields("-v error -f rawvideo -s 64x16 -pix_fmt "+from+
+			" -i - -vf scale=flags=neighbor+accurate_rnd -f rawvideo -pix_fmt "+to+" -")...)
+		assert.True(t, bytes.Equal(theirs, ours), l)
 	}
 }
