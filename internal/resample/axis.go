@@ -87,7 +87,8 @@ func (a *axis) taps(result int) taps {
 		end = math.Floor(start) + 2*support // so that rounding adds no tap, which a packed axis would pay for
 	}
 	first := int(min(max(start, 0), last))
-	return taps{a.inOrder(span{first, max(int(min(max(end, 0), last+1)), first+1)}, a.sources), centre}
+	count := min(max(int(min(max(end, 0), last+1))-first, 1), a.maxTaps())
+	return taps{a.inOrder(span{first, first + count}, a.sources), centre}
 }
 
 // height returns the weight of a sample, before the weights are made to add up to 1.
