@@ -911,6 +911,7 @@ func convolveBytesToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveWordsToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func halveAVX2(c *kernel.Call, p kernel.Params) uint32
+func halveWithoutShufflesAVX2(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1387,6 +1388,7 @@ func convolveBytesToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveWordsToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func halveAVX512(c *kernel.Call, p kernel.Params) uint32
+func halveWithoutShufflesAVX512(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX512(c *kernel.Call, p kernel.Params) uint32

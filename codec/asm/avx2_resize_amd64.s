@@ -393,8 +393,13 @@ taps:
 // func halveAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·halveAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ halveParams_Shuffles+0(BX), $0x00
+	JNE  general
+	JMP  ·halveWithoutShufflesAVX2+0(SB)
+
+general:
 	MOVQ           call_Operand+0(AX), DI
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
@@ -503,6 +508,164 @@ stream:
 	VPERMQ     $0xd8, Y4, Y4
 	VMOVNTPS   Y3, (DI)
 	VMOVNTPS   Y4, 32(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func halveWithoutShufflesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·halveWithoutShufflesAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+24(SB), Y0
+	VPBROADCASTQ literals<>+32(SB), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    64(SI), Y6
+	VMOVUPS    64(DX), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    96(DX), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    64(SI), Y6
+	VMOVUPS    64(DX), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    96(DX), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	PREFETCHT0 (DX)(R12*1)
+	PREFETCHT0 64(DX)(R12*1)
+	ADDQ       $0x00000080, DX
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y2
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    64(SI), Y6
+	VMOVUPS    64(DX), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    96(DX), Y9
+	VPMADDUBSW Y0, Y2, Y2
+	VPMADDUBSW Y0, Y3, Y3
+	VPMADDUBSW Y0, Y4, Y4
+	VPMADDUBSW Y0, Y5, Y5
+	VPMADDUBSW Y0, Y6, Y6
+	VPMADDUBSW Y0, Y7, Y7
+	VPMADDUBSW Y0, Y8, Y8
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y3, Y2, Y2
+	VPADDW     Y5, Y4, Y3
+	VPADDW     Y7, Y6, Y4
+	VPADDW     Y9, Y8, Y5
+	VPMULHRSW  Y1, Y2, Y2
+	VPMULHRSW  Y1, Y3, Y3
+	VPMULHRSW  Y1, Y4, Y4
+	VPMULHRSW  Y1, Y5, Y5
+	VPACKUSWB  Y3, Y2, Y2
+	VPACKUSWB  Y5, Y4, Y3
+	VPERMQ     $0xd8, Y2, Y2
+	VPERMQ     $0xd8, Y3, Y3
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, 32(DI)
 	LEAQ       (DI)(R13*1), R11
 	ORQ        $0x00000fff, R11
 	PREFETCHT0 (R11)

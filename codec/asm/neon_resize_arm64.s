@@ -311,7 +311,115 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 320 bytes.
+TEXT halveWithoutShufflesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R2), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 64(R2), (F11, F12)
+	FLDPQ 96(R1), (F13, F14)
+	UMULL_16B(15, 1, 0)
+	UMULL2_16B(1, 1, 0)
+	UMULL_16B(16, 3, 0)
+	UMULL2_16B(3, 3, 0)
+	UMULL_16B(17, 2, 0)
+	UMULL2_16B(2, 2, 0)
+	UMULL_16B(18, 4, 0)
+	UMULL2_16B(4, 4, 0)
+	UMULL_16B(19, 5, 0)
+	ADDP_8H(1, 15, 1)
+	UMULL2_16B(5, 5, 0)
+	ADDP_8H(3, 16, 3)
+	UMULL_16B(15, 7, 0)
+	ADDP_8H(2, 17, 2)
+	UMULL2_16B(7, 7, 0)
+	ADDP_8H(4, 18, 4)
+	UMULL_16B(16, 6, 0)
+	ADD_8H(1, 1, 3)
+	ADDP_8H(3, 19, 5)
+	UMULL2_16B(5, 6, 0)
+	UMULL_16B(6, 8, 0)
+	ADD_8H(2, 2, 4)
+	ADDP_8H(4, 15, 7)
+	SRSHR_8H(1, 1, 2)
+	UMULL2_16B(7, 8, 0)
+	UMULL_16B(8, 9, 0)
+	UMULL2_16B(9, 9, 0)
+	SRSHR_8H(2, 2, 2)
+	ADD_8H(3, 3, 4)
+	SQXTUN_8H(1, 1)
+	ADDP_8H(4, 16, 5)
+	UMULL_16B(5, 11, 0)
+	ADDP_8H(6, 6, 7)
+	UMULL2_16B(7, 11, 0)
+	SRSHR_8H(3, 3, 2)
+	SQXTUN2_8H(1, 2)
+	ADDP_8H(2, 8, 9)
+	UMULL_16B(8, 10, 0)
+	ADD_8H(4, 4, 6)
+	UMULL2_16B(6, 10, 0)
+	SQXTUN_8H(3, 3)
+	ADDP_8H(5, 5, 7)
+	UMULL_16B(7, 12, 0)
+	UMULL2_16B(9, 12, 0)
+	SRSHR_8H(4, 4, 2)
+	UMULL_16B(10, 13, 0)
+	UMULL2_16B(11, 13, 0)
+	ADD_8H(2, 2, 5)
+	ADDP_8H(5, 8, 6)
+	FLDPQ 96(R2), (F6, F8)
+	SQXTUN2_8H(3, 4)
+	ADDP_8H(4, 7, 9)
+	UMULL_16B(7, 14, 0)
+	SRSHR_8H(2, 2, 2)
+	ADDP_8H(9, 10, 11)
+	UMULL2_16B(10, 14, 0)
+	FSTPQ (F1, F3), 0(R0)
+	ADD_8H(1, 5, 4)
+	SQXTUN_8H(2, 2)
+	UMULL_16B(3, 6, 0)
+	UMULL2_16B(4, 6, 0)
+	UMULL_16B(5, 8, 0)
+	SRSHR_8H(1, 1, 2)
+	ADDP_8H(6, 7, 10)
+	UMULL2_16B(7, 8, 0)
+	SQXTUN2_8H(2, 1)
+	ADDP_8H(1, 3, 4)
+	ADDP_8H(3, 5, 7)
+	ADD_8H(1, 9, 1)
+	ADD_8H(3, 6, 3)
+	SRSHR_8H(1, 1, 2)
+	SRSHR_8H(3, 3, 2)
+	SQXTUN_8H(1, 1)
+	SQXTUN2_8H(1, 3)
+	FSTPQ (F2, F1), 32(R0)
+	ADD $64, R0
+	ADD $128, R1
+	ADD $128, R2
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 64 lanes and moves 320 bytes.
 TEXT ·halveNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD halveParams_Shuffles(R10), R10
+	CBNZ R10, general
+	JMP halveWithoutShufflesNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8

@@ -3,12 +3,14 @@ package kernel
 // HalveParams are for [Halve].
 type HalveParams struct {
 	Pairs Table // puts each byte of a pixel beside that of its neighbour
+	// Shuffles is zero for pixels of one byte, which lie so already.
+	Shuffles uint64
 }
 
 // Halve averages squares of four pixels in two rows. A pixel has 1, 2 or 4 bytes,
 // which are averaged apart. Halves round up.
 func Halve(pixelSize int) Op {
-	var p HalveParams
+	p := HalveParams{Shuffles: uint64(bit(pixelSize > 1))}
 	for i := range p.Pairs {
 		pixel, channel := i/2/pixelSize*2+i%2, i/2%pixelSize
 		p.Pairs[i] = byte(pixel*pixelSize + channel)

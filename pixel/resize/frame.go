@@ -104,7 +104,7 @@ func (r *frameRequest) stream(components ...int) stream {
 	// Chroma halves with its picture if both lie alike, and no sample hangs over an edge.
 	alike := s.source.Siting == s.scaling.Siting && s.source.Siting.Phase == image.Point{} && (r.evenSize || s.source.Siting == resample.Siting{})
 	if r.halves && alike && direct && s.scaling.Rounded && !s.keeps {
-		s.halve = newPlan(&r.scaling, func(p *engine.Plan) []engine.Buffer {
+		s.halve = newHalver(&r.scaling, func(p *engine.Plan) []engine.Buffer {
 			means := halved(p, len(components))
 			if len(s.to) == 1 && slices.Equal(r.to.inOrder(components), components) {
 				return []engine.Buffer{means}

@@ -70,7 +70,7 @@ func (r *pictureRequest) planBytes(s *stream) {
 		return convert(p, p.Merge(8, planes...), r.to, r.from, false)
 	})
 	if r.halves && from.Size != 3 {
-		s.halve = newPlan(&s.scaling, func(p *engine.Plan) []engine.Buffer { return convert(p, halved(p, from.Size), r.to, r.from, false) })
+		s.halve = newHalver(&s.scaling, func(p *engine.Plan) []engine.Buffer { return convert(p, halved(p, from.Size), r.to, r.from, false) })
 	}
 }
 

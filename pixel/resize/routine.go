@@ -31,7 +31,7 @@ type stream struct {
 	// samples there that are another stream's.
 	keeps bool
 	// halve, if set, does the work of the source, the scaling and store: see halve.go.
-	halve *engine.Plan
+	halve engine.Routine
 	// encoder, if set, writes the destination from what store makes.
 	encoder engine.Routine
 }
@@ -74,15 +74,16 @@ func (s *stream) run(w *engine.Work, window image.Rectangle) {
 		src.Src[i], src.Width, src.Height = p.at(&w.Src, image.Point{}), w.SourceWidth, w.SourceHeight
 	}
 	scaling.Run(&src, window, func(part image.Rectangle, planes [engine.MaxPlanes]engine.Plane) {
-		s.write(w, s.store, &engine.Work{Src: planes}, part)
+		s.write(w, &engine.Work{Routine: s.store, Src: planes}, part)
 	})
 }
 
 // pixelsToEncode holds buffers for a part on its way to an encoder.
 var pixelsToEncode = sync.Pool{New: func() any { return new([resample.MaxPartBytes + engine.LineBytes]byte) }}
 
-// write runs a plan from the sources of step to a part of w's destination.
-func (s *stream) write(w *engine.Work, plan *engine.Plan, step *engine.Work, part image.Rectangle) {
+// write runs a step, which has its routine and its sources, into a part of w's
+// destination. No routine here rejects an element, so there are no errors.
+func (s *stream) write(w *engine.Work, step *engine.Work, part image.Rectangle) {
 	whole := engine.Piece{Width: part.Dx(), Height: part.Dy()}
 	if s.encoder == nil {
 		for i, p := range s.to {
@@ -91,19 +92,19 @@ func (s *stream) write(w *engine.Work, plan *engine.Plan, step *engine.Work, par
 		if s.keeps {
 			step.Src[s.source.Channels] = step.Dst[0]
 		}
-		plan.Run(step, whole)
+		_, _ = step.RunPiece(whole)
 		return
 	}
 	buffer := pixelsToEncode.Get().(*[resample.MaxPartBytes + engine.LineBytes]byte)
 	defer pixelsToEncode.Put(buffer)
-	bits, _ := plan.Bits()
+	bits, _ := step.Bits()
 	step.Dst[0] = engine.Plane{Bytes: engine.Aligned(buffer[:]), Pitch: part.Dx() * bits / 8}
-	plan.Run(step, whole)
+	_, _ = step.RunPiece(whole)
 
 	encoding := engine.Work{Routine: s.encoder, Dst: w.Dst, Width: w.Width, Height: w.Height}
 	encoding.Src[0] = step.Dst[0]
 	encoding.Src[0].Start = -step.Dst[0].Offset(part.Min.X, part.Min.Y, 0, bits)
-	_, _ = encoding.RunPiece(engine.Piece{X: part.Min.X, Y: part.Min.Y, Width: part.Dx(), Height: part.Dy()}) // it rejects nothing
+	_, _ = encoding.RunPiece(engine.Piece{X: part.Min.X, Y: part.Min.Y, Width: part.Dx(), Height: part.Dy()})
 }
 
 // newPlan returns the finished plan with the destinations that steps gives.

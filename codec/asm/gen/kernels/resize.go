@@ -51,7 +51,13 @@ func sumFloats(p *v.Program, load func() v.Vec) []v.Vec {
 // halve adds neighbours by multiplying them by 1, and divides by 4 with a
 // multiplication that rounds.
 func halve(p *v.Program, k *kernel.HalveParams) {
-	pairs := func(row int) v.Vec { return p.Load(row, v.U8).Shuffle(v.Param(&k.Pairs)).MulAddBytes(v.Lit(1)) }
+	pairs := func(row int) v.Vec {
+		pixels := p.Load(row, v.U8)
+		if p.Uses(v.Param(&k.Shuffles)) {
+			pixels = pixels.Shuffle(v.Param(&k.Pairs))
+		}
+		return pixels.MulAddBytes(v.Lit(1))
+	}
 	means := func() v.Vec { return pairs(src).Add(pairs(second)).MulRound(v.Lit(1 << 13)) }
 	p.Store(dst, means().PackUnsigned(means()).Collect(2))
 }
