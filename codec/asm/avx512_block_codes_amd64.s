@@ -24,14 +24,14 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+264(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z0
+	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+328(SB), Z2
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+128(SB), Z4
+	VMOVUPS      literals<>+0(SB), Z4
 	VMOVUPS      literals<>+192(SB), Z5
-	VPBROADCASTQ literals<>+256(SB), Z6
-	VMOVUPS      literals<>+320(SB), Z7
+	VMOVUPS      literals<>+256(SB), Z6
+	VPBROADCASTQ literals<>+320(SB), Z7
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z8
 	VMOVUPS      levelParams_Indexes+0(BX), Z9
 	VPBROADCASTQ levelParams_Masks+0(BX), Z10
@@ -46,65 +46,65 @@ loop:
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	VBROADCASTI32X4 (R9), Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R9), Z18
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z15
-	VBROADCASTF32X4 (DX)(R11*1), Y19
+	VBROADCASTI32X4 (R9), Z17
+	VBROADCASTI32X4 16(R9), Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z0, Z17, Z18
+	VPSHUFB         Z1, Z17, Z17
 	VBROADCASTI32X4 16(R8), Z20
-	VPSHUFB         Z0, Z18, Z21
-	VPSHUFB         Z1, Z18, Z18
+	VPSHUFB         Z0, Z19, Z21
+	VPSHUFB         Z1, Z19, Z19
 	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z0, Z14, Z22
-	VPSHUFB         Z1, Z14, Z14
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
+	VINSERTF64X4    $0x01, Y15, Z14, Z15
+	VPSHUFB         Z0, Z16, Z22
+	VPSHUFB         Z1, Z16, Z16
 	VPSHUFB         Z0, Z20, Z23
 	VPSHUFB         Z1, Z20, Z20
 	VPSHUFB         Z9, Z13, Z13
-	VFMADD231PS     Z22, Z3, Z16
-	VFMADD231PS     Z14, Z3, Z15
-	VMOVAPS         Z4, Z14
-	VPSHUFB         Z9, Z19, Z19
+	VPSHUFB         Z9, Z15, Z15
+	VFMADD231PS     Z22, Z3, Z18
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
 	VFMADD231PS     Z23, Z3, Z21
-	VFMADD231PS     Z20, Z3, Z18
-	VMOVAPS         Z4, Z20
+	VFMADD231PS     Z20, Z3, Z19
+	VMOVAPS         Z5, Z20
 	VPSRLVD         Z11, Z13, Z13
-	VPERMI2W        Z15, Z16, Z14
-	VMOVAPS         Z5, Z22
-	VPSRLVD         Z11, Z19, Z19
-	VPERMI2W        Z18, Z21, Z20
-	VMOVAPS         Z5, Z23
+	VPSRLVD         Z11, Z15, Z15
+	VPERMI2W        Z17, Z18, Z16
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z21, Z20
+	VMOVAPS         Z6, Z23
 	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z15, Z16, Z22
-	VPANDND         Z6, Z14, Z15
-	VPANDD          Z10, Z19, Z16
-	VPERMI2W        Z18, Z21, Z23
-	VPANDND         Z6, Z20, Z18
-	VPSUBUSW        Z15, Z22, Z15
+	VPANDD          Z10, Z15, Z15
+	VPERMI2W        Z17, Z18, Z22
+	VPANDND         Z7, Z16, Z17
+	VPERMI2W        Z19, Z21, Z23
+	VPANDND         Z7, Z20, Z18
 	VPORD           Z8, Z13, Z13
+	VPORD           Z8, Z15, Z15
+	VPSUBUSW        Z17, Z22, Z17
 	VPSUBUSW        Z18, Z23, Z18
-	VPORD           Z8, Z16, Z16
-	VPSRLW          $0x0f, Z15, Z15
-	VPERMD          Z13, Z7, Z13
+	VPERMD          Z13, Z4, Z13
+	VPERMD          Z15, Z4, Z15
+	VPSRLW          $0x0f, Z17, Z17
 	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z16, Z7, Z16
-	VPADDW          Z15, Z14, Z14
-	VPUNPCKLBW      Z2, Z13, Z15
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z2, Z13, Z17
 	VPUNPCKHBW      Z2, Z13, Z13
 	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z16, Z19
-	VPUNPCKHBW      Z2, Z16, Z16
-	VPERMW          Z14, Z15, Z15
-	VPERMW          Z14, Z13, Z13
-	VPERMW          Z18, Z19, Z14
-	VPERMW          Z18, Z16, Z16
-	VMOVUPS         Z15, (DI)
+	VPUNPCKLBW      Z2, Z15, Z19
+	VPUNPCKHBW      Z2, Z15, Z15
+	VPERMW          Z16, Z17, Z17
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z18, Z19, Z16
+	VPERMW          Z18, Z15, Z15
+	VMOVUPS         Z17, (DI)
 	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z16, 192(DI)
+	VMOVUPS         Z16, 128(DI)
+	VMOVUPS         Z15, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -127,65 +127,65 @@ stream:
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	VBROADCASTI32X4 (R9), Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R9), Z18
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z15
-	VBROADCASTF32X4 (DX)(R11*1), Y19
+	VBROADCASTI32X4 (R9), Z17
+	VBROADCASTI32X4 16(R9), Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z0, Z17, Z18
+	VPSHUFB         Z1, Z17, Z17
 	VBROADCASTI32X4 16(R8), Z20
-	VPSHUFB         Z0, Z18, Z21
-	VPSHUFB         Z1, Z18, Z18
+	VPSHUFB         Z0, Z19, Z21
+	VPSHUFB         Z1, Z19, Z19
 	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z0, Z14, Z22
-	VPSHUFB         Z1, Z14, Z14
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
+	VINSERTF64X4    $0x01, Y15, Z14, Z15
+	VPSHUFB         Z0, Z16, Z22
+	VPSHUFB         Z1, Z16, Z16
 	VPSHUFB         Z0, Z20, Z23
 	VPSHUFB         Z1, Z20, Z20
 	VPSHUFB         Z9, Z13, Z13
-	VFMADD231PS     Z22, Z3, Z16
-	VFMADD231PS     Z14, Z3, Z15
-	VMOVAPS         Z4, Z14
-	VPSHUFB         Z9, Z19, Z19
+	VPSHUFB         Z9, Z15, Z15
+	VFMADD231PS     Z22, Z3, Z18
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
 	VFMADD231PS     Z23, Z3, Z21
-	VFMADD231PS     Z20, Z3, Z18
-	VMOVAPS         Z4, Z20
+	VFMADD231PS     Z20, Z3, Z19
+	VMOVAPS         Z5, Z20
 	VPSRLVD         Z11, Z13, Z13
-	VPERMI2W        Z15, Z16, Z14
-	VMOVAPS         Z5, Z22
-	VPSRLVD         Z11, Z19, Z19
-	VPERMI2W        Z18, Z21, Z20
-	VMOVAPS         Z5, Z23
+	VPSRLVD         Z11, Z15, Z15
+	VPERMI2W        Z17, Z18, Z16
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z21, Z20
+	VMOVAPS         Z6, Z23
 	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z15, Z16, Z22
-	VPANDND         Z6, Z14, Z15
-	VPANDD          Z10, Z19, Z16
-	VPERMI2W        Z18, Z21, Z23
-	VPANDND         Z6, Z20, Z18
-	VPSUBUSW        Z15, Z22, Z15
+	VPANDD          Z10, Z15, Z15
+	VPERMI2W        Z17, Z18, Z22
+	VPANDND         Z7, Z16, Z17
+	VPERMI2W        Z19, Z21, Z23
+	VPANDND         Z7, Z20, Z18
 	VPORD           Z8, Z13, Z13
+	VPORD           Z8, Z15, Z15
+	VPSUBUSW        Z17, Z22, Z17
 	VPSUBUSW        Z18, Z23, Z18
-	VPORD           Z8, Z16, Z16
-	VPSRLW          $0x0f, Z15, Z15
-	VPERMD          Z13, Z7, Z13
+	VPERMD          Z13, Z4, Z13
+	VPERMD          Z15, Z4, Z15
+	VPSRLW          $0x0f, Z17, Z17
 	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z16, Z7, Z16
-	VPADDW          Z15, Z14, Z14
-	VPUNPCKLBW      Z2, Z13, Z15
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z2, Z13, Z17
 	VPUNPCKHBW      Z2, Z13, Z13
 	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z16, Z19
-	VPUNPCKHBW      Z2, Z16, Z16
-	VPERMW          Z14, Z15, Z15
-	VPERMW          Z14, Z13, Z13
-	VPERMW          Z18, Z19, Z14
-	VPERMW          Z18, Z16, Z16
-	VMOVNTPS        Z15, (DI)
+	VPUNPCKLBW      Z2, Z15, Z19
+	VPUNPCKHBW      Z2, Z15, Z15
+	VPERMW          Z16, Z17, Z17
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z18, Z19, Z16
+	VPERMW          Z18, Z15, Z15
+	VMOVNTPS        Z17, (DI)
 	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
+	VMOVNTPS        Z16, 128(DI)
+	VMOVNTPS        Z15, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -213,14 +213,14 @@ TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+264(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z0
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VMOVUPS      literals<>+64(SB), Z3
 	VMOVUPS      literals<>+128(SB), Z4
 	VMOVUPS      literals<>+192(SB), Z5
-	VPBROADCASTQ literals<>+256(SB), Z6
-	VMOVUPS      literals<>+320(SB), Z7
+	VMOVUPS      literals<>+256(SB), Z6
+	VPBROADCASTQ literals<>+320(SB), Z7
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z8
 	VMOVUPS      levelParams_Indexes+0(BX), Z9
 	VPBROADCASTQ levelParams_Masks+0(BX), Z10
@@ -235,59 +235,59 @@ loop:
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 (R8), Z14
-	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R8), Z16
 	VBROADCASTI32X4 16(R8), Z17
 	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z2, Z14, Z18
-	VPSHUFB         Z3, Z14, Z14
-	VINSERTF64X4    $0x01, Y16, Z15, Z16
-	VPSHUFB         Z2, Z17, Z19
-	VPSHUFB         Z3, Z17, Z17
+	VINSERTF64X4    $0x01, Y15, Z14, Z15
+	VPSHUFB         Z3, Z16, Z18
+	VPSHUFB         Z4, Z16, Z16
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z4, Z17, Z17
 	VPSHUFB         Z9, Z13, Z13
+	VPSHUFB         Z9, Z15, Z15
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z14, Z1, Z14
-	VMOVAPS         Z4, Z20
-	VPSHUFB         Z9, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z20
 	VMULPS          Z19, Z1, Z19
 	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z4, Z21
+	VMOVAPS         Z5, Z21
 	VPSRLVD         Z11, Z13, Z13
-	VPERMI2W        Z14, Z18, Z20
-	VMOVAPS         Z5, Z22
-	VPSRLVD         Z11, Z16, Z16
+	VPSRLVD         Z11, Z15, Z15
+	VPERMI2W        Z16, Z18, Z20
+	VMOVAPS         Z6, Z22
 	VPERMI2W        Z17, Z19, Z21
-	VMOVAPS         Z5, Z23
+	VMOVAPS         Z6, Z23
 	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z14, Z18, Z22
-	VPANDND         Z6, Z20, Z14
-	VPANDD          Z10, Z16, Z16
+	VPANDD          Z10, Z15, Z15
+	VPERMI2W        Z16, Z18, Z22
+	VPANDND         Z7, Z20, Z16
 	VPERMI2W        Z17, Z19, Z23
-	VPANDND         Z6, Z21, Z17
-	VPSUBUSW        Z14, Z22, Z14
+	VPANDND         Z7, Z21, Z17
 	VPORD           Z8, Z13, Z13
+	VPORD           Z8, Z15, Z15
+	VPSUBUSW        Z16, Z22, Z16
 	VPSUBUSW        Z17, Z23, Z17
-	VPORD           Z8, Z16, Z16
-	VPSRLW          $0x0f, Z14, Z14
-	VPERMD          Z13, Z7, Z13
+	VPERMD          Z13, Z2, Z13
+	VPERMD          Z15, Z2, Z15
+	VPSRLW          $0x0f, Z16, Z16
 	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z16, Z7, Z16
-	VPADDW          Z14, Z20, Z14
+	VPADDW          Z16, Z20, Z16
 	VPUNPCKLBW      Z0, Z13, Z18
 	VPUNPCKHBW      Z0, Z13, Z13
 	VPADDW          Z17, Z21, Z17
-	VPUNPCKLBW      Z0, Z16, Z19
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z14, Z18, Z18
-	VPERMW          Z14, Z13, Z13
-	VPERMW          Z17, Z19, Z14
-	VPERMW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z15, Z19
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z16, Z18, Z18
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z17, Z19, Z16
+	VPERMW          Z17, Z15, Z15
 	VMOVUPS         Z18, (DI)
 	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z16, 192(DI)
+	VMOVUPS         Z16, 128(DI)
+	VMOVUPS         Z15, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -309,59 +309,59 @@ stream:
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 (R8), Z14
-	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R8), Z16
 	VBROADCASTI32X4 16(R8), Z17
 	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z2, Z14, Z18
-	VPSHUFB         Z3, Z14, Z14
-	VINSERTF64X4    $0x01, Y16, Z15, Z16
-	VPSHUFB         Z2, Z17, Z19
-	VPSHUFB         Z3, Z17, Z17
+	VINSERTF64X4    $0x01, Y15, Z14, Z15
+	VPSHUFB         Z3, Z16, Z18
+	VPSHUFB         Z4, Z16, Z16
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z4, Z17, Z17
 	VPSHUFB         Z9, Z13, Z13
+	VPSHUFB         Z9, Z15, Z15
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z14, Z1, Z14
-	VMOVAPS         Z4, Z20
-	VPSHUFB         Z9, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z20
 	VMULPS          Z19, Z1, Z19
 	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z4, Z21
+	VMOVAPS         Z5, Z21
 	VPSRLVD         Z11, Z13, Z13
-	VPERMI2W        Z14, Z18, Z20
-	VMOVAPS         Z5, Z22
-	VPSRLVD         Z11, Z16, Z16
+	VPSRLVD         Z11, Z15, Z15
+	VPERMI2W        Z16, Z18, Z20
+	VMOVAPS         Z6, Z22
 	VPERMI2W        Z17, Z19, Z21
-	VMOVAPS         Z5, Z23
+	VMOVAPS         Z6, Z23
 	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z14, Z18, Z22
-	VPANDND         Z6, Z20, Z14
-	VPANDD          Z10, Z16, Z16
+	VPANDD          Z10, Z15, Z15
+	VPERMI2W        Z16, Z18, Z22
+	VPANDND         Z7, Z20, Z16
 	VPERMI2W        Z17, Z19, Z23
-	VPANDND         Z6, Z21, Z17
-	VPSUBUSW        Z14, Z22, Z14
+	VPANDND         Z7, Z21, Z17
 	VPORD           Z8, Z13, Z13
+	VPORD           Z8, Z15, Z15
+	VPSUBUSW        Z16, Z22, Z16
 	VPSUBUSW        Z17, Z23, Z17
-	VPORD           Z8, Z16, Z16
-	VPSRLW          $0x0f, Z14, Z14
-	VPERMD          Z13, Z7, Z13
+	VPERMD          Z13, Z2, Z13
+	VPERMD          Z15, Z2, Z15
+	VPSRLW          $0x0f, Z16, Z16
 	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z16, Z7, Z16
-	VPADDW          Z14, Z20, Z14
+	VPADDW          Z16, Z20, Z16
 	VPUNPCKLBW      Z0, Z13, Z18
 	VPUNPCKHBW      Z0, Z13, Z13
 	VPADDW          Z17, Z21, Z17
-	VPUNPCKLBW      Z0, Z16, Z19
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z14, Z18, Z18
-	VPERMW          Z14, Z13, Z13
-	VPERMW          Z17, Z19, Z14
-	VPERMW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z15, Z19
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z16, Z18, Z18
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z17, Z19, Z16
+	VPERMW          Z17, Z15, Z15
 	VMOVNTPS        Z18, (DI)
 	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
+	VMOVNTPS        Z16, 128(DI)
+	VMOVNTPS        Z15, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -394,11 +394,11 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+264(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z0
+	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+328(SB), Z2
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+320(SB), Z4
+	VMOVUPS      literals<>+0(SB), Z4
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z5
 	VMOVUPS      levelParams_Indexes+0(BX), Z6
 	VPBROADCASTQ levelParams_Masks+0(BX), Z7
@@ -421,42 +421,42 @@ loop:
 	VPSHUFB         Z6, Z10, Z10
 	VPSHUFB         Z6, Z12, Z12
 	VPSRLVD         Z8, Z10, Z10
-	VBROADCASTI32X4 (R9), Z13
 	VPSRLVD         Z8, Z12, Z12
+	VBROADCASTI32X4 (R9), Z13
 	VBROADCASTI32X4 16(R9), Z14
 	VPANDD          Z7, Z10, Z10
+	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 (R8), Z15
 	VPSHUFB         Z0, Z13, Z16
 	VPSHUFB         Z1, Z13, Z13
-	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 16(R8), Z17
 	VPSHUFB         Z0, Z14, Z18
-	VPSHUFB         Z1, Z14, Z19
-	VPSHUFB         Z0, Z15, Z14
-	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z1, Z14, Z14
 	VPORD           Z5, Z10, Z10
+	VPORD           Z5, Z12, Z12
+	VPSHUFB         Z0, Z15, Z19
+	VPSHUFB         Z1, Z15, Z15
 	VPSHUFB         Z0, Z17, Z20
 	VPSHUFB         Z1, Z17, Z17
-	VPORD           Z5, Z12, Z12
-	VFMADD231PS     Z14, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z13
 	VPERMD          Z10, Z4, Z10
-	VFMADD231PS     Z20, Z3, Z18
-	VFMADD231PS     Z17, Z3, Z19
 	VPERMD          Z12, Z4, Z12
+	VFMADD231PS     Z19, Z3, Z16
+	VFMADD231PS     Z15, Z3, Z13
+	VFMADD231PS     Z20, Z3, Z18
+	VFMADD231PS     Z17, Z3, Z14
 	LONG            $0x48173262
 	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z13, Z13
-	VPUNPCKLBW      Z2, Z10, Z14
+	VPUNPCKLBW      Z2, Z10, Z15
 	VPUNPCKHBW      Z2, Z10, Z10
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	LONG            $0x480f3262
+	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
 	VPUNPCKLBW      Z2, Z12, Z16
 	VPUNPCKHBW      Z2, Z12, Z12
-	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z15, Z15
 	VPERMW          Z13, Z10, Z10
-	VPERMW          Z15, Z16, Z13
-	VPERMW          Z15, Z12, Z12
-	VMOVUPS         Z14, (DI)
+	VPERMW          Z14, Z16, Z13
+	VPERMW          Z14, Z12, Z12
+	VMOVUPS         Z15, (DI)
 	VMOVUPS         Z10, 64(DI)
 	VMOVUPS         Z13, 128(DI)
 	VMOVUPS         Z12, 192(DI)
@@ -490,42 +490,42 @@ stream:
 	VPSHUFB         Z6, Z10, Z10
 	VPSHUFB         Z6, Z12, Z12
 	VPSRLVD         Z8, Z10, Z10
-	VBROADCASTI32X4 (R9), Z13
 	VPSRLVD         Z8, Z12, Z12
+	VBROADCASTI32X4 (R9), Z13
 	VBROADCASTI32X4 16(R9), Z14
 	VPANDD          Z7, Z10, Z10
+	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 (R8), Z15
 	VPSHUFB         Z0, Z13, Z16
 	VPSHUFB         Z1, Z13, Z13
-	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 16(R8), Z17
 	VPSHUFB         Z0, Z14, Z18
-	VPSHUFB         Z1, Z14, Z19
-	VPSHUFB         Z0, Z15, Z14
-	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z1, Z14, Z14
 	VPORD           Z5, Z10, Z10
+	VPORD           Z5, Z12, Z12
+	VPSHUFB         Z0, Z15, Z19
+	VPSHUFB         Z1, Z15, Z15
 	VPSHUFB         Z0, Z17, Z20
 	VPSHUFB         Z1, Z17, Z17
-	VPORD           Z5, Z12, Z12
-	VFMADD231PS     Z14, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z13
 	VPERMD          Z10, Z4, Z10
-	VFMADD231PS     Z20, Z3, Z18
-	VFMADD231PS     Z17, Z3, Z19
 	VPERMD          Z12, Z4, Z12
+	VFMADD231PS     Z19, Z3, Z16
+	VFMADD231PS     Z15, Z3, Z13
+	VFMADD231PS     Z20, Z3, Z18
+	VFMADD231PS     Z17, Z3, Z14
 	LONG            $0x48173262
 	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z13, Z13
-	VPUNPCKLBW      Z2, Z10, Z14
+	VPUNPCKLBW      Z2, Z10, Z15
 	VPUNPCKHBW      Z2, Z10, Z10
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	LONG            $0x480f3262
+	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
 	VPUNPCKLBW      Z2, Z12, Z16
 	VPUNPCKHBW      Z2, Z12, Z12
-	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z15, Z15
 	VPERMW          Z13, Z10, Z10
-	VPERMW          Z15, Z16, Z13
-	VPERMW          Z15, Z12, Z12
-	VMOVNTPS        Z14, (DI)
+	VPERMW          Z14, Z16, Z13
+	VPERMW          Z14, Z12, Z12
+	VMOVNTPS        Z15, (DI)
 	VMOVNTPS        Z10, 64(DI)
 	VMOVNTPS        Z13, 128(DI)
 	VMOVNTPS        Z12, 192(DI)
@@ -556,11 +556,11 @@ TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+264(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z0
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+320(SB), Z4
+	VMOVUPS      literals<>+128(SB), Z4
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z5
 	VMOVUPS      levelParams_Indexes+0(BX), Z6
 	VPBROADCASTQ levelParams_Masks+0(BX), Z7
@@ -585,37 +585,37 @@ loop:
 	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z12, Z12
 	VPANDD          Z7, Z10, Z10
+	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 (R8), Z13
-	VPANDD          Z7, Z12, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z2, Z13, Z12
-	VPSHUFB         Z3, Z13, Z13
+	VBROADCASTI32X4 16(R8), Z14
 	VPORD           Z5, Z10, Z10
-	VPSHUFB         Z2, Z15, Z16
-	VPSHUFB         Z3, Z15, Z15
-	VPORD           Z5, Z14, Z14
-	VMULPS          Z12, Z1, Z12
-	VMULPS          Z13, Z1, Z13
-	VPERMD          Z10, Z4, Z10
-	VMULPS          Z16, Z1, Z16
+	VPORD           Z5, Z12, Z12
+	VPSHUFB         Z3, Z13, Z15
+	VPSHUFB         Z4, Z13, Z13
+	VPSHUFB         Z3, Z14, Z16
+	VPSHUFB         Z4, Z14, Z14
+	VPERMD          Z10, Z2, Z10
+	VPERMD          Z12, Z2, Z12
 	VMULPS          Z15, Z1, Z15
-	VPERMD          Z14, Z4, Z14
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z14, Z1, Z14
 	LONG            $0x48175262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
-	VPUNPCKLBW      Z0, Z10, Z13
+	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z15
 	VPUNPCKHBW      Z0, Z10, Z10
-	LONG            $0x48073262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
-	VPUNPCKLBW      Z0, Z14, Z16
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z12, Z13, Z13
-	VPERMW          Z12, Z10, Z10
-	VPERMW          Z15, Z16, Z12
-	VPERMW          Z15, Z14, Z14
-	VMOVUPS         Z13, (DI)
+	LONG            $0x480f3262
+	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z14, Z14
+	VPUNPCKLBW      Z0, Z12, Z16
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z13, Z15, Z15
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z14, Z16, Z13
+	VPERMW          Z14, Z12, Z12
+	VMOVUPS         Z15, (DI)
 	VMOVUPS         Z10, 64(DI)
-	VMOVUPS         Z12, 128(DI)
-	VMOVUPS         Z14, 192(DI)
+	VMOVUPS         Z13, 128(DI)
+	VMOVUPS         Z12, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -647,37 +647,37 @@ stream:
 	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z12, Z12
 	VPANDD          Z7, Z10, Z10
+	VPANDD          Z7, Z12, Z12
 	VBROADCASTI32X4 (R8), Z13
-	VPANDD          Z7, Z12, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z2, Z13, Z12
-	VPSHUFB         Z3, Z13, Z13
+	VBROADCASTI32X4 16(R8), Z14
 	VPORD           Z5, Z10, Z10
-	VPSHUFB         Z2, Z15, Z16
-	VPSHUFB         Z3, Z15, Z15
-	VPORD           Z5, Z14, Z14
-	VMULPS          Z12, Z1, Z12
-	VMULPS          Z13, Z1, Z13
-	VPERMD          Z10, Z4, Z10
-	VMULPS          Z16, Z1, Z16
+	VPORD           Z5, Z12, Z12
+	VPSHUFB         Z3, Z13, Z15
+	VPSHUFB         Z4, Z13, Z13
+	VPSHUFB         Z3, Z14, Z16
+	VPSHUFB         Z4, Z14, Z14
+	VPERMD          Z10, Z2, Z10
+	VPERMD          Z12, Z2, Z12
 	VMULPS          Z15, Z1, Z15
-	VPERMD          Z14, Z4, Z14
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z14, Z1, Z14
 	LONG            $0x48175262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
-	VPUNPCKLBW      Z0, Z10, Z13
+	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z15
 	VPUNPCKHBW      Z0, Z10, Z10
-	LONG            $0x48073262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
-	VPUNPCKLBW      Z0, Z14, Z16
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z12, Z13, Z13
-	VPERMW          Z12, Z10, Z10
-	VPERMW          Z15, Z16, Z12
-	VPERMW          Z15, Z14, Z14
-	VMOVNTPS        Z13, (DI)
+	LONG            $0x480f3262
+	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z14, Z14
+	VPUNPCKLBW      Z0, Z12, Z16
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z13, Z15, Z15
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z14, Z16, Z13
+	VPERMW          Z14, Z12, Z12
+	VMOVNTPS        Z15, (DI)
 	VMOVNTPS        Z10, 64(DI)
-	VMOVNTPS        Z12, 128(DI)
-	VMOVNTPS        Z14, 192(DI)
+	VMOVNTPS        Z13, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -711,14 +711,14 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+264(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z0
+	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+328(SB), Z2
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+128(SB), Z4
+	VMOVUPS      literals<>+0(SB), Z4
 	VMOVUPS      literals<>+192(SB), Z5
-	VPBROADCASTQ literals<>+256(SB), Z6
-	VMOVUPS      literals<>+320(SB), Z7
+	VMOVUPS      literals<>+256(SB), Z6
+	VPBROADCASTQ literals<>+320(SB), Z7
 	VMOVUPS      literals<>+384(SB), Z8
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z9
 	VPBROADCASTQ levelParams_Masks+0(BX), Z10
@@ -731,66 +731,66 @@ loop:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	VBROADCASTI32X4 (R9), Z15
 	MOVWQZX         4(SI), R11
+	VBROADCASTI32X4 (R9), Z14
 	VBROADCASTI32X4 16(R9), Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z17
 	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z0, Z13, Z19
-	VPSHUFB         Z1, Z13, Z20
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z0, Z14, Z17
+	VPSHUFB         Z1, Z14, Z18
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z0, Z13, Z20
+	VPSHUFB         Z1, Z13, Z21
 	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z0, Z14, Z15
-	VPSHUFB         Z1, Z14, Z14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z0, Z18, Z22
-	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z0, Z15, Z16
+	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z0, Z19, Z22
+	VPSHUFB         Z1, Z19, Z19
 	VPSHUFB         Z8, Z13, Z13
-	VFMADD231PS     Z15, Z3, Z16
-	VFMADD231PS     Z14, Z3, Z17
-	VMOVAPS         Z4, Z14
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z15
-	VPSHUFB         Z8, Z21, Z21
-	VFMADD231PS     Z22, Z3, Z19
-	VFMADD231PS     Z18, Z3, Z20
-	VMOVAPS         Z4, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z23
+	VPSHUFB         Z8, Z14, Z14
+	VFMADD231PS     Z16, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z18
+	VMOVAPS         Z5, Z15
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	VMOVAPS         Z5, Z16
 	VPSRLVD         Z13, Z12, Z12
-	VPERMI2W        Z17, Z16, Z14
-	VMOVAPS         Z5, Z13
-	VPSRLVD         Z21, Z15, Z15
-	VPERMI2W        Z20, Z19, Z18
-	VMOVAPS         Z5, Z21
+	VPSRLVD         Z14, Z23, Z13
+	VPERMI2W        Z18, Z17, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z21, Z20, Z16
+	VMOVAPS         Z6, Z19
 	VPANDD          Z10, Z12, Z12
-	VPERMI2W        Z17, Z16, Z13
-	VPANDND         Z6, Z14, Z16
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z20, Z19, Z21
-	VPANDND         Z6, Z18, Z17
-	VPSUBUSW        Z16, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPERMI2W        Z18, Z17, Z14
+	VPANDND         Z7, Z15, Z17
+	VPERMI2W        Z21, Z20, Z19
+	VPANDND         Z7, Z16, Z18
 	VPORD           Z9, Z12, Z12
-	VPSUBUSW        Z17, Z21, Z16
-	VPORD           Z9, Z15, Z15
-	VPSRLW          $0x0f, Z13, Z13
-	VPERMD          Z12, Z7, Z12
-	VPSRLW          $0x0f, Z16, Z16
-	VPERMD          Z15, Z7, Z15
-	VPADDW          Z13, Z14, Z13
-	VPUNPCKLBW      Z2, Z12, Z14
+	VPORD           Z9, Z13, Z13
+	VPSUBUSW        Z17, Z14, Z14
+	VPSUBUSW        Z18, Z19, Z17
+	VPERMD          Z12, Z4, Z12
+	VPERMD          Z13, Z4, Z13
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z14, Z15, Z14
+	VPUNPCKLBW      Z2, Z12, Z15
 	VPUNPCKHBW      Z2, Z12, Z12
-	VPADDW          Z16, Z18, Z16
-	VPUNPCKLBW      Z2, Z15, Z17
-	VPUNPCKHBW      Z2, Z15, Z15
-	VPERMW          Z13, Z14, Z14
-	VPERMW          Z13, Z12, Z12
-	VPERMW          Z16, Z17, Z13
-	VPERMW          Z16, Z15, Z15
-	VMOVUPS         Z14, (DI)
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z2, Z13, Z17
+	VPUNPCKHBW      Z2, Z13, Z13
+	VPERMW          Z14, Z15, Z15
+	VPERMW          Z14, Z12, Z12
+	VPERMW          Z16, Z17, Z14
+	VPERMW          Z16, Z13, Z13
+	VMOVUPS         Z15, (DI)
 	VMOVUPS         Z12, 64(DI)
-	VMOVUPS         Z13, 128(DI)
-	VMOVUPS         Z15, 192(DI)
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z13, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -813,66 +813,66 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	VBROADCASTI32X4 (R9), Z15
 	MOVWQZX         4(SI), R11
+	VBROADCASTI32X4 (R9), Z14
 	VBROADCASTI32X4 16(R9), Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z17
 	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z0, Z13, Z19
-	VPSHUFB         Z1, Z13, Z20
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z0, Z14, Z17
+	VPSHUFB         Z1, Z14, Z18
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z0, Z13, Z20
+	VPSHUFB         Z1, Z13, Z21
 	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z0, Z14, Z15
-	VPSHUFB         Z1, Z14, Z14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z0, Z18, Z22
-	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z0, Z15, Z16
+	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z0, Z19, Z22
+	VPSHUFB         Z1, Z19, Z19
 	VPSHUFB         Z8, Z13, Z13
-	VFMADD231PS     Z15, Z3, Z16
-	VFMADD231PS     Z14, Z3, Z17
-	VMOVAPS         Z4, Z14
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z15
-	VPSHUFB         Z8, Z21, Z21
-	VFMADD231PS     Z22, Z3, Z19
-	VFMADD231PS     Z18, Z3, Z20
-	VMOVAPS         Z4, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z23
+	VPSHUFB         Z8, Z14, Z14
+	VFMADD231PS     Z16, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z18
+	VMOVAPS         Z5, Z15
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	VMOVAPS         Z5, Z16
 	VPSRLVD         Z13, Z12, Z12
-	VPERMI2W        Z17, Z16, Z14
-	VMOVAPS         Z5, Z13
-	VPSRLVD         Z21, Z15, Z15
-	VPERMI2W        Z20, Z19, Z18
-	VMOVAPS         Z5, Z21
+	VPSRLVD         Z14, Z23, Z13
+	VPERMI2W        Z18, Z17, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z21, Z20, Z16
+	VMOVAPS         Z6, Z19
 	VPANDD          Z10, Z12, Z12
-	VPERMI2W        Z17, Z16, Z13
-	VPANDND         Z6, Z14, Z16
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z20, Z19, Z21
-	VPANDND         Z6, Z18, Z17
-	VPSUBUSW        Z16, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPERMI2W        Z18, Z17, Z14
+	VPANDND         Z7, Z15, Z17
+	VPERMI2W        Z21, Z20, Z19
+	VPANDND         Z7, Z16, Z18
 	VPORD           Z9, Z12, Z12
-	VPSUBUSW        Z17, Z21, Z16
-	VPORD           Z9, Z15, Z15
-	VPSRLW          $0x0f, Z13, Z13
-	VPERMD          Z12, Z7, Z12
-	VPSRLW          $0x0f, Z16, Z16
-	VPERMD          Z15, Z7, Z15
-	VPADDW          Z13, Z14, Z13
-	VPUNPCKLBW      Z2, Z12, Z14
+	VPORD           Z9, Z13, Z13
+	VPSUBUSW        Z17, Z14, Z14
+	VPSUBUSW        Z18, Z19, Z17
+	VPERMD          Z12, Z4, Z12
+	VPERMD          Z13, Z4, Z13
+	VPSRLW          $0x0f, Z14, Z14
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z14, Z15, Z14
+	VPUNPCKLBW      Z2, Z12, Z15
 	VPUNPCKHBW      Z2, Z12, Z12
-	VPADDW          Z16, Z18, Z16
-	VPUNPCKLBW      Z2, Z15, Z17
-	VPUNPCKHBW      Z2, Z15, Z15
-	VPERMW          Z13, Z14, Z14
-	VPERMW          Z13, Z12, Z12
-	VPERMW          Z16, Z17, Z13
-	VPERMW          Z16, Z15, Z15
-	VMOVNTPS        Z14, (DI)
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z2, Z13, Z17
+	VPUNPCKHBW      Z2, Z13, Z13
+	VPERMW          Z14, Z15, Z15
+	VPERMW          Z14, Z12, Z12
+	VPERMW          Z16, Z17, Z14
+	VPERMW          Z16, Z13, Z13
+	VMOVNTPS        Z15, (DI)
 	VMOVNTPS        Z12, 64(DI)
-	VMOVNTPS        Z13, 128(DI)
-	VMOVNTPS        Z15, 192(DI)
+	VMOVNTPS        Z14, 128(DI)
+	VMOVNTPS        Z13, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -902,14 +902,14 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+264(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z0
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VMOVUPS      literals<>+64(SB), Z3
 	VMOVUPS      literals<>+128(SB), Z4
 	VMOVUPS      literals<>+192(SB), Z5
-	VPBROADCASTQ literals<>+256(SB), Z6
-	VMOVUPS      literals<>+320(SB), Z7
+	VMOVUPS      literals<>+256(SB), Z6
+	VPBROADCASTQ literals<>+320(SB), Z7
 	VMOVUPS      literals<>+384(SB), Z8
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z9
 	VPBROADCASTQ levelParams_Masks+0(BX), Z10
@@ -923,59 +923,59 @@ loop:
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
 	MOVWQZX         4(SI), R11
-	VBROADCASTI32X4 (R8), Z14
 	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 16(R8), Z16
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
 	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z14, Z15
-	VPSHUFB         Z3, Z14, Z14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z2, Z16, Z18
-	VPSHUFB         Z3, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z3, Z15, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VPSHUFB         Z3, Z17, Z18
+	VPSHUFB         Z4, Z17, Z17
 	VPSHUFB         Z8, Z13, Z13
-	VMULPS          Z15, Z1, Z15
-	VMULPS          Z14, Z1, Z14
-	VMOVAPS         Z4, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z20
-	VPSHUFB         Z8, Z17, Z17
-	VMULPS          Z18, Z1, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z19
+	VPSHUFB         Z8, Z14, Z14
 	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z4, Z21
-	VPSRLVD         Z13, Z12, Z12
-	VPERMI2W        Z14, Z15, Z19
-	VMOVAPS         Z5, Z13
-	VPSRLVD         Z17, Z20, Z17
-	VPERMI2W        Z16, Z18, Z21
+	VMULPS          Z15, Z1, Z15
 	VMOVAPS         Z5, Z20
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	VMOVAPS         Z5, Z21
+	VPSRLVD         Z13, Z12, Z12
+	VPSRLVD         Z14, Z19, Z13
+	VPERMI2W        Z15, Z16, Z20
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z17, Z18, Z21
+	VMOVAPS         Z6, Z19
 	VPANDD          Z10, Z12, Z12
-	VPERMI2W        Z14, Z15, Z13
-	VPANDND         Z6, Z19, Z14
-	VPANDD          Z10, Z17, Z15
-	VPERMI2W        Z16, Z18, Z20
-	VPANDND         Z6, Z21, Z16
-	VPSUBUSW        Z14, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPERMI2W        Z15, Z16, Z14
+	VPANDND         Z7, Z20, Z15
+	VPERMI2W        Z17, Z18, Z19
+	VPANDND         Z7, Z21, Z16
 	VPORD           Z9, Z12, Z12
-	VPSUBUSW        Z16, Z20, Z14
-	VPORD           Z9, Z15, Z15
-	VPSRLW          $0x0f, Z13, Z13
-	VPERMD          Z12, Z7, Z12
+	VPORD           Z9, Z13, Z13
+	VPSUBUSW        Z15, Z14, Z14
+	VPSUBUSW        Z16, Z19, Z15
+	VPERMD          Z12, Z2, Z12
+	VPERMD          Z13, Z2, Z13
 	VPSRLW          $0x0f, Z14, Z14
-	VPERMD          Z15, Z7, Z15
-	VPADDW          Z13, Z19, Z13
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z14, Z20, Z14
 	VPUNPCKLBW      Z0, Z12, Z16
 	VPUNPCKHBW      Z0, Z12, Z12
-	VPADDW          Z14, Z21, Z14
-	VPUNPCKLBW      Z0, Z15, Z17
-	VPUNPCKHBW      Z0, Z15, Z15
-	VPERMW          Z13, Z16, Z16
-	VPERMW          Z13, Z12, Z12
-	VPERMW          Z14, Z17, Z13
-	VPERMW          Z14, Z15, Z14
+	VPADDW          Z15, Z21, Z15
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z14, Z16, Z16
+	VPERMW          Z14, Z12, Z12
+	VPERMW          Z15, Z17, Z14
+	VPERMW          Z15, Z13, Z13
 	VMOVUPS         Z16, (DI)
 	VMOVUPS         Z12, 64(DI)
-	VMOVUPS         Z13, 128(DI)
-	VMOVUPS         Z14, 192(DI)
+	VMOVUPS         Z14, 128(DI)
+	VMOVUPS         Z13, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -998,59 +998,59 @@ stream:
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
 	MOVWQZX         4(SI), R11
-	VBROADCASTI32X4 (R8), Z14
 	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 16(R8), Z16
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
 	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z14, Z15
-	VPSHUFB         Z3, Z14, Z14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z2, Z16, Z18
-	VPSHUFB         Z3, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z3, Z15, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VPSHUFB         Z3, Z17, Z18
+	VPSHUFB         Z4, Z17, Z17
 	VPSHUFB         Z8, Z13, Z13
-	VMULPS          Z15, Z1, Z15
-	VMULPS          Z14, Z1, Z14
-	VMOVAPS         Z4, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z20
-	VPSHUFB         Z8, Z17, Z17
-	VMULPS          Z18, Z1, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z19
+	VPSHUFB         Z8, Z14, Z14
 	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z4, Z21
-	VPSRLVD         Z13, Z12, Z12
-	VPERMI2W        Z14, Z15, Z19
-	VMOVAPS         Z5, Z13
-	VPSRLVD         Z17, Z20, Z17
-	VPERMI2W        Z16, Z18, Z21
+	VMULPS          Z15, Z1, Z15
 	VMOVAPS         Z5, Z20
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	VMOVAPS         Z5, Z21
+	VPSRLVD         Z13, Z12, Z12
+	VPSRLVD         Z14, Z19, Z13
+	VPERMI2W        Z15, Z16, Z20
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z17, Z18, Z21
+	VMOVAPS         Z6, Z19
 	VPANDD          Z10, Z12, Z12
-	VPERMI2W        Z14, Z15, Z13
-	VPANDND         Z6, Z19, Z14
-	VPANDD          Z10, Z17, Z15
-	VPERMI2W        Z16, Z18, Z20
-	VPANDND         Z6, Z21, Z16
-	VPSUBUSW        Z14, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPERMI2W        Z15, Z16, Z14
+	VPANDND         Z7, Z20, Z15
+	VPERMI2W        Z17, Z18, Z19
+	VPANDND         Z7, Z21, Z16
 	VPORD           Z9, Z12, Z12
-	VPSUBUSW        Z16, Z20, Z14
-	VPORD           Z9, Z15, Z15
-	VPSRLW          $0x0f, Z13, Z13
-	VPERMD          Z12, Z7, Z12
+	VPORD           Z9, Z13, Z13
+	VPSUBUSW        Z15, Z14, Z14
+	VPSUBUSW        Z16, Z19, Z15
+	VPERMD          Z12, Z2, Z12
+	VPERMD          Z13, Z2, Z13
 	VPSRLW          $0x0f, Z14, Z14
-	VPERMD          Z15, Z7, Z15
-	VPADDW          Z13, Z19, Z13
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z14, Z20, Z14
 	VPUNPCKLBW      Z0, Z12, Z16
 	VPUNPCKHBW      Z0, Z12, Z12
-	VPADDW          Z14, Z21, Z14
-	VPUNPCKLBW      Z0, Z15, Z17
-	VPUNPCKHBW      Z0, Z15, Z15
-	VPERMW          Z13, Z16, Z16
-	VPERMW          Z13, Z12, Z12
-	VPERMW          Z14, Z17, Z13
-	VPERMW          Z14, Z15, Z14
+	VPADDW          Z15, Z21, Z15
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z14, Z16, Z16
+	VPERMW          Z14, Z12, Z12
+	VPERMW          Z15, Z17, Z14
+	VPERMW          Z15, Z13, Z13
 	VMOVNTPS        Z16, (DI)
 	VMOVNTPS        Z12, 64(DI)
-	VMOVNTPS        Z13, 128(DI)
-	VMOVNTPS        Z14, 192(DI)
+	VMOVNTPS        Z14, 128(DI)
+	VMOVNTPS        Z13, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -1085,11 +1085,11 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+0(SB), Z0
-	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ literals<>+264(SB), Z2
+	VMOVUPS      literals<>+64(SB), Z0
+	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ literals<>+328(SB), Z2
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+320(SB), Z4
+	VMOVUPS      literals<>+0(SB), Z4
 	VMOVUPS      literals<>+384(SB), Z5
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z6
 	VPBROADCASTQ levelParams_Masks+0(BX), Z7
@@ -1111,45 +1111,45 @@ loop:
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
 	VPSHUFB         Z5, Z11, Z11
 	VPSRLVD         Z10, Z9, Z9
-	VBROADCASTI32X4 (R9), Z10
-	VPSRLVD         Z11, Z12, Z11
+	VPSRLVD         Z11, Z12, Z10
+	VBROADCASTI32X4 (R9), Z11
 	VBROADCASTI32X4 16(R9), Z12
 	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
 	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z0, Z10, Z14
-	VPSHUFB         Z1, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z0, Z11, Z14
+	VPSHUFB         Z1, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z0, Z12, Z16
-	VPSHUFB         Z1, Z12, Z17
-	VPSHUFB         Z0, Z13, Z12
-	VPSHUFB         Z1, Z13, Z13
+	VPSHUFB         Z1, Z12, Z12
 	VPORD           Z6, Z9, Z9
+	VPORD           Z6, Z10, Z10
+	VPSHUFB         Z0, Z13, Z17
+	VPSHUFB         Z1, Z13, Z13
 	VPSHUFB         Z0, Z15, Z18
 	VPSHUFB         Z1, Z15, Z15
-	VPORD           Z6, Z11, Z11
-	VFMADD231PS     Z12, Z3, Z14
-	VFMADD231PS     Z13, Z3, Z10
 	VPERMD          Z9, Z4, Z9
+	VPERMD          Z10, Z4, Z10
+	VFMADD231PS     Z17, Z3, Z14
+	VFMADD231PS     Z13, Z3, Z11
 	VFMADD231PS     Z18, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z17
-	VPERMD          Z11, Z4, Z11
-	LONG            $0x482f5262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z14, Z10, Z10
-	VPUNPCKLBW      Z2, Z9, Z12
+	VFMADD231PS     Z15, Z3, Z12
+	LONG            $0x48275262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z11, Z11
+	VPUNPCKLBW      Z2, Z9, Z13
 	VPUNPCKHBW      Z2, Z9, Z9
-	LONG            $0x40773262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
-	VPUNPCKLBW      Z2, Z11, Z14
-	VPUNPCKHBW      Z2, Z11, Z11
-	VPERMW          Z10, Z12, Z12
-	VPERMW          Z10, Z9, Z9
-	VPERMW          Z13, Z14, Z10
-	VPERMW          Z13, Z11, Z11
-	VMOVUPS         Z12, (DI)
+	LONG            $0x481f3262
+	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VPUNPCKLBW      Z2, Z10, Z14
+	VPUNPCKHBW      Z2, Z10, Z10
+	VPERMW          Z11, Z13, Z13
+	VPERMW          Z11, Z9, Z9
+	VPERMW          Z12, Z14, Z11
+	VPERMW          Z12, Z10, Z10
+	VMOVUPS         Z13, (DI)
 	VMOVUPS         Z9, 64(DI)
-	VMOVUPS         Z10, 128(DI)
-	VMOVUPS         Z11, 192(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z10, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -1181,45 +1181,45 @@ stream:
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
 	VPSHUFB         Z5, Z11, Z11
 	VPSRLVD         Z10, Z9, Z9
-	VBROADCASTI32X4 (R9), Z10
-	VPSRLVD         Z11, Z12, Z11
+	VPSRLVD         Z11, Z12, Z10
+	VBROADCASTI32X4 (R9), Z11
 	VBROADCASTI32X4 16(R9), Z12
 	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
 	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z0, Z10, Z14
-	VPSHUFB         Z1, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z0, Z11, Z14
+	VPSHUFB         Z1, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z0, Z12, Z16
-	VPSHUFB         Z1, Z12, Z17
-	VPSHUFB         Z0, Z13, Z12
-	VPSHUFB         Z1, Z13, Z13
+	VPSHUFB         Z1, Z12, Z12
 	VPORD           Z6, Z9, Z9
+	VPORD           Z6, Z10, Z10
+	VPSHUFB         Z0, Z13, Z17
+	VPSHUFB         Z1, Z13, Z13
 	VPSHUFB         Z0, Z15, Z18
 	VPSHUFB         Z1, Z15, Z15
-	VPORD           Z6, Z11, Z11
-	VFMADD231PS     Z12, Z3, Z14
-	VFMADD231PS     Z13, Z3, Z10
 	VPERMD          Z9, Z4, Z9
+	VPERMD          Z10, Z4, Z10
+	VFMADD231PS     Z17, Z3, Z14
+	VFMADD231PS     Z13, Z3, Z11
 	VFMADD231PS     Z18, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z17
-	VPERMD          Z11, Z4, Z11
-	LONG            $0x482f5262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z14, Z10, Z10
-	VPUNPCKLBW      Z2, Z9, Z12
+	VFMADD231PS     Z15, Z3, Z12
+	LONG            $0x48275262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z11, Z11
+	VPUNPCKLBW      Z2, Z9, Z13
 	VPUNPCKHBW      Z2, Z9, Z9
-	LONG            $0x40773262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
-	VPUNPCKLBW      Z2, Z11, Z14
-	VPUNPCKHBW      Z2, Z11, Z11
-	VPERMW          Z10, Z12, Z12
-	VPERMW          Z10, Z9, Z9
-	VPERMW          Z13, Z14, Z10
-	VPERMW          Z13, Z11, Z11
-	VMOVNTPS        Z12, (DI)
+	LONG            $0x481f3262
+	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VPUNPCKLBW      Z2, Z10, Z14
+	VPUNPCKHBW      Z2, Z10, Z10
+	VPERMW          Z11, Z13, Z13
+	VPERMW          Z11, Z9, Z9
+	VPERMW          Z12, Z14, Z11
+	VPERMW          Z12, Z10, Z10
+	VMOVNTPS        Z13, (DI)
 	VMOVNTPS        Z9, 64(DI)
-	VMOVNTPS        Z10, 128(DI)
-	VMOVNTPS        Z11, 192(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -1249,11 +1249,11 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+264(SB), Z0
+	VPBROADCASTQ literals<>+328(SB), Z0
 	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS      literals<>+0(SB), Z2
 	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+320(SB), Z4
+	VMOVUPS      literals<>+128(SB), Z4
 	VMOVUPS      literals<>+384(SB), Z5
 	VMOVUPS      levelParams_GroupEntries+0(BX), Z6
 	VPBROADCASTQ levelParams_Masks+0(BX), Z7
@@ -1277,37 +1277,37 @@ loop:
 	VPSRLVD         Z10, Z9, Z9
 	VPSRLVD         Z11, Z12, Z10
 	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
 	VBROADCASTI32X4 (R8), Z11
-	VPANDD          Z7, Z10, Z12
-	VBROADCASTI32X4 16(R8), Z13
-	VPSHUFB         Z2, Z11, Z10
-	VPSHUFB         Z3, Z11, Z11
+	VBROADCASTI32X4 16(R8), Z12
 	VPORD           Z6, Z9, Z9
-	VPSHUFB         Z2, Z13, Z14
-	VPSHUFB         Z3, Z13, Z13
-	VPORD           Z6, Z12, Z12
-	VMULPS          Z10, Z1, Z10
-	VMULPS          Z11, Z1, Z11
-	VPERMD          Z9, Z4, Z9
-	VMULPS          Z14, Z1, Z14
+	VPORD           Z6, Z10, Z10
+	VPSHUFB         Z3, Z11, Z13
+	VPSHUFB         Z4, Z11, Z11
+	VPSHUFB         Z3, Z12, Z14
+	VPSHUFB         Z4, Z12, Z12
+	VPERMD          Z9, Z2, Z9
+	VPERMD          Z10, Z2, Z10
 	VMULPS          Z13, Z1, Z13
-	VPERMD          Z12, Z4, Z12
+	VMULPS          Z11, Z1, Z11
+	VMULPS          Z14, Z1, Z14
+	VMULPS          Z12, Z1, Z12
 	LONG            $0x48275262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
-	VPUNPCKLBW      Z0, Z9, Z11
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z9, Z13
 	VPUNPCKHBW      Z0, Z9, Z9
-	LONG            $0x48175262
-	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
-	VPUNPCKLBW      Z0, Z12, Z14
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPERMW          Z10, Z11, Z11
-	VPERMW          Z10, Z9, Z9
-	VPERMW          Z13, Z14, Z10
-	VPERMW          Z13, Z12, Z12
-	VMOVUPS         Z11, (DI)
+	LONG            $0x481f5262
+	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z12, Z12
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z11, Z13, Z13
+	VPERMW          Z11, Z9, Z9
+	VPERMW          Z12, Z14, Z11
+	VPERMW          Z12, Z10, Z10
+	VMOVUPS         Z13, (DI)
 	VMOVUPS         Z9, 64(DI)
-	VMOVUPS         Z10, 128(DI)
-	VMOVUPS         Z12, 192(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z10, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -1340,37 +1340,37 @@ stream:
 	VPSRLVD         Z10, Z9, Z9
 	VPSRLVD         Z11, Z12, Z10
 	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
 	VBROADCASTI32X4 (R8), Z11
-	VPANDD          Z7, Z10, Z12
-	VBROADCASTI32X4 16(R8), Z13
-	VPSHUFB         Z2, Z11, Z10
-	VPSHUFB         Z3, Z11, Z11
+	VBROADCASTI32X4 16(R8), Z12
 	VPORD           Z6, Z9, Z9
-	VPSHUFB         Z2, Z13, Z14
-	VPSHUFB         Z3, Z13, Z13
-	VPORD           Z6, Z12, Z12
-	VMULPS          Z10, Z1, Z10
-	VMULPS          Z11, Z1, Z11
-	VPERMD          Z9, Z4, Z9
-	VMULPS          Z14, Z1, Z14
+	VPORD           Z6, Z10, Z10
+	VPSHUFB         Z3, Z11, Z13
+	VPSHUFB         Z4, Z11, Z11
+	VPSHUFB         Z3, Z12, Z14
+	VPSHUFB         Z4, Z12, Z12
+	VPERMD          Z9, Z2, Z9
+	VPERMD          Z10, Z2, Z10
 	VMULPS          Z13, Z1, Z13
-	VPERMD          Z12, Z4, Z12
+	VMULPS          Z11, Z1, Z11
+	VMULPS          Z14, Z1, Z14
+	VMULPS          Z12, Z1, Z12
 	LONG            $0x48275262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
-	VPUNPCKLBW      Z0, Z9, Z11
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z9, Z13
 	VPUNPCKHBW      Z0, Z9, Z9
-	LONG            $0x48175262
-	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
-	VPUNPCKLBW      Z0, Z12, Z14
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPERMW          Z10, Z11, Z11
-	VPERMW          Z10, Z9, Z9
-	VPERMW          Z13, Z14, Z10
-	VPERMW          Z13, Z12, Z12
-	VMOVNTPS        Z11, (DI)
+	LONG            $0x481f5262
+	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z12, Z12
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z11, Z13, Z13
+	VPERMW          Z11, Z9, Z9
+	VPERMW          Z12, Z14, Z11
+	VPERMW          Z12, Z10, Z10
+	VMOVNTPS        Z13, (DI)
 	VMOVNTPS        Z9, 64(DI)
-	VMOVNTPS        Z10, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -1404,15 +1404,15 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+264(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VPBROADCASTQ    literals<>+328(SB), Z2
 	VPBROADCASTQ    literals<>+448(SB), Z3
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
-	VMOVUPS         literals<>+128(SB), Z5
+	VMOVUPS         literals<>+0(SB), Z5
 	VMOVUPS         literals<>+192(SB), Z6
-	VPBROADCASTQ    literals<>+256(SB), Z7
-	VMOVUPS         literals<>+320(SB), Z8
+	VMOVUPS         literals<>+256(SB), Z7
+	VPBROADCASTQ    literals<>+320(SB), Z8
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z9
 	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
 	VMOVUPS         levelParams_Indexes+0(BX), Z11
@@ -1441,72 +1441,72 @@ loop:
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y22
 	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VBROADCASTI32X4 (R9), Z23
 	VINSERTF64X4    $0x01, Y22, Z20, Z22
+	VBROADCASTI32X4 (R9), Z23
 	VBROADCASTI32X4 16(R9), Z24
 	VINSERTF64X4    $0x01, Y17, Z15, Z17
 	VPSHUFB         Z12, Z18, Z18
+	VINSERTF64X4    $0x01, Y21, Z19, Z21
+	VPSHUFB         Z12, Z22, Z22
 	VBROADCASTI32X4 (R8), Z25
 	VPSHUFB         Z0, Z23, Z26
 	VPSHUFB         Z1, Z23, Z23
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
 	VBROADCASTI32X4 16(R8), Z27
 	VPSHUFB         Z0, Z24, Z28
 	VPSHUFB         Z1, Z24, Z24
 	VPSHUFB         Z11, Z17, Z17
 	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z0, Z25, Z29
-	VPSHUFB         Z1, Z25, Z25
 	VPSHUFB         Z11, Z21, Z21
 	VPANDD          Z14, Z22, Z22
+	VPSHUFB         Z0, Z25, Z29
+	VPSHUFB         Z1, Z25, Z25
 	VPSHUFB         Z0, Z27, Z30
 	VPSHUFB         Z1, Z27, Z27
 	VPANDD          Z13, Z17, Z17
 	VPMINUB         Z3, Z18, Z18
-	VFMADD231PS     Z29, Z4, Z26
-	VFMADD231PS     Z25, Z4, Z23
-	VMOVAPS         Z5, Z25
 	VPANDD          Z13, Z21, Z21
 	VPMINUB         Z3, Z22, Z22
+	VFMADD231PS     Z29, Z4, Z26
+	VFMADD231PS     Z25, Z4, Z23
+	VMOVAPS         Z6, Z25
 	VFMADD231PS     Z30, Z4, Z28
 	VFMADD231PS     Z27, Z4, Z24
-	VMOVAPS         Z5, Z27
+	VMOVAPS         Z6, Z27
 	VPMINUB         Z3, Z17, Z17
-	VPERMI2W        Z23, Z26, Z25
-	VMOVAPS         Z6, Z29
 	VPSHUFB         Z18, Z10, Z18
 	VPMINUB         Z3, Z21, Z21
-	VPERMI2W        Z24, Z28, Z27
-	VMOVAPS         Z6, Z30
 	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z26, Z29
-	VPANDND         Z7, Z25, Z23
+	VPERMI2W        Z23, Z26, Z25
+	VMOVAPS         Z7, Z29
+	VPERMI2W        Z24, Z28, Z27
+	VMOVAPS         Z7, Z30
 	VPADDB          Z17, Z18, Z17
+	VPADDB          Z21, Z22, Z18
+	VPERMI2W        Z23, Z26, Z29
+	VPANDND         Z8, Z25, Z21
 	VPERMI2W        Z24, Z28, Z30
-	VPANDND         Z7, Z27, Z18
-	VPADDB          Z21, Z22, Z21
-	VPSUBUSW        Z23, Z29, Z22
+	VPANDND         Z8, Z27, Z22
 	VPORD           Z9, Z17, Z17
-	VPSUBUSW        Z18, Z30, Z18
-	VPORD           Z9, Z21, Z21
+	VPORD           Z9, Z18, Z18
+	VPSUBUSW        Z21, Z29, Z21
+	VPSUBUSW        Z22, Z30, Z22
+	VPERMD          Z17, Z5, Z17
+	VPERMD          Z18, Z5, Z18
+	VPSRLW          $0x0f, Z21, Z21
 	VPSRLW          $0x0f, Z22, Z22
-	VPERMD          Z17, Z8, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z21, Z8, Z21
-	VPADDW          Z22, Z25, Z22
+	VPADDW          Z21, Z25, Z21
 	VPUNPCKLBW      Z2, Z17, Z23
 	VPUNPCKHBW      Z2, Z17, Z17
-	VPADDW          Z18, Z27, Z18
-	VPUNPCKLBW      Z2, Z21, Z24
-	VPUNPCKHBW      Z2, Z21, Z21
-	VPERMW          Z22, Z23, Z23
-	VPERMW          Z22, Z17, Z17
-	VPERMW          Z18, Z24, Z22
-	VPERMW          Z18, Z21, Z18
+	VPADDW          Z22, Z27, Z22
+	VPUNPCKLBW      Z2, Z18, Z24
+	VPUNPCKHBW      Z2, Z18, Z18
+	VPERMW          Z21, Z23, Z23
+	VPERMW          Z21, Z17, Z17
+	VPERMW          Z22, Z24, Z21
+	VPERMW          Z22, Z18, Z18
 	VMOVUPS         Z23, (DI)
 	VMOVUPS         Z17, 64(DI)
-	VMOVUPS         Z22, 128(DI)
+	VMOVUPS         Z21, 128(DI)
 	VMOVUPS         Z18, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
@@ -1542,72 +1542,72 @@ stream:
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y22
 	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VBROADCASTI32X4 (R9), Z23
 	VINSERTF64X4    $0x01, Y22, Z20, Z22
+	VBROADCASTI32X4 (R9), Z23
 	VBROADCASTI32X4 16(R9), Z24
 	VINSERTF64X4    $0x01, Y17, Z15, Z17
 	VPSHUFB         Z12, Z18, Z18
+	VINSERTF64X4    $0x01, Y21, Z19, Z21
+	VPSHUFB         Z12, Z22, Z22
 	VBROADCASTI32X4 (R8), Z25
 	VPSHUFB         Z0, Z23, Z26
 	VPSHUFB         Z1, Z23, Z23
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
 	VBROADCASTI32X4 16(R8), Z27
 	VPSHUFB         Z0, Z24, Z28
 	VPSHUFB         Z1, Z24, Z24
 	VPSHUFB         Z11, Z17, Z17
 	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z0, Z25, Z29
-	VPSHUFB         Z1, Z25, Z25
 	VPSHUFB         Z11, Z21, Z21
 	VPANDD          Z14, Z22, Z22
+	VPSHUFB         Z0, Z25, Z29
+	VPSHUFB         Z1, Z25, Z25
 	VPSHUFB         Z0, Z27, Z30
 	VPSHUFB         Z1, Z27, Z27
 	VPANDD          Z13, Z17, Z17
 	VPMINUB         Z3, Z18, Z18
-	VFMADD231PS     Z29, Z4, Z26
-	VFMADD231PS     Z25, Z4, Z23
-	VMOVAPS         Z5, Z25
 	VPANDD          Z13, Z21, Z21
 	VPMINUB         Z3, Z22, Z22
+	VFMADD231PS     Z29, Z4, Z26
+	VFMADD231PS     Z25, Z4, Z23
+	VMOVAPS         Z6, Z25
 	VFMADD231PS     Z30, Z4, Z28
 	VFMADD231PS     Z27, Z4, Z24
-	VMOVAPS         Z5, Z27
+	VMOVAPS         Z6, Z27
 	VPMINUB         Z3, Z17, Z17
-	VPERMI2W        Z23, Z26, Z25
-	VMOVAPS         Z6, Z29
 	VPSHUFB         Z18, Z10, Z18
 	VPMINUB         Z3, Z21, Z21
-	VPERMI2W        Z24, Z28, Z27
-	VMOVAPS         Z6, Z30
 	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z26, Z29
-	VPANDND         Z7, Z25, Z23
+	VPERMI2W        Z23, Z26, Z25
+	VMOVAPS         Z7, Z29
+	VPERMI2W        Z24, Z28, Z27
+	VMOVAPS         Z7, Z30
 	VPADDB          Z17, Z18, Z17
+	VPADDB          Z21, Z22, Z18
+	VPERMI2W        Z23, Z26, Z29
+	VPANDND         Z8, Z25, Z21
 	VPERMI2W        Z24, Z28, Z30
-	VPANDND         Z7, Z27, Z18
-	VPADDB          Z21, Z22, Z21
-	VPSUBUSW        Z23, Z29, Z22
+	VPANDND         Z8, Z27, Z22
 	VPORD           Z9, Z17, Z17
-	VPSUBUSW        Z18, Z30, Z18
-	VPORD           Z9, Z21, Z21
+	VPORD           Z9, Z18, Z18
+	VPSUBUSW        Z21, Z29, Z21
+	VPSUBUSW        Z22, Z30, Z22
+	VPERMD          Z17, Z5, Z17
+	VPERMD          Z18, Z5, Z18
+	VPSRLW          $0x0f, Z21, Z21
 	VPSRLW          $0x0f, Z22, Z22
-	VPERMD          Z17, Z8, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z21, Z8, Z21
-	VPADDW          Z22, Z25, Z22
+	VPADDW          Z21, Z25, Z21
 	VPUNPCKLBW      Z2, Z17, Z23
 	VPUNPCKHBW      Z2, Z17, Z17
-	VPADDW          Z18, Z27, Z18
-	VPUNPCKLBW      Z2, Z21, Z24
-	VPUNPCKHBW      Z2, Z21, Z21
-	VPERMW          Z22, Z23, Z23
-	VPERMW          Z22, Z17, Z17
-	VPERMW          Z18, Z24, Z22
-	VPERMW          Z18, Z21, Z18
+	VPADDW          Z22, Z27, Z22
+	VPUNPCKLBW      Z2, Z18, Z24
+	VPUNPCKHBW      Z2, Z18, Z18
+	VPERMW          Z21, Z23, Z23
+	VPERMW          Z21, Z17, Z17
+	VPERMW          Z22, Z24, Z21
+	VPERMW          Z22, Z18, Z18
 	VMOVNTPS        Z23, (DI)
 	VMOVNTPS        Z17, 64(DI)
-	VMOVNTPS        Z22, 128(DI)
+	VMOVNTPS        Z21, 128(DI)
 	VMOVNTPS        Z18, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
@@ -1636,15 +1636,15 @@ TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+264(SB), Z0
+	VPBROADCASTQ    literals<>+328(SB), Z0
 	VPBROADCASTQ    literals<>+448(SB), Z1
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
 	VMOVUPS         literals<>+0(SB), Z3
 	VMOVUPS         literals<>+64(SB), Z4
 	VMOVUPS         literals<>+128(SB), Z5
 	VMOVUPS         literals<>+192(SB), Z6
-	VPBROADCASTQ    literals<>+256(SB), Z7
-	VMOVUPS         literals<>+320(SB), Z8
+	VMOVUPS         literals<>+256(SB), Z7
+	VPBROADCASTQ    literals<>+320(SB), Z8
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z9
 	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
 	VMOVUPS         levelParams_Indexes+0(BX), Z11
@@ -1676,63 +1676,63 @@ loop:
 	VINSERTF64X4    $0x01, Y22, Z20, Z22
 	VINSERTF64X4    $0x01, Y17, Z15, Z17
 	VPSHUFB         Z12, Z18, Z18
-	VBROADCASTI32X4 (R8), Z23
 	VINSERTF64X4    $0x01, Y21, Z19, Z21
 	VPSHUFB         Z12, Z22, Z22
+	VBROADCASTI32X4 (R8), Z23
 	VBROADCASTI32X4 16(R8), Z24
 	VPSHUFB         Z11, Z17, Z17
 	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z3, Z23, Z25
-	VPSHUFB         Z4, Z23, Z23
 	VPSHUFB         Z11, Z21, Z21
 	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z3, Z24, Z26
-	VPSHUFB         Z4, Z24, Z24
+	VPSHUFB         Z4, Z23, Z25
+	VPSHUFB         Z5, Z23, Z23
+	VPSHUFB         Z4, Z24, Z26
+	VPSHUFB         Z5, Z24, Z24
 	VPANDD          Z13, Z17, Z17
 	VPMINUB         Z1, Z18, Z18
-	VMULPS          Z25, Z2, Z25
-	VMULPS          Z23, Z2, Z23
-	VMOVAPS         Z5, Z27
 	VPANDD          Z13, Z21, Z21
 	VPMINUB         Z1, Z22, Z22
+	VMULPS          Z25, Z2, Z25
+	VMULPS          Z23, Z2, Z23
+	VMOVAPS         Z6, Z27
 	VMULPS          Z26, Z2, Z26
 	VMULPS          Z24, Z2, Z24
-	VMOVAPS         Z5, Z28
+	VMOVAPS         Z6, Z28
 	VPMINUB         Z1, Z17, Z17
-	VPERMI2W        Z23, Z25, Z27
-	VMOVAPS         Z6, Z29
 	VPSHUFB         Z18, Z10, Z18
 	VPMINUB         Z1, Z21, Z21
-	VPERMI2W        Z24, Z26, Z28
-	VMOVAPS         Z6, Z30
 	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z25, Z29
-	VPANDND         Z7, Z27, Z23
+	VPERMI2W        Z23, Z25, Z27
+	VMOVAPS         Z7, Z29
+	VPERMI2W        Z24, Z26, Z28
+	VMOVAPS         Z7, Z30
 	VPADDB          Z17, Z18, Z17
+	VPADDB          Z21, Z22, Z18
+	VPERMI2W        Z23, Z25, Z29
+	VPANDND         Z8, Z27, Z21
 	VPERMI2W        Z24, Z26, Z30
-	VPANDND         Z7, Z28, Z18
-	VPADDB          Z21, Z22, Z21
-	VPSUBUSW        Z23, Z29, Z22
+	VPANDND         Z8, Z28, Z22
 	VPORD           Z9, Z17, Z17
-	VPSUBUSW        Z18, Z30, Z18
-	VPORD           Z9, Z21, Z21
+	VPORD           Z9, Z18, Z18
+	VPSUBUSW        Z21, Z29, Z21
+	VPSUBUSW        Z22, Z30, Z22
+	VPERMD          Z17, Z3, Z17
+	VPERMD          Z18, Z3, Z18
+	VPSRLW          $0x0f, Z21, Z21
 	VPSRLW          $0x0f, Z22, Z22
-	VPERMD          Z17, Z8, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z21, Z8, Z21
-	VPADDW          Z22, Z27, Z22
+	VPADDW          Z21, Z27, Z21
 	VPUNPCKLBW      Z0, Z17, Z23
 	VPUNPCKHBW      Z0, Z17, Z17
-	VPADDW          Z18, Z28, Z18
-	VPUNPCKLBW      Z0, Z21, Z24
-	VPUNPCKHBW      Z0, Z21, Z21
-	VPERMW          Z22, Z23, Z23
-	VPERMW          Z22, Z17, Z17
-	VPERMW          Z18, Z24, Z22
-	VPERMW          Z18, Z21, Z18
+	VPADDW          Z22, Z28, Z22
+	VPUNPCKLBW      Z0, Z18, Z24
+	VPUNPCKHBW      Z0, Z18, Z18
+	VPERMW          Z21, Z23, Z23
+	VPERMW          Z21, Z17, Z17
+	VPERMW          Z22, Z24, Z21
+	VPERMW          Z22, Z18, Z18
 	VMOVUPS         Z23, (DI)
 	VMOVUPS         Z17, 64(DI)
-	VMOVUPS         Z22, 128(DI)
+	VMOVUPS         Z21, 128(DI)
 	VMOVUPS         Z18, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
@@ -1770,63 +1770,63 @@ stream:
 	VINSERTF64X4    $0x01, Y22, Z20, Z22
 	VINSERTF64X4    $0x01, Y17, Z15, Z17
 	VPSHUFB         Z12, Z18, Z18
-	VBROADCASTI32X4 (R8), Z23
 	VINSERTF64X4    $0x01, Y21, Z19, Z21
 	VPSHUFB         Z12, Z22, Z22
+	VBROADCASTI32X4 (R8), Z23
 	VBROADCASTI32X4 16(R8), Z24
 	VPSHUFB         Z11, Z17, Z17
 	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z3, Z23, Z25
-	VPSHUFB         Z4, Z23, Z23
 	VPSHUFB         Z11, Z21, Z21
 	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z3, Z24, Z26
-	VPSHUFB         Z4, Z24, Z24
+	VPSHUFB         Z4, Z23, Z25
+	VPSHUFB         Z5, Z23, Z23
+	VPSHUFB         Z4, Z24, Z26
+	VPSHUFB         Z5, Z24, Z24
 	VPANDD          Z13, Z17, Z17
 	VPMINUB         Z1, Z18, Z18
-	VMULPS          Z25, Z2, Z25
-	VMULPS          Z23, Z2, Z23
-	VMOVAPS         Z5, Z27
 	VPANDD          Z13, Z21, Z21
 	VPMINUB         Z1, Z22, Z22
+	VMULPS          Z25, Z2, Z25
+	VMULPS          Z23, Z2, Z23
+	VMOVAPS         Z6, Z27
 	VMULPS          Z26, Z2, Z26
 	VMULPS          Z24, Z2, Z24
-	VMOVAPS         Z5, Z28
+	VMOVAPS         Z6, Z28
 	VPMINUB         Z1, Z17, Z17
-	VPERMI2W        Z23, Z25, Z27
-	VMOVAPS         Z6, Z29
 	VPSHUFB         Z18, Z10, Z18
 	VPMINUB         Z1, Z21, Z21
-	VPERMI2W        Z24, Z26, Z28
-	VMOVAPS         Z6, Z30
 	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z25, Z29
-	VPANDND         Z7, Z27, Z23
+	VPERMI2W        Z23, Z25, Z27
+	VMOVAPS         Z7, Z29
+	VPERMI2W        Z24, Z26, Z28
+	VMOVAPS         Z7, Z30
 	VPADDB          Z17, Z18, Z17
+	VPADDB          Z21, Z22, Z18
+	VPERMI2W        Z23, Z25, Z29
+	VPANDND         Z8, Z27, Z21
 	VPERMI2W        Z24, Z26, Z30
-	VPANDND         Z7, Z28, Z18
-	VPADDB          Z21, Z22, Z21
-	VPSUBUSW        Z23, Z29, Z22
+	VPANDND         Z8, Z28, Z22
 	VPORD           Z9, Z17, Z17
-	VPSUBUSW        Z18, Z30, Z18
-	VPORD           Z9, Z21, Z21
+	VPORD           Z9, Z18, Z18
+	VPSUBUSW        Z21, Z29, Z21
+	VPSUBUSW        Z22, Z30, Z22
+	VPERMD          Z17, Z3, Z17
+	VPERMD          Z18, Z3, Z18
+	VPSRLW          $0x0f, Z21, Z21
 	VPSRLW          $0x0f, Z22, Z22
-	VPERMD          Z17, Z8, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z21, Z8, Z21
-	VPADDW          Z22, Z27, Z22
+	VPADDW          Z21, Z27, Z21
 	VPUNPCKLBW      Z0, Z17, Z23
 	VPUNPCKHBW      Z0, Z17, Z17
-	VPADDW          Z18, Z28, Z18
-	VPUNPCKLBW      Z0, Z21, Z24
-	VPUNPCKHBW      Z0, Z21, Z21
-	VPERMW          Z22, Z23, Z23
-	VPERMW          Z22, Z17, Z17
-	VPERMW          Z18, Z24, Z22
-	VPERMW          Z18, Z21, Z18
+	VPADDW          Z22, Z28, Z22
+	VPUNPCKLBW      Z0, Z18, Z24
+	VPUNPCKHBW      Z0, Z18, Z18
+	VPERMW          Z21, Z23, Z23
+	VPERMW          Z21, Z17, Z17
+	VPERMW          Z22, Z24, Z21
+	VPERMW          Z22, Z18, Z18
 	VMOVNTPS        Z23, (DI)
 	VMOVNTPS        Z17, 64(DI)
-	VMOVNTPS        Z22, 128(DI)
+	VMOVNTPS        Z21, 128(DI)
 	VMOVNTPS        Z18, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
@@ -1860,12 +1860,12 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+264(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VPBROADCASTQ    literals<>+328(SB), Z2
 	VPBROADCASTQ    literals<>+448(SB), Z3
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
-	VMOVUPS         literals<>+320(SB), Z5
+	VMOVUPS         literals<>+0(SB), Z5
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z6
 	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
 	VMOVUPS         levelParams_Indexes+0(BX), Z8
@@ -1908,37 +1908,37 @@ loop:
 	VPANDD          Z10, Z18, Z18
 	VPMINUB         Z3, Z19, Z19
 	VPMINUB         Z3, Z14, Z14
-	VBROADCASTI32X4 (R9), Z20
 	VPSHUFB         Z15, Z7, Z15
 	VPMINUB         Z3, Z18, Z18
+	VPSHUFB         Z19, Z7, Z19
+	VBROADCASTI32X4 (R9), Z20
 	VBROADCASTI32X4 16(R9), Z21
-	VPSHUFB         Z19, Z7, Z23
-	VBROADCASTI32X4 (R8), Z19
-	VPSHUFB         Z0, Z20, Z22
-	VPSHUFB         Z1, Z20, Z20
 	VPADDB          Z14, Z15, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z0, Z21, Z24
+	VPADDB          Z18, Z19, Z15
+	VBROADCASTI32X4 (R8), Z18
+	VPSHUFB         Z0, Z20, Z19
+	VPSHUFB         Z1, Z20, Z20
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z0, Z21, Z23
 	VPSHUFB         Z1, Z21, Z21
-	VPADDB          Z18, Z23, Z23
-	VPSHUFB         Z0, Z19, Z18
-	VPSHUFB         Z1, Z19, Z19
 	VPORD           Z6, Z14, Z14
-	VPSHUFB         Z0, Z15, Z25
-	VPSHUFB         Z1, Z15, Z15
-	VPORD           Z6, Z23, Z23
-	VFMADD231PS     Z18, Z4, Z22
-	VFMADD231PS     Z19, Z4, Z20
+	VPORD           Z6, Z15, Z15
+	VPSHUFB         Z0, Z18, Z24
+	VPSHUFB         Z1, Z18, Z18
+	VPSHUFB         Z0, Z22, Z25
+	VPSHUFB         Z1, Z22, Z22
 	VPERMD          Z14, Z5, Z14
-	VFMADD231PS     Z25, Z4, Z24
-	VFMADD231PS     Z15, Z4, Z21
-	VPERMD          Z23, Z5, Z15
+	VPERMD          Z15, Z5, Z15
+	VFMADD231PS     Z24, Z4, Z19
+	VFMADD231PS     Z18, Z4, Z20
+	VFMADD231PS     Z25, Z4, Z23
+	VFMADD231PS     Z22, Z4, Z21
 	LONG            $0x405fa262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z22, Z20, Z18
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z20, Z18
 	VPUNPCKLBW      Z2, Z14, Z19
 	VPUNPCKHBW      Z2, Z14, Z14
-	LONG            $0x40578262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z24, Z21, Z20
+	LONG            $0x4057a262
+	WORD            $0xe772 // VCVTNE2PS2BF16 Z23, Z21, Z20
 	VPUNPCKLBW      Z2, Z15, Z21
 	VPUNPCKHBW      Z2, Z15, Z15
 	VPERMW          Z18, Z19, Z19
@@ -1997,37 +1997,37 @@ stream:
 	VPANDD          Z10, Z18, Z18
 	VPMINUB         Z3, Z19, Z19
 	VPMINUB         Z3, Z14, Z14
-	VBROADCASTI32X4 (R9), Z20
 	VPSHUFB         Z15, Z7, Z15
 	VPMINUB         Z3, Z18, Z18
+	VPSHUFB         Z19, Z7, Z19
+	VBROADCASTI32X4 (R9), Z20
 	VBROADCASTI32X4 16(R9), Z21
-	VPSHUFB         Z19, Z7, Z23
-	VBROADCASTI32X4 (R8), Z19
-	VPSHUFB         Z0, Z20, Z22
-	VPSHUFB         Z1, Z20, Z20
 	VPADDB          Z14, Z15, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z0, Z21, Z24
+	VPADDB          Z18, Z19, Z15
+	VBROADCASTI32X4 (R8), Z18
+	VPSHUFB         Z0, Z20, Z19
+	VPSHUFB         Z1, Z20, Z20
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z0, Z21, Z23
 	VPSHUFB         Z1, Z21, Z21
-	VPADDB          Z18, Z23, Z23
-	VPSHUFB         Z0, Z19, Z18
-	VPSHUFB         Z1, Z19, Z19
 	VPORD           Z6, Z14, Z14
-	VPSHUFB         Z0, Z15, Z25
-	VPSHUFB         Z1, Z15, Z15
-	VPORD           Z6, Z23, Z23
-	VFMADD231PS     Z18, Z4, Z22
-	VFMADD231PS     Z19, Z4, Z20
+	VPORD           Z6, Z15, Z15
+	VPSHUFB         Z0, Z18, Z24
+	VPSHUFB         Z1, Z18, Z18
+	VPSHUFB         Z0, Z22, Z25
+	VPSHUFB         Z1, Z22, Z22
 	VPERMD          Z14, Z5, Z14
-	VFMADD231PS     Z25, Z4, Z24
-	VFMADD231PS     Z15, Z4, Z21
-	VPERMD          Z23, Z5, Z15
+	VPERMD          Z15, Z5, Z15
+	VFMADD231PS     Z24, Z4, Z19
+	VFMADD231PS     Z18, Z4, Z20
+	VFMADD231PS     Z25, Z4, Z23
+	VFMADD231PS     Z22, Z4, Z21
 	LONG            $0x405fa262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z22, Z20, Z18
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z20, Z18
 	VPUNPCKLBW      Z2, Z14, Z19
 	VPUNPCKHBW      Z2, Z14, Z14
-	LONG            $0x40578262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z24, Z21, Z20
+	LONG            $0x4057a262
+	WORD            $0xe772 // VCVTNE2PS2BF16 Z23, Z21, Z20
 	VPUNPCKLBW      Z2, Z15, Z21
 	VPUNPCKHBW      Z2, Z15, Z15
 	VPERMW          Z18, Z19, Z19
@@ -2065,12 +2065,12 @@ TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+264(SB), Z0
+	VPBROADCASTQ    literals<>+328(SB), Z0
 	VPBROADCASTQ    literals<>+448(SB), Z1
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
 	VMOVUPS         literals<>+0(SB), Z3
 	VMOVUPS         literals<>+64(SB), Z4
-	VMOVUPS         literals<>+320(SB), Z5
+	VMOVUPS         literals<>+128(SB), Z5
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z6
 	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
 	VMOVUPS         levelParams_Indexes+0(BX), Z8
@@ -2115,36 +2115,36 @@ loop:
 	VPMINUB         Z1, Z14, Z14
 	VPSHUFB         Z15, Z7, Z15
 	VPMINUB         Z1, Z18, Z18
-	VPSHUFB         Z19, Z7, Z20
-	VBROADCASTI32X4 (R8), Z19
+	VPSHUFB         Z19, Z7, Z19
 	VPADDB          Z14, Z15, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPADDB          Z18, Z20, Z20
-	VPSHUFB         Z3, Z19, Z18
-	VPSHUFB         Z4, Z19, Z19
+	VPADDB          Z18, Z19, Z15
+	VBROADCASTI32X4 (R8), Z18
+	VBROADCASTI32X4 16(R8), Z19
 	VPORD           Z6, Z14, Z14
-	VPSHUFB         Z3, Z15, Z21
-	VPSHUFB         Z4, Z15, Z15
-	VPORD           Z6, Z20, Z20
+	VPORD           Z6, Z15, Z15
+	VPSHUFB         Z4, Z18, Z20
+	VPSHUFB         Z5, Z18, Z18
+	VPSHUFB         Z4, Z19, Z21
+	VPSHUFB         Z5, Z19, Z19
+	VPERMD          Z14, Z3, Z14
+	VPERMD          Z15, Z3, Z15
+	VMULPS          Z20, Z2, Z20
 	VMULPS          Z18, Z2, Z18
-	VMULPS          Z19, Z2, Z19
-	VPERMD          Z14, Z5, Z14
 	VMULPS          Z21, Z2, Z21
-	VMULPS          Z15, Z2, Z15
-	VPERMD          Z20, Z5, Z20
-	LONG            $0x4067a262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z18, Z19, Z18
-	VPUNPCKLBW      Z0, Z14, Z19
+	VMULPS          Z19, Z2, Z19
+	LONG            $0x406fa262
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	LONG            $0x48073262
-	WORD            $0xfd72 // VCVTNE2PS2BF16 Z21, Z15, Z15
-	VPUNPCKLBW      Z0, Z20, Z21
-	VPUNPCKHBW      Z0, Z20, Z20
-	VPERMW          Z18, Z19, Z19
+	LONG            $0x4067a262
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z19, Z19
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z14, Z14
-	VPERMW          Z15, Z21, Z18
-	VPERMW          Z15, Z20, Z15
-	VMOVUPS         Z19, (DI)
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z15, Z15
+	VMOVUPS         Z20, (DI)
 	VMOVUPS         Z14, 64(DI)
 	VMOVUPS         Z18, 128(DI)
 	VMOVUPS         Z15, 192(DI)
@@ -2197,36 +2197,36 @@ stream:
 	VPMINUB         Z1, Z14, Z14
 	VPSHUFB         Z15, Z7, Z15
 	VPMINUB         Z1, Z18, Z18
-	VPSHUFB         Z19, Z7, Z20
-	VBROADCASTI32X4 (R8), Z19
+	VPSHUFB         Z19, Z7, Z19
 	VPADDB          Z14, Z15, Z14
-	VBROADCASTI32X4 16(R8), Z15
-	VPADDB          Z18, Z20, Z20
-	VPSHUFB         Z3, Z19, Z18
-	VPSHUFB         Z4, Z19, Z19
+	VPADDB          Z18, Z19, Z15
+	VBROADCASTI32X4 (R8), Z18
+	VBROADCASTI32X4 16(R8), Z19
 	VPORD           Z6, Z14, Z14
-	VPSHUFB         Z3, Z15, Z21
-	VPSHUFB         Z4, Z15, Z15
-	VPORD           Z6, Z20, Z20
+	VPORD           Z6, Z15, Z15
+	VPSHUFB         Z4, Z18, Z20
+	VPSHUFB         Z5, Z18, Z18
+	VPSHUFB         Z4, Z19, Z21
+	VPSHUFB         Z5, Z19, Z19
+	VPERMD          Z14, Z3, Z14
+	VPERMD          Z15, Z3, Z15
+	VMULPS          Z20, Z2, Z20
 	VMULPS          Z18, Z2, Z18
-	VMULPS          Z19, Z2, Z19
-	VPERMD          Z14, Z5, Z14
 	VMULPS          Z21, Z2, Z21
-	VMULPS          Z15, Z2, Z15
-	VPERMD          Z20, Z5, Z20
-	LONG            $0x4067a262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z18, Z19, Z18
-	VPUNPCKLBW      Z0, Z14, Z19
+	VMULPS          Z19, Z2, Z19
+	LONG            $0x406fa262
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	LONG            $0x48073262
-	WORD            $0xfd72 // VCVTNE2PS2BF16 Z21, Z15, Z15
-	VPUNPCKLBW      Z0, Z20, Z21
-	VPUNPCKHBW      Z0, Z20, Z20
-	VPERMW          Z18, Z19, Z19
+	LONG            $0x4067a262
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z19, Z19
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z14, Z14
-	VPERMW          Z15, Z21, Z18
-	VPERMW          Z15, Z20, Z15
-	VMOVNTPS        Z19, (DI)
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z15, Z15
+	VMOVNTPS        Z20, (DI)
 	VMOVNTPS        Z14, 64(DI)
 	VMOVNTPS        Z18, 128(DI)
 	VMOVNTPS        Z15, 192(DI)
@@ -2263,14 +2263,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+264(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VPBROADCASTQ    literals<>+328(SB), Z2
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+0(SB), Z4
 	VMOVUPS         literals<>+192(SB), Z5
-	VPBROADCASTQ    literals<>+256(SB), Z6
-	VMOVUPS         literals<>+320(SB), Z7
+	VMOVUPS         literals<>+256(SB), Z6
+	VPBROADCASTQ    literals<>+320(SB), Z7
 	VMOVUPS         literals<>+384(SB), Z8
 	VMOVUPS         literals<>+512(SB), Z9
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z10
@@ -2295,71 +2295,72 @@ loop:
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
 	VBROADCASTI32X4 (R10), Z18
-	VBROADCASTI32X4 (R9), Z21
 	MOVWQZX         14(SI), R11
-	VBROADCASTI32X4 16(R10), Z24
-	VBROADCASTI32X4 16(R9), Z25
+	VBROADCASTI32X4 16(R10), Z22
+	VBROADCASTI32X4 (R9), Z25
+	VBROADCASTI32X4 16(R9), Z27
 	VPSHUFB         Z9, Z18, Z19
-	VBROADCASTI32X4 (R8), Z20
-	VPSHUFB         Z0, Z21, Z22
-	VPSHUFB         Z1, Z21, Z21
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z26
-	VPSHUFB         Z9, Z24, Z27
-	VBROADCASTI32X4 16(R8), Z28
-	VPSHUFB         Z0, Z25, Z29
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
+	VPSHUFB         Z9, Z22, Z23
+	VBROADCASTI32X4 (R8), Z24
+	VPSHUFB         Z0, Z25, Z26
 	VPSHUFB         Z1, Z25, Z25
+	VBROADCASTI32X4 16(R8), Z28
+	VPSHUFB         Z0, Z27, Z29
+	VPSHUFB         Z1, Z27, Z27
 	VPSHUFB         Z8, Z18, Z18
 	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z0, Z20, Z19
-	VPSHUFB         Z1, Z20, Z20
-	VPSHUFB         Z8, Z24, Z24
-	VPSRLVD         Z27, Z26, Z26
-	VPSHUFB         Z0, Z28, Z27
+	VPSHUFB         Z8, Z22, Z19
+	VPSRLVD         Z23, Z21, Z21
+	VPSHUFB         Z0, Z24, Z22
+	VMOVAPS         Z26, Z23
+	VPSHUFB         Z1, Z24, Z24
+	VPSHUFB         Z0, Z28, Z26
 	VPSHUFB         Z1, Z28, Z28
 	VPSRLVD         Z18, Z16, Z16
 	VPANDD          Z13, Z17, Z17
-	VFMADD231PS     Z19, Z3, Z22
-	VFMADD231PS     Z20, Z3, Z21
-	VMOVAPS         Z4, Z18
-	VPSRLVD         Z24, Z23, Z19
-	VPANDD          Z13, Z26, Z20
-	VFMADD231PS     Z27, Z3, Z29
-	VFMADD231PS     Z28, Z3, Z25
-	VMOVAPS         Z4, Z23
+	VPSRLVD         Z19, Z20, Z18
+	VPANDD          Z13, Z21, Z19
+	VFMADD231PS     Z22, Z3, Z23
+	VFMADD231PS     Z24, Z3, Z25
+	VMOVAPS         Z5, Z20
+	VFMADD231PS     Z26, Z3, Z29
+	VFMADD231PS     Z28, Z3, Z27
+	VMOVAPS         Z5, Z21
 	VPANDD          Z12, Z16, Z16
-	VPERMI2W        Z21, Z22, Z18
-	VMOVAPS         Z5, Z24
 	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z19, Z19
-	VPERMI2W        Z25, Z29, Z23
-	VMOVAPS         Z5, Z26
-	VPSHUFB         Z20, Z11, Z20
-	VPERMI2W        Z21, Z22, Z24
-	VPANDND         Z6, Z18, Z21
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z19, Z11, Z19
+	VPERMI2W        Z25, Z23, Z20
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z27, Z29, Z21
+	VMOVAPS         Z6, Z24
 	VPADDB          Z16, Z17, Z16
-	VPERMI2W        Z25, Z29, Z26
-	VPANDND         Z6, Z23, Z17
-	VPADDB          Z19, Z20, Z19
-	VPSUBUSW        Z21, Z24, Z20
+	VPADDB          Z18, Z19, Z17
+	VPERMI2W        Z25, Z23, Z22
+	VPANDND         Z7, Z20, Z18
+	VPERMI2W        Z27, Z29, Z24
+	VPANDND         Z7, Z21, Z19
 	VPORD           Z10, Z16, Z16
-	VPSUBUSW        Z17, Z26, Z17
-	VPORD           Z10, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPERMD          Z16, Z7, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z19, Z7, Z19
-	VPADDW          Z20, Z18, Z18
+	VPORD           Z10, Z17, Z17
+	VPSUBUSW        Z18, Z22, Z18
+	VPSUBUSW        Z19, Z24, Z19
+	VPERMD          Z16, Z4, Z16
+	VPERMD          Z17, Z4, Z17
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z20, Z18
 	VPUNPCKLBW      Z2, Z16, Z20
 	VPUNPCKHBW      Z2, Z16, Z16
-	VPADDW          Z17, Z23, Z17
-	VPUNPCKLBW      Z2, Z19, Z21
-	VPUNPCKHBW      Z2, Z19, Z19
+	VPADDW          Z19, Z21, Z19
+	VPUNPCKLBW      Z2, Z17, Z21
+	VPUNPCKHBW      Z2, Z17, Z17
 	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z16, Z16
-	VPERMW          Z17, Z21, Z18
-	VPERMW          Z17, Z19, Z17
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z17, Z17
 	VMOVUPS         Z20, (DI)
 	VMOVUPS         Z16, 64(DI)
 	VMOVUPS         Z18, 128(DI)
@@ -2395,71 +2396,72 @@ stream:
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
 	VBROADCASTI32X4 (R10), Z18
-	VBROADCASTI32X4 (R9), Z21
 	MOVWQZX         14(SI), R11
-	VBROADCASTI32X4 16(R10), Z24
-	VBROADCASTI32X4 16(R9), Z25
+	VBROADCASTI32X4 16(R10), Z22
+	VBROADCASTI32X4 (R9), Z25
+	VBROADCASTI32X4 16(R9), Z27
 	VPSHUFB         Z9, Z18, Z19
-	VBROADCASTI32X4 (R8), Z20
-	VPSHUFB         Z0, Z21, Z22
-	VPSHUFB         Z1, Z21, Z21
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z26
-	VPSHUFB         Z9, Z24, Z27
-	VBROADCASTI32X4 16(R8), Z28
-	VPSHUFB         Z0, Z25, Z29
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
+	VPSHUFB         Z9, Z22, Z23
+	VBROADCASTI32X4 (R8), Z24
+	VPSHUFB         Z0, Z25, Z26
 	VPSHUFB         Z1, Z25, Z25
+	VBROADCASTI32X4 16(R8), Z28
+	VPSHUFB         Z0, Z27, Z29
+	VPSHUFB         Z1, Z27, Z27
 	VPSHUFB         Z8, Z18, Z18
 	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z0, Z20, Z19
-	VPSHUFB         Z1, Z20, Z20
-	VPSHUFB         Z8, Z24, Z24
-	VPSRLVD         Z27, Z26, Z26
-	VPSHUFB         Z0, Z28, Z27
+	VPSHUFB         Z8, Z22, Z19
+	VPSRLVD         Z23, Z21, Z21
+	VPSHUFB         Z0, Z24, Z22
+	VMOVAPS         Z26, Z23
+	VPSHUFB         Z1, Z24, Z24
+	VPSHUFB         Z0, Z28, Z26
 	VPSHUFB         Z1, Z28, Z28
 	VPSRLVD         Z18, Z16, Z16
 	VPANDD          Z13, Z17, Z17
-	VFMADD231PS     Z19, Z3, Z22
-	VFMADD231PS     Z20, Z3, Z21
-	VMOVAPS         Z4, Z18
-	VPSRLVD         Z24, Z23, Z19
-	VPANDD          Z13, Z26, Z20
-	VFMADD231PS     Z27, Z3, Z29
-	VFMADD231PS     Z28, Z3, Z25
-	VMOVAPS         Z4, Z23
+	VPSRLVD         Z19, Z20, Z18
+	VPANDD          Z13, Z21, Z19
+	VFMADD231PS     Z22, Z3, Z23
+	VFMADD231PS     Z24, Z3, Z25
+	VMOVAPS         Z5, Z20
+	VFMADD231PS     Z26, Z3, Z29
+	VFMADD231PS     Z28, Z3, Z27
+	VMOVAPS         Z5, Z21
 	VPANDD          Z12, Z16, Z16
-	VPERMI2W        Z21, Z22, Z18
-	VMOVAPS         Z5, Z24
 	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z19, Z19
-	VPERMI2W        Z25, Z29, Z23
-	VMOVAPS         Z5, Z26
-	VPSHUFB         Z20, Z11, Z20
-	VPERMI2W        Z21, Z22, Z24
-	VPANDND         Z6, Z18, Z21
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z19, Z11, Z19
+	VPERMI2W        Z25, Z23, Z20
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z27, Z29, Z21
+	VMOVAPS         Z6, Z24
 	VPADDB          Z16, Z17, Z16
-	VPERMI2W        Z25, Z29, Z26
-	VPANDND         Z6, Z23, Z17
-	VPADDB          Z19, Z20, Z19
-	VPSUBUSW        Z21, Z24, Z20
+	VPADDB          Z18, Z19, Z17
+	VPERMI2W        Z25, Z23, Z22
+	VPANDND         Z7, Z20, Z18
+	VPERMI2W        Z27, Z29, Z24
+	VPANDND         Z7, Z21, Z19
 	VPORD           Z10, Z16, Z16
-	VPSUBUSW        Z17, Z26, Z17
-	VPORD           Z10, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPERMD          Z16, Z7, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z19, Z7, Z19
-	VPADDW          Z20, Z18, Z18
+	VPORD           Z10, Z17, Z17
+	VPSUBUSW        Z18, Z22, Z18
+	VPSUBUSW        Z19, Z24, Z19
+	VPERMD          Z16, Z4, Z16
+	VPERMD          Z17, Z4, Z17
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z20, Z18
 	VPUNPCKLBW      Z2, Z16, Z20
 	VPUNPCKHBW      Z2, Z16, Z16
-	VPADDW          Z17, Z23, Z17
-	VPUNPCKLBW      Z2, Z19, Z21
-	VPUNPCKHBW      Z2, Z19, Z19
+	VPADDW          Z19, Z21, Z19
+	VPUNPCKLBW      Z2, Z17, Z21
+	VPUNPCKHBW      Z2, Z17, Z17
 	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z16, Z16
-	VPERMW          Z17, Z21, Z18
-	VPERMW          Z17, Z19, Z17
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z17, Z17
 	VMOVNTPS        Z20, (DI)
 	VMOVNTPS        Z16, 64(DI)
 	VMOVNTPS        Z18, 128(DI)
@@ -2493,14 +2495,14 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+264(SB), Z0
+	VPBROADCASTQ    literals<>+328(SB), Z0
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VMOVUPS         literals<>+64(SB), Z3
 	VMOVUPS         literals<>+128(SB), Z4
 	VMOVUPS         literals<>+192(SB), Z5
-	VPBROADCASTQ    literals<>+256(SB), Z6
-	VMOVUPS         literals<>+320(SB), Z7
+	VMOVUPS         literals<>+256(SB), Z6
+	VPBROADCASTQ    literals<>+320(SB), Z7
 	VMOVUPS         literals<>+384(SB), Z8
 	VMOVUPS         literals<>+512(SB), Z9
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z10
@@ -2525,65 +2527,65 @@ loop:
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z21
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
 	VBROADCASTI32X4 (R10), Z18
 	MOVWQZX         14(SI), R11
-	VBROADCASTI32X4 16(R10), Z23
+	VBROADCASTI32X4 16(R10), Z22
 	VPSHUFB         Z9, Z18, Z19
-	VBROADCASTI32X4 (R8), Z20
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z22
-	VPSHUFB         Z9, Z23, Z24
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
+	VPSHUFB         Z9, Z22, Z23
+	VBROADCASTI32X4 (R8), Z24
 	VBROADCASTI32X4 16(R8), Z25
 	VPSHUFB         Z8, Z18, Z18
 	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z2, Z20, Z19
-	VPSHUFB         Z3, Z20, Z20
-	VPSHUFB         Z8, Z23, Z23
-	VPSRLVD         Z24, Z22, Z22
-	VPSHUFB         Z2, Z25, Z24
-	VPSHUFB         Z3, Z25, Z25
+	VPSHUFB         Z8, Z22, Z19
+	VPSRLVD         Z23, Z21, Z21
+	VPSHUFB         Z3, Z24, Z22
+	VPSHUFB         Z4, Z24, Z23
+	VPSHUFB         Z3, Z25, Z24
+	VPSHUFB         Z4, Z25, Z25
 	VPSRLVD         Z18, Z16, Z16
 	VPANDD          Z13, Z17, Z17
-	VMULPS          Z19, Z1, Z18
-	VMULPS          Z20, Z1, Z19
-	VMOVAPS         Z4, Z20
-	VPSRLVD         Z23, Z21, Z21
-	VPANDD          Z13, Z22, Z22
+	VPSRLVD         Z19, Z20, Z18
+	VPANDD          Z13, Z21, Z19
+	VMULPS          Z22, Z1, Z20
+	VMULPS          Z23, Z1, Z21
+	VMOVAPS         Z5, Z22
 	VMULPS          Z24, Z1, Z23
 	VMULPS          Z25, Z1, Z24
-	VMOVAPS         Z4, Z25
+	VMOVAPS         Z5, Z25
 	VPANDD          Z12, Z16, Z16
-	VPERMI2W        Z19, Z18, Z20
-	VMOVAPS         Z5, Z26
 	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z21, Z21
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z19, Z11, Z19
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z6, Z26
 	VPERMI2W        Z24, Z23, Z25
-	VMOVAPS         Z5, Z27
-	VPSHUFB         Z22, Z11, Z22
-	VPERMI2W        Z19, Z18, Z26
-	VPANDND         Z6, Z20, Z18
+	VMOVAPS         Z6, Z27
 	VPADDB          Z16, Z17, Z16
+	VPADDB          Z18, Z19, Z17
+	VPERMI2W        Z21, Z20, Z26
+	VPANDND         Z7, Z22, Z18
 	VPERMI2W        Z24, Z23, Z27
-	VPANDND         Z6, Z25, Z17
-	VPADDB          Z21, Z22, Z19
-	VPSUBUSW        Z18, Z26, Z18
+	VPANDND         Z7, Z25, Z19
 	VPORD           Z10, Z16, Z16
-	VPSUBUSW        Z17, Z27, Z17
-	VPORD           Z10, Z19, Z19
+	VPORD           Z10, Z17, Z17
+	VPSUBUSW        Z18, Z26, Z18
+	VPSUBUSW        Z19, Z27, Z19
+	VPERMD          Z16, Z2, Z16
+	VPERMD          Z17, Z2, Z17
 	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z16, Z7, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z19, Z7, Z19
-	VPADDW          Z18, Z20, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
 	VPUNPCKLBW      Z0, Z16, Z20
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPADDW          Z17, Z25, Z17
-	VPUNPCKLBW      Z0, Z19, Z21
-	VPUNPCKHBW      Z0, Z19, Z19
+	VPADDW          Z19, Z25, Z19
+	VPUNPCKLBW      Z0, Z17, Z21
+	VPUNPCKHBW      Z0, Z17, Z17
 	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z16, Z16
-	VPERMW          Z17, Z21, Z18
-	VPERMW          Z17, Z19, Z17
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z17, Z17
 	VMOVUPS         Z20, (DI)
 	VMOVUPS         Z16, 64(DI)
 	VMOVUPS         Z18, 128(DI)
@@ -2618,65 +2620,65 @@ stream:
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z21
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
 	VBROADCASTI32X4 (R10), Z18
 	MOVWQZX         14(SI), R11
-	VBROADCASTI32X4 16(R10), Z23
+	VBROADCASTI32X4 16(R10), Z22
 	VPSHUFB         Z9, Z18, Z19
-	VBROADCASTI32X4 (R8), Z20
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z22
-	VPSHUFB         Z9, Z23, Z24
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
+	VPSHUFB         Z9, Z22, Z23
+	VBROADCASTI32X4 (R8), Z24
 	VBROADCASTI32X4 16(R8), Z25
 	VPSHUFB         Z8, Z18, Z18
 	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z2, Z20, Z19
-	VPSHUFB         Z3, Z20, Z20
-	VPSHUFB         Z8, Z23, Z23
-	VPSRLVD         Z24, Z22, Z22
-	VPSHUFB         Z2, Z25, Z24
-	VPSHUFB         Z3, Z25, Z25
+	VPSHUFB         Z8, Z22, Z19
+	VPSRLVD         Z23, Z21, Z21
+	VPSHUFB         Z3, Z24, Z22
+	VPSHUFB         Z4, Z24, Z23
+	VPSHUFB         Z3, Z25, Z24
+	VPSHUFB         Z4, Z25, Z25
 	VPSRLVD         Z18, Z16, Z16
 	VPANDD          Z13, Z17, Z17
-	VMULPS          Z19, Z1, Z18
-	VMULPS          Z20, Z1, Z19
-	VMOVAPS         Z4, Z20
-	VPSRLVD         Z23, Z21, Z21
-	VPANDD          Z13, Z22, Z22
+	VPSRLVD         Z19, Z20, Z18
+	VPANDD          Z13, Z21, Z19
+	VMULPS          Z22, Z1, Z20
+	VMULPS          Z23, Z1, Z21
+	VMOVAPS         Z5, Z22
 	VMULPS          Z24, Z1, Z23
 	VMULPS          Z25, Z1, Z24
-	VMOVAPS         Z4, Z25
+	VMOVAPS         Z5, Z25
 	VPANDD          Z12, Z16, Z16
-	VPERMI2W        Z19, Z18, Z20
-	VMOVAPS         Z5, Z26
 	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z21, Z21
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z19, Z11, Z19
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z6, Z26
 	VPERMI2W        Z24, Z23, Z25
-	VMOVAPS         Z5, Z27
-	VPSHUFB         Z22, Z11, Z22
-	VPERMI2W        Z19, Z18, Z26
-	VPANDND         Z6, Z20, Z18
+	VMOVAPS         Z6, Z27
 	VPADDB          Z16, Z17, Z16
+	VPADDB          Z18, Z19, Z17
+	VPERMI2W        Z21, Z20, Z26
+	VPANDND         Z7, Z22, Z18
 	VPERMI2W        Z24, Z23, Z27
-	VPANDND         Z6, Z25, Z17
-	VPADDB          Z21, Z22, Z19
-	VPSUBUSW        Z18, Z26, Z18
+	VPANDND         Z7, Z25, Z19
 	VPORD           Z10, Z16, Z16
-	VPSUBUSW        Z17, Z27, Z17
-	VPORD           Z10, Z19, Z19
+	VPORD           Z10, Z17, Z17
+	VPSUBUSW        Z18, Z26, Z18
+	VPSUBUSW        Z19, Z27, Z19
+	VPERMD          Z16, Z2, Z16
+	VPERMD          Z17, Z2, Z17
 	VPSRLW          $0x0f, Z18, Z18
-	VPERMD          Z16, Z7, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPERMD          Z19, Z7, Z19
-	VPADDW          Z18, Z20, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
 	VPUNPCKLBW      Z0, Z16, Z20
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPADDW          Z17, Z25, Z17
-	VPUNPCKLBW      Z0, Z19, Z21
-	VPUNPCKHBW      Z0, Z19, Z19
+	VPADDW          Z19, Z25, Z19
+	VPUNPCKLBW      Z0, Z17, Z21
+	VPUNPCKHBW      Z0, Z17, Z17
 	VPERMW          Z18, Z20, Z20
 	VPERMW          Z18, Z16, Z16
-	VPERMW          Z17, Z21, Z18
-	VPERMW          Z17, Z19, Z17
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z17, Z17
 	VMOVNTPS        Z20, (DI)
 	VMOVNTPS        Z16, 64(DI)
 	VMOVNTPS        Z18, 128(DI)
@@ -2715,11 +2717,11 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+0(SB), Z0
-	VMOVUPS         literals<>+64(SB), Z1
-	VPBROADCASTQ    literals<>+264(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VPBROADCASTQ    literals<>+328(SB), Z2
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+320(SB), Z4
+	VMOVUPS         literals<>+0(SB), Z4
 	VMOVUPS         literals<>+384(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z7
@@ -2760,37 +2762,37 @@ loop:
 	VPSRLVD         Z16, Z17, Z15
 	VPANDD          Z10, Z18, Z16
 	VPANDD          Z9, Z13, Z13
-	VBROADCASTI32X4 (R9), Z17
 	VPSHUFB         Z14, Z8, Z14
 	VPANDD          Z9, Z15, Z15
+	VPSHUFB         Z16, Z8, Z16
+	VBROADCASTI32X4 (R9), Z17
 	VBROADCASTI32X4 16(R9), Z18
-	VPSHUFB         Z16, Z8, Z20
-	VBROADCASTI32X4 (R8), Z16
-	VPSHUFB         Z0, Z17, Z19
-	VPSHUFB         Z1, Z17, Z17
 	VPADDB          Z13, Z14, Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPSHUFB         Z0, Z18, Z21
+	VPADDB          Z15, Z16, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z0, Z17, Z16
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z0, Z18, Z20
 	VPSHUFB         Z1, Z18, Z18
-	VPADDB          Z15, Z20, Z20
-	VPSHUFB         Z0, Z16, Z15
-	VPSHUFB         Z1, Z16, Z16
 	VPORD           Z7, Z13, Z13
-	VPSHUFB         Z0, Z14, Z22
-	VPSHUFB         Z1, Z14, Z14
-	VPORD           Z7, Z20, Z20
-	VFMADD231PS     Z15, Z3, Z19
-	VFMADD231PS     Z16, Z3, Z17
+	VPORD           Z7, Z14, Z14
+	VPSHUFB         Z0, Z15, Z21
+	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z0, Z19, Z22
+	VPSHUFB         Z1, Z19, Z19
 	VPERMD          Z13, Z4, Z13
-	VFMADD231PS     Z22, Z3, Z21
-	VFMADD231PS     Z14, Z3, Z18
-	VPERMD          Z20, Z4, Z14
+	VPERMD          Z14, Z4, Z14
+	VFMADD231PS     Z21, Z3, Z16
+	VFMADD231PS     Z15, Z3, Z17
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z18
 	LONG            $0x40773262
-	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z17, Z15
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z17, Z15
 	VPUNPCKLBW      Z2, Z13, Z16
 	VPUNPCKHBW      Z2, Z13, Z13
 	LONG            $0x406fa262
-	WORD            $0xcd72 // VCVTNE2PS2BF16 Z21, Z18, Z17
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
 	VPUNPCKLBW      Z2, Z14, Z18
 	VPUNPCKHBW      Z2, Z14, Z14
 	VPERMW          Z15, Z16, Z16
@@ -2848,37 +2850,37 @@ stream:
 	VPSRLVD         Z16, Z17, Z15
 	VPANDD          Z10, Z18, Z16
 	VPANDD          Z9, Z13, Z13
-	VBROADCASTI32X4 (R9), Z17
 	VPSHUFB         Z14, Z8, Z14
 	VPANDD          Z9, Z15, Z15
+	VPSHUFB         Z16, Z8, Z16
+	VBROADCASTI32X4 (R9), Z17
 	VBROADCASTI32X4 16(R9), Z18
-	VPSHUFB         Z16, Z8, Z20
-	VBROADCASTI32X4 (R8), Z16
-	VPSHUFB         Z0, Z17, Z19
-	VPSHUFB         Z1, Z17, Z17
 	VPADDB          Z13, Z14, Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPSHUFB         Z0, Z18, Z21
+	VPADDB          Z15, Z16, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z0, Z17, Z16
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z0, Z18, Z20
 	VPSHUFB         Z1, Z18, Z18
-	VPADDB          Z15, Z20, Z20
-	VPSHUFB         Z0, Z16, Z15
-	VPSHUFB         Z1, Z16, Z16
 	VPORD           Z7, Z13, Z13
-	VPSHUFB         Z0, Z14, Z22
-	VPSHUFB         Z1, Z14, Z14
-	VPORD           Z7, Z20, Z20
-	VFMADD231PS     Z15, Z3, Z19
-	VFMADD231PS     Z16, Z3, Z17
+	VPORD           Z7, Z14, Z14
+	VPSHUFB         Z0, Z15, Z21
+	VPSHUFB         Z1, Z15, Z15
+	VPSHUFB         Z0, Z19, Z22
+	VPSHUFB         Z1, Z19, Z19
 	VPERMD          Z13, Z4, Z13
-	VFMADD231PS     Z22, Z3, Z21
-	VFMADD231PS     Z14, Z3, Z18
-	VPERMD          Z20, Z4, Z14
+	VPERMD          Z14, Z4, Z14
+	VFMADD231PS     Z21, Z3, Z16
+	VFMADD231PS     Z15, Z3, Z17
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z18
 	LONG            $0x40773262
-	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z17, Z15
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z17, Z15
 	VPUNPCKLBW      Z2, Z13, Z16
 	VPUNPCKHBW      Z2, Z13, Z13
 	LONG            $0x406fa262
-	WORD            $0xcd72 // VCVTNE2PS2BF16 Z21, Z18, Z17
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
 	VPUNPCKLBW      Z2, Z14, Z18
 	VPUNPCKHBW      Z2, Z14, Z14
 	VPERMW          Z15, Z16, Z16
@@ -2918,11 +2920,11 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+264(SB), Z0
+	VPBROADCASTQ    literals<>+328(SB), Z0
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
 	VMOVUPS         literals<>+0(SB), Z2
 	VMOVUPS         literals<>+64(SB), Z3
-	VMOVUPS         literals<>+320(SB), Z4
+	VMOVUPS         literals<>+128(SB), Z4
 	VMOVUPS         literals<>+384(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VMOVUPS         levelParams_GroupEntries+0(BX), Z7
@@ -2965,36 +2967,36 @@ loop:
 	VPANDD          Z9, Z13, Z13
 	VPSHUFB         Z14, Z8, Z14
 	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z17
-	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z16, Z8, Z16
 	VPADDB          Z13, Z14, Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPADDB          Z15, Z17, Z17
-	VPSHUFB         Z2, Z16, Z15
-	VPSHUFB         Z3, Z16, Z16
+	VPADDB          Z15, Z16, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z16
 	VPORD           Z7, Z13, Z13
-	VPSHUFB         Z2, Z14, Z18
-	VPSHUFB         Z3, Z14, Z14
-	VPORD           Z7, Z17, Z17
+	VPORD           Z7, Z14, Z14
+	VPSHUFB         Z3, Z15, Z17
+	VPSHUFB         Z4, Z15, Z15
+	VPSHUFB         Z3, Z16, Z18
+	VPSHUFB         Z4, Z16, Z16
+	VPERMD          Z13, Z2, Z13
+	VPERMD          Z14, Z2, Z14
+	VMULPS          Z17, Z1, Z17
 	VMULPS          Z15, Z1, Z15
-	VMULPS          Z16, Z1, Z16
-	VPERMD          Z13, Z4, Z13
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z14, Z1, Z14
-	VPERMD          Z17, Z4, Z17
-	LONG            $0x407f5262
-	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z16, Z15
-	VPUNPCKLBW      Z0, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x48073262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z15, Z15
+	VPUNPCKLBW      Z0, Z13, Z17
 	VPUNPCKHBW      Z0, Z13, Z13
-	LONG            $0x480f3262
-	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
-	VPUNPCKLBW      Z0, Z17, Z18
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z15, Z16, Z16
+	LONG            $0x407fa262
+	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z16, Z16
+	VPUNPCKLBW      Z0, Z14, Z18
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z15, Z17, Z17
 	VPERMW          Z15, Z13, Z13
-	VPERMW          Z14, Z18, Z15
-	VPERMW          Z14, Z17, Z14
-	VMOVUPS         Z16, (DI)
+	VPERMW          Z16, Z18, Z15
+	VPERMW          Z16, Z14, Z14
+	VMOVUPS         Z17, (DI)
 	VMOVUPS         Z13, 64(DI)
 	VMOVUPS         Z15, 128(DI)
 	VMOVUPS         Z14, 192(DI)
@@ -3046,36 +3048,36 @@ stream:
 	VPANDD          Z9, Z13, Z13
 	VPSHUFB         Z14, Z8, Z14
 	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z17
-	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z16, Z8, Z16
 	VPADDB          Z13, Z14, Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPADDB          Z15, Z17, Z17
-	VPSHUFB         Z2, Z16, Z15
-	VPSHUFB         Z3, Z16, Z16
+	VPADDB          Z15, Z16, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z16
 	VPORD           Z7, Z13, Z13
-	VPSHUFB         Z2, Z14, Z18
-	VPSHUFB         Z3, Z14, Z14
-	VPORD           Z7, Z17, Z17
+	VPORD           Z7, Z14, Z14
+	VPSHUFB         Z3, Z15, Z17
+	VPSHUFB         Z4, Z15, Z15
+	VPSHUFB         Z3, Z16, Z18
+	VPSHUFB         Z4, Z16, Z16
+	VPERMD          Z13, Z2, Z13
+	VPERMD          Z14, Z2, Z14
+	VMULPS          Z17, Z1, Z17
 	VMULPS          Z15, Z1, Z15
-	VMULPS          Z16, Z1, Z16
-	VPERMD          Z13, Z4, Z13
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z14, Z1, Z14
-	VPERMD          Z17, Z4, Z17
-	LONG            $0x407f5262
-	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z16, Z15
-	VPUNPCKLBW      Z0, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x48073262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z15, Z15
+	VPUNPCKLBW      Z0, Z13, Z17
 	VPUNPCKHBW      Z0, Z13, Z13
-	LONG            $0x480f3262
-	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
-	VPUNPCKLBW      Z0, Z17, Z18
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z15, Z16, Z16
+	LONG            $0x407fa262
+	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z16, Z16
+	VPUNPCKLBW      Z0, Z14, Z18
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z15, Z17, Z17
 	VPERMW          Z15, Z13, Z13
-	VPERMW          Z14, Z18, Z15
-	VPERMW          Z14, Z17, Z14
-	VMOVNTPS        Z16, (DI)
+	VPERMW          Z16, Z18, Z15
+	VPERMW          Z16, Z14, Z14
+	VMOVNTPS        Z17, (DI)
 	VMOVNTPS        Z13, 64(DI)
 	VMOVNTPS        Z15, 128(DI)
 	VMOVNTPS        Z14, 192(DI)
@@ -3114,9 +3116,9 @@ general:
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+704(SB), Z0
 	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPBROADCASTQ literals<>+256(SB), Z4
+	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPBROADCASTQ literals<>+320(SB), Z4
 	VPBROADCASTQ literals<>+576(SB), Z5
 	VMOVUPS      literals<>+640(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
@@ -3131,41 +3133,41 @@ loop:
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      6(SI), R11
-	VMOVUPS      literals<>+768(SB), Z9
-	VMOVUPS      literals<>+832(SB), Z10
-	VMOVUPS      literals<>+896(SB), Z11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z12
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
+	VMOVUPS      literals<>+768(SB), Z10
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVUPS      literals<>+896(SB), Z12
 	VMOVUPS      literals<>+768(SB), Z13
 	VMOVUPS      literals<>+832(SB), Z14
 	VMOVUPS      literals<>+896(SB), Z15
 	VPXORD       Z5, Z8, Z8
+	VPXORD       Z5, Z9, Z9
 	VMOVAPS      Z6, Z16
-	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z17
 	VMOVAPS      Z15, Z20
 	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS (R9), Z15
-	VPERMI2B     Z0, Z8, Z9
-	VBROADCASTSS 4(R9), Z18
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS 8(R9), Z19
+	VBROADCASTSS 4(R9), Z18
 	VPERMI2B     Z0, Z8, Z11
+	VBROADCASTSS 8(R9), Z19
+	VPERMI2B     Z0, Z8, Z12
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z12, Z13
+	VPERMI2B     Z0, Z9, Z13
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z12, Z14
+	VPERMI2B     Z0, Z9, Z14
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z12, Z20
-	VBROADCASTSS 28(R9), Z12
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z9, Z9
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z10, Z10
-	VBROADCASTSS 8(R8), Z26
+	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z12, Z12
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -3176,49 +3178,49 @@ loop:
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
 	VFMADD231PS  Z24, Z16, Z15
-	VFMADD231PS  Z25, Z9, Z18
-	VMOVAPS      Z2, Z9
-	VFMADD231PS  Z26, Z10, Z19
-	VFMADD231PS  Z27, Z11, Z8
+	VFMADD231PS  Z25, Z10, Z18
 	VMOVAPS      Z2, Z10
+	VFMADD231PS  Z26, Z11, Z19
+	VFMADD231PS  Z27, Z12, Z8
+	VMOVAPS      Z2, Z11
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z13, Z22
-	VMOVAPS      Z2, Z11
+	VMOVAPS      Z2, Z12
 	VFMADD231PS  Z30, Z14, Z23
-	VFMADD231PS  Z31, Z20, Z12
+	VFMADD231PS  Z31, Z20, Z9
 	VMOVAPS      Z2, Z17
-	VPERMI2W     Z18, Z15, Z9
+	VPERMI2W     Z18, Z15, Z10
 	VMOVAPS      Z3, Z13
-	VPERMI2W     Z8, Z19, Z10
+	VPERMI2W     Z8, Z19, Z11
 	VMOVAPS      Z3, Z14
-	VPERMI2W     Z22, Z21, Z11
+	VPERMI2W     Z22, Z21, Z12
 	VMOVAPS      Z3, Z16
-	VPERMI2W     Z12, Z23, Z17
+	VPERMI2W     Z9, Z23, Z17
 	VMOVAPS      Z3, Z20
 	VPERMI2W     Z18, Z15, Z13
-	VPANDND      Z4, Z9, Z15
+	VPANDND      Z4, Z10, Z15
 	VPERMI2W     Z8, Z19, Z14
-	VPANDND      Z4, Z10, Z8
+	VPANDND      Z4, Z11, Z8
 	VPERMI2W     Z22, Z21, Z16
-	VPANDND      Z4, Z11, Z18
-	VPERMI2W     Z12, Z23, Z20
-	VPANDND      Z4, Z17, Z12
+	VPANDND      Z4, Z12, Z18
+	VPERMI2W     Z9, Z23, Z20
+	VPANDND      Z4, Z17, Z9
 	VPSUBUSW     Z15, Z13, Z13
 	VPSUBUSW     Z8, Z14, Z8
 	VPSUBUSW     Z18, Z16, Z14
-	VPSUBUSW     Z12, Z20, Z12
+	VPSUBUSW     Z9, Z20, Z9
 	VPSRLW       $0x0f, Z13, Z13
 	VPSRLW       $0x0f, Z8, Z8
 	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z12, Z12
-	VPADDW       Z13, Z9, Z9
-	VPADDW       Z8, Z10, Z8
-	VPADDW       Z14, Z11, Z10
-	VPADDW       Z12, Z17, Z11
-	VMOVUPS      Z9, (DI)
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z13, Z10, Z10
+	VPADDW       Z8, Z11, Z8
+	VPADDW       Z14, Z12, Z11
+	VPADDW       Z9, Z17, Z9
+	VMOVUPS      Z10, (DI)
 	VMOVUPS      Z8, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z9, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -3243,41 +3245,41 @@ stream:
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      6(SI), R11
-	VMOVUPS      literals<>+768(SB), Z9
-	VMOVUPS      literals<>+832(SB), Z10
-	VMOVUPS      literals<>+896(SB), Z11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z12
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
+	VMOVUPS      literals<>+768(SB), Z10
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVUPS      literals<>+896(SB), Z12
 	VMOVUPS      literals<>+768(SB), Z13
 	VMOVUPS      literals<>+832(SB), Z14
 	VMOVUPS      literals<>+896(SB), Z15
 	VPXORD       Z5, Z8, Z8
+	VPXORD       Z5, Z9, Z9
 	VMOVAPS      Z6, Z16
-	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z17
 	VMOVAPS      Z15, Z20
 	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS (R9), Z15
-	VPERMI2B     Z0, Z8, Z9
-	VBROADCASTSS 4(R9), Z18
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS 8(R9), Z19
+	VBROADCASTSS 4(R9), Z18
 	VPERMI2B     Z0, Z8, Z11
+	VBROADCASTSS 8(R9), Z19
+	VPERMI2B     Z0, Z8, Z12
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z12, Z13
+	VPERMI2B     Z0, Z9, Z13
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z12, Z14
+	VPERMI2B     Z0, Z9, Z14
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z12, Z20
-	VBROADCASTSS 28(R9), Z12
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z9, Z9
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z10, Z10
-	VBROADCASTSS 8(R8), Z26
+	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z12, Z12
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -3288,49 +3290,49 @@ stream:
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
 	VFMADD231PS  Z24, Z16, Z15
-	VFMADD231PS  Z25, Z9, Z18
-	VMOVAPS      Z2, Z9
-	VFMADD231PS  Z26, Z10, Z19
-	VFMADD231PS  Z27, Z11, Z8
+	VFMADD231PS  Z25, Z10, Z18
 	VMOVAPS      Z2, Z10
+	VFMADD231PS  Z26, Z11, Z19
+	VFMADD231PS  Z27, Z12, Z8
+	VMOVAPS      Z2, Z11
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z13, Z22
-	VMOVAPS      Z2, Z11
+	VMOVAPS      Z2, Z12
 	VFMADD231PS  Z30, Z14, Z23
-	VFMADD231PS  Z31, Z20, Z12
+	VFMADD231PS  Z31, Z20, Z9
 	VMOVAPS      Z2, Z17
-	VPERMI2W     Z18, Z15, Z9
+	VPERMI2W     Z18, Z15, Z10
 	VMOVAPS      Z3, Z13
-	VPERMI2W     Z8, Z19, Z10
+	VPERMI2W     Z8, Z19, Z11
 	VMOVAPS      Z3, Z14
-	VPERMI2W     Z22, Z21, Z11
+	VPERMI2W     Z22, Z21, Z12
 	VMOVAPS      Z3, Z16
-	VPERMI2W     Z12, Z23, Z17
+	VPERMI2W     Z9, Z23, Z17
 	VMOVAPS      Z3, Z20
 	VPERMI2W     Z18, Z15, Z13
-	VPANDND      Z4, Z9, Z15
+	VPANDND      Z4, Z10, Z15
 	VPERMI2W     Z8, Z19, Z14
-	VPANDND      Z4, Z10, Z8
+	VPANDND      Z4, Z11, Z8
 	VPERMI2W     Z22, Z21, Z16
-	VPANDND      Z4, Z11, Z18
-	VPERMI2W     Z12, Z23, Z20
-	VPANDND      Z4, Z17, Z12
+	VPANDND      Z4, Z12, Z18
+	VPERMI2W     Z9, Z23, Z20
+	VPANDND      Z4, Z17, Z9
 	VPSUBUSW     Z15, Z13, Z13
 	VPSUBUSW     Z8, Z14, Z8
 	VPSUBUSW     Z18, Z16, Z14
-	VPSUBUSW     Z12, Z20, Z12
+	VPSUBUSW     Z9, Z20, Z9
 	VPSRLW       $0x0f, Z13, Z13
 	VPSRLW       $0x0f, Z8, Z8
 	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z12, Z12
-	VPADDW       Z13, Z9, Z9
-	VPADDW       Z8, Z10, Z8
-	VPADDW       Z14, Z11, Z10
-	VPADDW       Z12, Z17, Z11
-	VMOVNTPS     Z9, (DI)
+	VPSRLW       $0x0f, Z9, Z9
+	VPADDW       Z13, Z10, Z10
+	VPADDW       Z8, Z11, Z8
+	VPADDW       Z14, Z12, Z11
+	VPADDW       Z9, Z17, Z9
+	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z8, 64(DI)
-	VMOVNTPS     Z10, 128(DI)
-	VMOVNTPS     Z11, 192(DI)
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z9, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -3360,9 +3362,9 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+704(SB), Z0
 	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPBROADCASTQ literals<>+256(SB), Z4
+	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPBROADCASTQ literals<>+320(SB), Z4
 	VPBROADCASTQ literals<>+576(SB), Z5
 	VMOVUPS      literals<>+640(SB), Z6
 	VMOVUPS      literals<>+768(SB), Z7
@@ -3382,11 +3384,11 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z12
 	VPXORD       Z5, Z11, Z11
+	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z13
 	VMOVAPS      Z7, Z14
 	VMOVAPS      Z8, Z15
 	VMOVAPS      Z9, Z16
-	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z17
 	VMOVAPS      Z7, Z18
 	VMOVAPS      Z8, Z19
@@ -3484,11 +3486,11 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z12
 	VPXORD       Z5, Z11, Z11
+	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z13
 	VMOVAPS      Z7, Z14
 	VMOVAPS      Z8, Z15
 	VMOVAPS      Z9, Z16
-	VPXORD       Z5, Z12, Z12
 	VMOVAPS      Z6, Z17
 	VMOVAPS      Z7, Z18
 	VMOVAPS      Z8, Z19
@@ -3614,38 +3616,38 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -3655,26 +3657,26 @@ loop:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	LONG         $0x480f5262
-	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z14, Z9
+	VFMADD231PS  Z31, Z20, Z9
+	LONG         $0x48175262
+	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG         $0x483f5262
 	WORD         $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
 	LONG         $0x404f3262
-	WORD         $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG         $0x407f3262
-	WORD         $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVUPS      Z9, (DI)
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG         $0x48373262
+	WORD         $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVUPS      Z10, (DI)
 	VMOVUPS      Z8, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z9, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -3701,38 +3703,38 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -3742,26 +3744,26 @@ stream:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	LONG         $0x480f5262
-	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z14, Z9
+	VFMADD231PS  Z31, Z20, Z9
+	LONG         $0x48175262
+	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG         $0x483f5262
 	WORD         $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
 	LONG         $0x404f3262
-	WORD         $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG         $0x407f3262
-	WORD         $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVNTPS     Z9, (DI)
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG         $0x48373262
+	WORD         $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVNTPS     Z10, (DI)
 	VMOVNTPS     Z8, 64(DI)
-	VMOVNTPS     Z10, 128(DI)
-	VMOVNTPS     Z11, 192(DI)
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z9, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -3810,11 +3812,11 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -3888,11 +3890,11 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -3994,38 +3996,38 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -4035,22 +4037,22 @@ loop:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	VMOVUPS      Z9, (DI)
-	VMOVUPS      Z14, 64(DI)
+	VFMADD231PS  Z31, Z20, Z9
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z13, 64(DI)
 	VMOVUPS      Z15, 128(DI)
 	VMOVUPS      Z8, 192(DI)
 	VMOVUPS      Z21, 256(DI)
 	VMOVUPS      Z22, 320(DI)
 	VMOVUPS      Z23, 384(DI)
-	VMOVUPS      Z16, 448(DI)
+	VMOVUPS      Z9, 448(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -4081,38 +4083,38 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -4122,22 +4124,22 @@ stream:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	VMOVNTPS     Z9, (DI)
-	VMOVNTPS     Z14, 64(DI)
+	VFMADD231PS  Z31, Z20, Z9
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z13, 64(DI)
 	VMOVNTPS     Z15, 128(DI)
 	VMOVNTPS     Z8, 192(DI)
 	VMOVNTPS     Z21, 256(DI)
 	VMOVNTPS     Z22, 320(DI)
 	VMOVNTPS     Z23, 384(DI)
-	VMOVNTPS     Z16, 448(DI)
+	VMOVNTPS     Z9, 448(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -4186,11 +4188,11 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -4264,11 +4266,11 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -4366,38 +4368,38 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -4407,30 +4409,30 @@ loop:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	VCVTPS2PH    $0x00, Z9, Y7
-	VCVTPS2PH    $0x00, Z14, Y9
-	VCVTPS2PH    $0x00, Z15, Y10
+	VFMADD231PS  Z31, Z20, Z9
+	VCVTPS2PH    $0x00, Z11, Y7
+	VCVTPS2PH    $0x00, Z13, Y10
+	VCVTPS2PH    $0x00, Z15, Y11
 	VCVTPS2PH    $0x00, Z8, Y8
-	VCVTPS2PH    $0x00, Z21, Y11
-	VCVTPS2PH    $0x00, Z22, Y12
-	VCVTPS2PH    $0x00, Z23, Y13
-	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z21, Y12
+	VCVTPS2PH    $0x00, Z22, Y13
+	VCVTPS2PH    $0x00, Z23, Y14
+	VCVTPS2PH    $0x00, Z9, Y9
 	VMOVUPS      Y7, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
 	VMOVUPS      Y8, 96(DI)
-	VMOVUPS      Y11, 128(DI)
-	VMOVUPS      Y12, 160(DI)
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y14, 224(DI)
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y13, 160(DI)
+	VMOVUPS      Y14, 192(DI)
+	VMOVUPS      Y9, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -4457,38 +4459,38 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z16
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z14
+	VMOVAPS      Z6, Z16
 	VMOVAPS      Z3, Z17
 	VMOVAPS      Z4, Z18
 	VMOVAPS      Z5, Z19
 	VMOVAPS      Z6, Z20
 	VPERMI2B     Z0, Z8, Z10
-	VBROADCASTSS (R9), Z9
-	VPERMI2B     Z0, Z8, Z11
-	VBROADCASTSS 4(R9), Z14
+	VBROADCASTSS (R9), Z11
 	VPERMI2B     Z0, Z8, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z13
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z16, Z17
+	VPERMI2B     Z0, Z9, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z16, Z18
+	VPERMI2B     Z0, Z9, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z16, Z19
+	VPERMI2B     Z0, Z9, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z16, Z20
-	VBROADCASTSS 28(R9), Z16
+	VPERMI2B     Z0, Z9, Z20
+	VBROADCASTSS 28(R9), Z9
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
-	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
 	VBROADCASTSS 8(R8), Z26
-	VSUBPS       Z1, Z13, Z13
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z17, Z17
 	VBROADCASTSS 16(R8), Z28
@@ -4498,30 +4500,30 @@ stream:
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z10, Z9
-	VFMADD231PS  Z25, Z11, Z14
-	VFMADD231PS  Z26, Z12, Z15
-	VFMADD231PS  Z27, Z13, Z8
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z8
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z16
-	VCVTPS2PH    $0x00, Z9, Y7
-	VCVTPS2PH    $0x00, Z14, Y9
-	VCVTPS2PH    $0x00, Z15, Y10
+	VFMADD231PS  Z31, Z20, Z9
+	VCVTPS2PH    $0x00, Z11, Y7
+	VCVTPS2PH    $0x00, Z13, Y10
+	VCVTPS2PH    $0x00, Z15, Y11
 	VCVTPS2PH    $0x00, Z8, Y8
-	VCVTPS2PH    $0x00, Z21, Y11
-	VCVTPS2PH    $0x00, Z22, Y12
-	VCVTPS2PH    $0x00, Z23, Y13
-	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z21, Y12
+	VCVTPS2PH    $0x00, Z22, Y13
+	VCVTPS2PH    $0x00, Z23, Y14
+	VCVTPS2PH    $0x00, Z9, Y9
 	VMOVNTPS     Y7, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
-	VMOVNTPS     Y11, 128(DI)
-	VMOVNTPS     Y12, 160(DI)
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y14, 224(DI)
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y13, 160(DI)
+	VMOVNTPS     Y14, 192(DI)
+	VMOVNTPS     Y9, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -4570,11 +4572,11 @@ loop:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -4652,11 +4654,11 @@ stream:
 	MOVWQZX      6(SI), R11
 	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
 	VPXORD       Z2, Z8, Z8
+	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z10
 	VMOVAPS      Z4, Z11
 	VMOVAPS      Z5, Z12
 	VMOVAPS      Z6, Z13
-	VPXORD       Z2, Z9, Z9
 	VMOVAPS      Z3, Z14
 	VMOVAPS      Z4, Z15
 	VMOVAPS      Z5, Z16
@@ -4743,9 +4745,9 @@ general:
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VPBROADCASTQ    literals<>+448(SB), Z5
 	VMOVUPS         literals<>+640(SB), Z6
 	VMOVUPS         literals<>+768(SB), Z7
@@ -4780,96 +4782,96 @@ loop:
 	VPMINUB         Z5, Z19, Z19
 	VPSHUFB         Z19, Z15, Z19
 	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VBROADCASTSS    (R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    4(R8), Z20
-	VBROADCASTSS    4(R9), Z22
-	VFMADD231PS     Z20, Z19, Z22
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z22, Z21, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z19, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z19, Z19
-	VMOVUPS         Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    8(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    12(R8), Z19
-	VBROADCASTSS    12(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z20, Z21, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z20, Z21, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVUPS         Z18, 64(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
+	VBROADCASTF32X4 (DX)(R11*1), Y19
+	VINSERTF64X4    $0x01, Y19, Z16, Z19
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z19
-	VPSHUFB         Z10, Z18, Z18
-	VPSRLVD         Z13, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VPANDD          Z14, Z19, Z19
-	VPMINUB         Z5, Z19, Z19
-	VPSHUFB         Z19, Z15, Z19
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z20
-	VBROADCASTSS    16(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z20
-	VBROADCASTSS    20(R9), Z22
-	VFMADD231PS     Z20, Z19, Z22
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z22, Z21, Z19
+	VINSERTF64X4    $0x01, Y16, Z17, Z20
+	VPSHUFB         Z10, Z19, Z19
+	VPSRLVD         Z13, Z19, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z11, Z20, Z20
+	VPANDD          Z14, Z20, Z20
+	VPMINUB         Z5, Z20, Z20
+	VPSHUFB         Z20, Z15, Z20
+	VPADDB          Z19, Z20, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    (R8), Z21
+	VBROADCASTSS    (R9), Z22
+	VFMADD231PS     Z21, Z20, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    4(R9), Z23
+	VFMADD231PS     Z21, Z20, Z23
+	VMOVAPS         Z2, Z20
+	VPERMI2W        Z23, Z22, Z20
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z23, Z22, Z21
+	VPANDND         Z4, Z20, Z22
+	VPSUBUSW        Z22, Z21, Z21
+	VPSRLW          $0x0f, Z21, Z21
+	VPADDW          Z21, Z20, Z20
+	VMOVUPS         Z20, (DI)
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    8(R9), Z22
+	VFMADD231PS     Z21, Z20, Z22
+	VMOVAPS         Z9, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z18
+	VBROADCASTSS    12(R8), Z20
+	VBROADCASTSS    12(R9), Z21
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z21, Z22, Z18
 	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z19, Z21
+	VPERMI2W        Z21, Z22, Z20
+	VPANDND         Z4, Z18, Z21
 	VPSUBUSW        Z21, Z20, Z20
 	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z19, Z19
-	VMOVUPS         Z19, 128(DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
+	VPADDW          Z20, Z18, Z18
+	VMOVUPS         Z18, 64(DI)
+	VMOVAPS         Z6, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    16(R8), Z20
+	VBROADCASTSS    16(R9), Z21
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z20
+	VBROADCASTSS    20(R9), Z22
+	VFMADD231PS     Z20, Z18, Z22
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z22, Z21, Z18
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z22, Z21, Z20
+	VPANDND         Z4, Z18, Z21
+	VPSUBUSW        Z21, Z20, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z18, Z18
+	VMOVUPS         Z18, 128(DI)
+	VMOVAPS         Z8, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    24(R8), Z20
 	VBROADCASTSS    24(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    28(R8), Z19
 	VBROADCASTSS    28(R9), Z20
 	VFMADD231PS     Z19, Z18, Z20
@@ -4917,96 +4919,96 @@ stream:
 	VPMINUB         Z5, Z19, Z19
 	VPSHUFB         Z19, Z15, Z19
 	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VBROADCASTSS    (R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    4(R8), Z20
-	VBROADCASTSS    4(R9), Z22
-	VFMADD231PS     Z20, Z19, Z22
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z22, Z21, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z19, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z19, Z19
-	VMOVNTPS        Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    8(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    12(R8), Z19
-	VBROADCASTSS    12(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z20, Z21, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z20, Z21, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVNTPS        Z18, 64(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
+	VBROADCASTF32X4 (DX)(R11*1), Y19
+	VINSERTF64X4    $0x01, Y19, Z16, Z19
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z19
-	VPSHUFB         Z10, Z18, Z18
-	VPSRLVD         Z13, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VPANDD          Z14, Z19, Z19
-	VPMINUB         Z5, Z19, Z19
-	VPSHUFB         Z19, Z15, Z19
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z20
-	VBROADCASTSS    16(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z20
-	VBROADCASTSS    20(R9), Z22
-	VFMADD231PS     Z20, Z19, Z22
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z22, Z21, Z19
+	VINSERTF64X4    $0x01, Y16, Z17, Z20
+	VPSHUFB         Z10, Z19, Z19
+	VPSRLVD         Z13, Z19, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z11, Z20, Z20
+	VPANDD          Z14, Z20, Z20
+	VPMINUB         Z5, Z20, Z20
+	VPSHUFB         Z20, Z15, Z20
+	VPADDB          Z19, Z20, Z19
+	VMOVAPS         Z6, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    (R8), Z21
+	VBROADCASTSS    (R9), Z22
+	VFMADD231PS     Z21, Z20, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    4(R9), Z23
+	VFMADD231PS     Z21, Z20, Z23
+	VMOVAPS         Z2, Z20
+	VPERMI2W        Z23, Z22, Z20
+	VMOVAPS         Z3, Z21
+	VPERMI2W        Z23, Z22, Z21
+	VPANDND         Z4, Z20, Z22
+	VPSUBUSW        Z22, Z21, Z21
+	VPSRLW          $0x0f, Z21, Z21
+	VPADDW          Z21, Z20, Z20
+	VMOVNTPS        Z20, (DI)
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    8(R9), Z22
+	VFMADD231PS     Z21, Z20, Z22
+	VMOVAPS         Z9, Z20
+	VPERMI2B        Z0, Z18, Z20
+	VSUBPS          Z1, Z20, Z18
+	VBROADCASTSS    12(R8), Z20
+	VBROADCASTSS    12(R9), Z21
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z21, Z22, Z18
 	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z19, Z21
+	VPERMI2W        Z21, Z22, Z20
+	VPANDND         Z4, Z18, Z21
 	VPSUBUSW        Z21, Z20, Z20
 	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z19, Z19
-	VMOVNTPS        Z19, 128(DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
+	VPADDW          Z20, Z18, Z18
+	VMOVNTPS        Z18, 64(DI)
+	VMOVAPS         Z6, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    16(R8), Z20
+	VBROADCASTSS    16(R9), Z21
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    20(R8), Z20
+	VBROADCASTSS    20(R9), Z22
+	VFMADD231PS     Z20, Z18, Z22
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z22, Z21, Z18
+	VMOVAPS         Z3, Z20
+	VPERMI2W        Z22, Z21, Z20
+	VPANDND         Z4, Z18, Z21
+	VPSUBUSW        Z21, Z20, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z18, Z18
+	VMOVNTPS        Z18, 128(DI)
+	VMOVAPS         Z8, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    24(R8), Z20
 	VBROADCASTSS    24(R9), Z21
-	VFMADD231PS     Z20, Z19, Z21
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
+	VFMADD231PS     Z20, Z18, Z21
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z19, Z18
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    28(R8), Z19
 	VBROADCASTSS    28(R9), Z20
 	VFMADD231PS     Z19, Z18, Z20
@@ -5048,9 +5050,9 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+704(SB), Z0
 	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPBROADCASTQ literals<>+256(SB), Z4
+	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPBROADCASTQ literals<>+320(SB), Z4
 	VPBROADCASTQ literals<>+448(SB), Z5
 	VMOVUPS      literals<>+640(SB), Z6
 	VMOVUPS      literals<>+768(SB), Z7
@@ -5106,32 +5108,32 @@ loop:
 	VPANDD          Z20, Z18, Z18
 	VPSHUFB         Z19, Z23, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z7, Z20
-	VMOVAPS         Z8, Z21
-	VMOVAPS         Z9, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z6, Z18
+	VMOVAPS         Z7, Z19
+	VMOVAPS         Z8, Z20
+	VMOVAPS         Z9, Z21
+	VMOVAPS         Z6, Z22
 	VMOVAPS         Z7, Z23
 	VMOVAPS         Z8, Z24
 	VMOVAPS         Z9, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -5140,12 +5142,12 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
+	VMULPS          Z19, Z18, Z15
 	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z21, Z20
-	VMULPS          Z27, Z22, Z21
-	VMOVAPS         Z2, Z22
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z26, Z20, Z19
+	VMULPS          Z27, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VMULPS          Z28, Z22, Z22
 	VMULPS          Z29, Z23, Z23
 	VMOVAPS         Z2, Z26
 	VMULPS          Z30, Z24, Z24
@@ -5153,17 +5155,17 @@ loop:
 	VMOVAPS         Z2, Z30
 	VPERMI2W        Z15, Z14, Z18
 	VMOVAPS         Z3, Z25
-	VPERMI2W        Z21, Z20, Z22
+	VPERMI2W        Z20, Z19, Z21
 	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z19, Z26
+	VPERMI2W        Z23, Z22, Z26
 	VMOVAPS         Z3, Z28
 	VPERMI2W        Z29, Z24, Z30
 	VMOVAPS         Z3, Z31
 	VPERMI2W        Z15, Z14, Z25
 	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z21, Z20, Z27
-	VPANDND         Z4, Z22, Z15
-	VPERMI2W        Z23, Z19, Z28
+	VPERMI2W        Z20, Z19, Z27
+	VPANDND         Z4, Z21, Z15
+	VPERMI2W        Z23, Z22, Z28
 	VPANDND         Z4, Z26, Z19
 	VPERMI2W        Z29, Z24, Z31
 	VPANDND         Z4, Z30, Z20
@@ -5176,7 +5178,7 @@ loop:
 	VPSRLW          $0x0f, Z19, Z19
 	VPSRLW          $0x0f, Z20, Z20
 	VPADDW          Z14, Z18, Z14
-	VPADDW          Z15, Z22, Z15
+	VPADDW          Z15, Z21, Z15
 	VPADDW          Z19, Z26, Z18
 	VPADDW          Z20, Z30, Z19
 	VMOVUPS         Z14, (DI)
@@ -5242,32 +5244,32 @@ stream:
 	VPANDD          Z20, Z18, Z18
 	VPSHUFB         Z19, Z23, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z7, Z20
-	VMOVAPS         Z8, Z21
-	VMOVAPS         Z9, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z6, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z6, Z18
+	VMOVAPS         Z7, Z19
+	VMOVAPS         Z8, Z20
+	VMOVAPS         Z9, Z21
+	VMOVAPS         Z6, Z22
 	VMOVAPS         Z7, Z23
 	VMOVAPS         Z8, Z24
 	VMOVAPS         Z9, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -5276,12 +5278,12 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
+	VMULPS          Z19, Z18, Z15
 	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z21, Z20
-	VMULPS          Z27, Z22, Z21
-	VMOVAPS         Z2, Z22
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z26, Z20, Z19
+	VMULPS          Z27, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VMULPS          Z28, Z22, Z22
 	VMULPS          Z29, Z23, Z23
 	VMOVAPS         Z2, Z26
 	VMULPS          Z30, Z24, Z24
@@ -5289,17 +5291,17 @@ stream:
 	VMOVAPS         Z2, Z30
 	VPERMI2W        Z15, Z14, Z18
 	VMOVAPS         Z3, Z25
-	VPERMI2W        Z21, Z20, Z22
+	VPERMI2W        Z20, Z19, Z21
 	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z19, Z26
+	VPERMI2W        Z23, Z22, Z26
 	VMOVAPS         Z3, Z28
 	VPERMI2W        Z29, Z24, Z30
 	VMOVAPS         Z3, Z31
 	VPERMI2W        Z15, Z14, Z25
 	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z21, Z20, Z27
-	VPANDND         Z4, Z22, Z15
-	VPERMI2W        Z23, Z19, Z28
+	VPERMI2W        Z20, Z19, Z27
+	VPANDND         Z4, Z21, Z15
+	VPERMI2W        Z23, Z22, Z28
 	VPANDND         Z4, Z26, Z19
 	VPERMI2W        Z29, Z24, Z31
 	VPANDND         Z4, Z30, Z20
@@ -5312,7 +5314,7 @@ stream:
 	VPSRLW          $0x0f, Z19, Z19
 	VPSRLW          $0x0f, Z20, Z20
 	VPADDW          Z14, Z18, Z14
-	VPADDW          Z15, Z22, Z15
+	VPADDW          Z15, Z21, Z15
 	VPADDW          Z19, Z26, Z18
 	VPADDW          Z20, Z30, Z19
 	VMOVNTPS        Z14, (DI)
@@ -5387,78 +5389,78 @@ loop:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	LONG            $0x4067a262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
-	VMOVUPS         Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	LONG            $0x40773262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z17, Z15
-	VMOVUPS         Z15, 64(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	LONG            $0x405fa262
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	VMOVUPS         Z17, (DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	LONG            $0x406f3262
+	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z18, Z15
+	VMOVUPS         Z15, 64(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	LONG            $0x4067a262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
-	VMOVUPS         Z16, 128(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z19
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VMOVUPS         Z15, 128(DI)
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -5500,78 +5502,78 @@ stream:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	LONG            $0x4067a262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
-	VMOVNTPS        Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	LONG            $0x40773262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z17, Z15
-	VMOVNTPS        Z15, 64(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	LONG            $0x405fa262
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	VMOVNTPS        Z17, (DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	LONG            $0x406f3262
+	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z18, Z15
+	VMOVNTPS        Z15, 64(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	LONG            $0x4067a262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
-	VMOVNTPS        Z16, 128(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z19
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VMOVNTPS        Z15, 128(DI)
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -5659,32 +5661,32 @@ loop:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -5693,19 +5695,19 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	LONG            $0x48075262
 	WORD            $0xf672 // VCVTNE2PS2BF16 Z14, Z15, Z14
-	LONG            $0x405f3262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z20, Z15
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
 	LONG            $0x4057a262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z21, Z18
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
 	LONG            $0x4047a262
 	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
 	VMOVUPS         Z14, (DI)
@@ -5765,32 +5767,32 @@ stream:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -5799,19 +5801,19 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	LONG            $0x48075262
 	WORD            $0xf672 // VCVTNE2PS2BF16 Z14, Z15, Z14
-	LONG            $0x405f3262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z20, Z15
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
 	LONG            $0x4057a262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z21, Z18
+	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
 	LONG            $0x4047a262
 	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
 	VMOVNTPS        Z14, (DI)
@@ -5886,75 +5888,75 @@ loop:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVUPS         Z18, (DI)
-	VMOVUPS         Z19, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z17, 192(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	VMOVUPS         Z19, (DI)
+	VMOVUPS         Z20, 64(DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVUPS         Z19, 128(DI)
+	VMOVUPS         Z18, 192(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
+	VFMADD231PS     Z17, Z15, Z19
 	VMOVUPS         Z18, 256(DI)
 	VMOVUPS         Z19, 320(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -5999,75 +6001,75 @@ stream:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVNTPS        Z18, (DI)
-	VMOVNTPS        Z19, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z17, 192(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	VMOVNTPS        Z19, (DI)
+	VMOVNTPS        Z20, 64(DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVNTPS        Z19, 128(DI)
+	VMOVNTPS        Z18, 192(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
+	VFMADD231PS     Z17, Z15, Z19
 	VMOVNTPS        Z18, 256(DI)
 	VMOVNTPS        Z19, 320(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -6154,32 +6156,32 @@ loop:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -6188,18 +6190,18 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VMOVUPS         Z14, (DI)
 	VMOVUPS         Z15, 64(DI)
 	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z20, 192(DI)
-	VMOVUPS         Z19, 256(DI)
+	VMOVUPS         Z19, 192(DI)
+	VMOVUPS         Z20, 256(DI)
 	VMOVUPS         Z21, 320(DI)
 	VMOVUPS         Z22, 384(DI)
 	VMOVUPS         Z23, 448(DI)
@@ -6260,32 +6262,32 @@ stream:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -6294,18 +6296,18 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VMOVNTPS        Z14, (DI)
 	VMOVNTPS        Z15, 64(DI)
 	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z20, 192(DI)
-	VMOVNTPS        Z19, 256(DI)
+	VMOVNTPS        Z19, 192(DI)
+	VMOVNTPS        Z20, 256(DI)
 	VMOVNTPS        Z21, 320(DI)
 	VMOVNTPS        Z22, 384(DI)
 	VMOVNTPS        Z23, 448(DI)
@@ -6377,81 +6379,81 @@ loop:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVUPS         Y13, (DI)
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVUPS         Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVUPS         Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVUPS         Y13, 96(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	VCVTPS2PH       $0x00, Z19, Y13
+	VMOVUPS         Y13, (DI)
+	VCVTPS2PH       $0x00, Z20, Y13
+	VMOVUPS         Y13, 32(DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	VCVTPS2PH       $0x00, Z19, Y13
+	VMOVUPS         Y13, 64(DI)
+	VCVTPS2PH       $0x00, Z18, Y13
+	VMOVUPS         Y13, 96(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
+	VFMADD231PS     Z17, Z15, Z19
 	VCVTPS2PH       $0x00, Z18, Y13
 	VMOVUPS         Y13, 128(DI)
 	VCVTPS2PH       $0x00, Z19, Y13
 	VMOVUPS         Y13, 160(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -6494,81 +6496,81 @@ stream:
 	VPMINUB         Z2, Z16, Z16
 	VPSHUFB         Z16, Z12, Z16
 	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVNTPS        Y13, (DI)
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVNTPS        Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVNTPS        Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVNTPS        Y13, 96(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z13, Z16
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VINSERTF64X4    $0x01, Y13, Z14, Z17
+	VPSHUFB         Z7, Z16, Z16
+	VPSRLVD         Z10, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z8, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPMINUB         Z2, Z17, Z17
+	VPSHUFB         Z17, Z12, Z17
+	VPADDB          Z16, Z17, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    (R8), Z18
+	VBROADCASTSS    (R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z4, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    4(R9), Z20
+	VFMADD231PS     Z18, Z17, Z20
+	VCVTPS2PH       $0x00, Z19, Y13
+	VMOVNTPS        Y13, (DI)
+	VCVTPS2PH       $0x00, Z20, Y13
+	VMOVNTPS        Y13, 32(DI)
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    8(R9), Z19
+	VFMADD231PS     Z18, Z17, Z19
+	VMOVAPS         Z6, Z17
+	VPERMI2B        Z0, Z15, Z17
+	VSUBPS          Z1, Z17, Z15
+	VBROADCASTSS    12(R8), Z17
+	VBROADCASTSS    12(R9), Z18
+	VFMADD231PS     Z17, Z15, Z18
+	VCVTPS2PH       $0x00, Z19, Y13
+	VMOVNTPS        Y13, 64(DI)
+	VCVTPS2PH       $0x00, Z18, Y13
+	VMOVNTPS        Y13, 96(DI)
+	VMOVAPS         Z3, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z4, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z17
 	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
+	VFMADD231PS     Z17, Z15, Z19
 	VCVTPS2PH       $0x00, Z18, Y13
 	VMOVNTPS        Y13, 128(DI)
 	VCVTPS2PH       $0x00, Z19, Y13
 	VMOVNTPS        Y13, 160(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VMOVAPS         Z5, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    24(R8), Z17
 	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
+	VFMADD231PS     Z17, Z15, Z18
+	VMOVAPS         Z6, Z15
+	VPERMI2B        Z0, Z16, Z15
+	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    28(R8), Z16
 	VBROADCASTSS    28(R9), Z17
 	VFMADD231PS     Z16, Z15, Z17
@@ -6657,32 +6659,32 @@ loop:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -6691,18 +6693,18 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
 	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z20, Y15
-	VCVTPS2PH       $0x00, Z19, Y16
+	VCVTPS2PH       $0x00, Z19, Y15
+	VCVTPS2PH       $0x00, Z20, Y16
 	VCVTPS2PH       $0x00, Z21, Y17
 	VCVTPS2PH       $0x00, Z22, Y18
 	VCVTPS2PH       $0x00, Z23, Y19
@@ -6767,32 +6769,32 @@ stream:
 	VPANDD          Z9, Z18, Z18
 	VPSHUFB         Z19, Z21, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -6801,18 +6803,18 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
 	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z20, Y15
-	VCVTPS2PH       $0x00, Z19, Y16
+	VCVTPS2PH       $0x00, Z19, Y15
+	VCVTPS2PH       $0x00, Z20, Y16
 	VCVTPS2PH       $0x00, Z21, Y17
 	VCVTPS2PH       $0x00, Z22, Y18
 	VCVTPS2PH       $0x00, Z23, Y19
@@ -6858,9 +6860,9 @@ general:
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VMOVUPS         literals<>+640(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         literals<>+832(SB), Z7
@@ -6883,87 +6885,87 @@ loop:
 	VPSRLVD         Z11, Z14, Z14
 	VPANDD          Z10, Z14, Z14
 	VPSHUFB         Z14, Z12, Z14
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z18, Z17, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z15, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z15, Z15
-	VMOVUPS         Z15, (DI)
-	VMOVAPS         Z7, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z16, Z17, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z17, Z15
-	VPANDND         Z4, Z14, Z16
-	VPSUBUSW        Z16, Z15, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z14, Z14
-	VMOVUPS         Z14, 64(DI)
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VPSHUFB         Z9, Z14, Z14
-	VPSRLVD         Z11, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z18, Z17, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VPSHUFB         Z9, Z15, Z15
+	VPSRLVD         Z11, Z15, Z15
+	VPANDD          Z10, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z19, Z18, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z19, Z18, Z17
+	VPANDND         Z4, Z16, Z18
+	VPSUBUSW        Z18, Z17, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VMOVUPS         Z16, (DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z8, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z2, Z14
+	VPERMI2W        Z17, Z18, Z14
 	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z15, Z17
+	VPERMI2W        Z17, Z18, Z16
+	VPANDND         Z4, Z14, Z17
 	VPSUBUSW        Z17, Z16, Z16
 	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z15, Z15
-	VMOVUPS         Z15, 128(DI)
-	VMOVAPS         Z7, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPADDW          Z16, Z14, Z14
+	VMOVUPS         Z14, 64(DI)
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z16
+	VBROADCASTSS    16(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z16
+	VBROADCASTSS    20(R9), Z18
+	VFMADD231PS     Z16, Z14, Z18
+	VMOVAPS         Z2, Z14
+	VPERMI2W        Z18, Z17, Z14
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z18, Z17, Z16
+	VPANDND         Z4, Z14, Z17
+	VPSUBUSW        Z17, Z16, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VMOVUPS         Z14, 128(DI)
+	VMOVAPS         Z7, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z8, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -7002,87 +7004,87 @@ stream:
 	VPSRLVD         Z11, Z14, Z14
 	VPANDD          Z10, Z14, Z14
 	VPSHUFB         Z14, Z12, Z14
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z18, Z17, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z15, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z15, Z15
-	VMOVNTPS        Z15, (DI)
-	VMOVAPS         Z7, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z16, Z17, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z17, Z15
-	VPANDND         Z4, Z14, Z16
-	VPSUBUSW        Z16, Z15, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z14, Z14
-	VMOVNTPS        Z14, 64(DI)
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VPSHUFB         Z9, Z14, Z14
-	VPSRLVD         Z11, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVAPS         Z2, Z15
-	VPERMI2W        Z18, Z17, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VPSHUFB         Z9, Z15, Z15
+	VPSRLVD         Z11, Z15, Z15
+	VPANDD          Z10, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z19, Z18, Z16
+	VMOVAPS         Z3, Z17
+	VPERMI2W        Z19, Z18, Z17
+	VPANDND         Z4, Z16, Z18
+	VPSUBUSW        Z18, Z17, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VMOVNTPS        Z16, (DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z8, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z2, Z14
+	VPERMI2W        Z17, Z18, Z14
 	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z15, Z17
+	VPERMI2W        Z17, Z18, Z16
+	VPANDND         Z4, Z14, Z17
 	VPSUBUSW        Z17, Z16, Z16
 	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z15, Z15
-	VMOVNTPS        Z15, 128(DI)
-	VMOVAPS         Z7, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPADDW          Z16, Z14, Z14
+	VMOVNTPS        Z14, 64(DI)
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    16(R8), Z16
+	VBROADCASTSS    16(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    20(R8), Z16
+	VBROADCASTSS    20(R9), Z18
+	VFMADD231PS     Z16, Z14, Z18
+	VMOVAPS         Z2, Z14
+	VPERMI2W        Z18, Z17, Z14
+	VMOVAPS         Z3, Z16
+	VPERMI2W        Z18, Z17, Z16
+	VPANDND         Z4, Z14, Z17
+	VPSUBUSW        Z17, Z16, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VMOVNTPS        Z14, 128(DI)
+	VMOVAPS         Z7, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z8, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -7124,9 +7126,9 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VMOVUPS         literals<>+640(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         literals<>+832(SB), Z7
@@ -7157,11 +7159,11 @@ loop:
 	VPANDD          Z10, Z14, Z14
 	VPANDD          Z10, Z16, Z16
 	VPSHUFB         Z14, Z12, Z14
+	VPSHUFB         Z16, Z12, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z6, Z18
 	VMOVAPS         Z7, Z19
 	VMOVAPS         Z8, Z20
-	VPSHUFB         Z16, Z12, Z16
 	VMOVAPS         Z5, Z21
 	VMOVAPS         Z6, Z22
 	VMOVAPS         Z7, Z23
@@ -7267,11 +7269,11 @@ stream:
 	VPANDD          Z10, Z14, Z14
 	VPANDD          Z10, Z16, Z16
 	VPSHUFB         Z14, Z12, Z14
+	VPSHUFB         Z16, Z12, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z6, Z18
 	VMOVAPS         Z7, Z19
 	VMOVAPS         Z8, Z20
-	VPSHUFB         Z16, Z12, Z16
 	VMOVAPS         Z5, Z21
 	VMOVAPS         Z6, Z22
 	VMOVAPS         Z7, Z23
@@ -7412,38 +7414,38 @@ loop:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -7453,26 +7455,26 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	LONG            $0x48275262
-	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z11, Z9
+	VFMADD231PS     Z31, Z20, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG            $0x4847d262
 	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x407f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVUPS         Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVUPS         Z10, (DI)
 	VMOVUPS         Z7, 64(DI)
-	VMOVUPS         Z10, 128(DI)
-	VMOVUPS         Z11, 192(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z9, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -7515,38 +7517,38 @@ stream:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -7556,26 +7558,26 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	LONG            $0x48275262
-	WORD            $0xc972 // VCVTNE2PS2BF16 Z9, Z11, Z9
+	VFMADD231PS     Z31, Z20, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG            $0x4847d262
 	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x407f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVNTPS        Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVNTPS        Z10, (DI)
 	VMOVNTPS        Z7, 64(DI)
-	VMOVNTPS        Z10, 128(DI)
-	VMOVNTPS        Z11, 192(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z9, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -7635,11 +7637,11 @@ loop:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -7721,11 +7723,11 @@ stream:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -7842,38 +7844,38 @@ loop:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -7883,22 +7885,22 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VMOVUPS         Z9, (DI)
-	VMOVUPS         Z11, 64(DI)
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z13, 64(DI)
 	VMOVUPS         Z15, 128(DI)
 	VMOVUPS         Z7, 192(DI)
 	VMOVUPS         Z21, 256(DI)
 	VMOVUPS         Z22, 320(DI)
 	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z16, 448(DI)
+	VMOVUPS         Z9, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -7945,38 +7947,38 @@ stream:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -7986,22 +7988,22 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VMOVNTPS        Z9, (DI)
-	VMOVNTPS        Z11, 64(DI)
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z13, 64(DI)
 	VMOVNTPS        Z15, 128(DI)
 	VMOVNTPS        Z7, 192(DI)
 	VMOVNTPS        Z21, 256(DI)
 	VMOVNTPS        Z22, 320(DI)
 	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z16, 448(DI)
+	VMOVNTPS        Z9, 448(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -8061,11 +8063,11 @@ loop:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -8147,11 +8149,11 @@ stream:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -8264,38 +8266,38 @@ loop:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -8305,30 +8307,30 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VCVTPS2PH       $0x00, Z9, Y6
-	VCVTPS2PH       $0x00, Z11, Y8
-	VCVTPS2PH       $0x00, Z15, Y9
+	VFMADD231PS     Z31, Z20, Z9
+	VCVTPS2PH       $0x00, Z11, Y6
+	VCVTPS2PH       $0x00, Z13, Y8
+	VCVTPS2PH       $0x00, Z15, Y10
 	VCVTPS2PH       $0x00, Z7, Y7
-	VCVTPS2PH       $0x00, Z21, Y10
-	VCVTPS2PH       $0x00, Z22, Y11
-	VCVTPS2PH       $0x00, Z23, Y12
-	VCVTPS2PH       $0x00, Z16, Y13
+	VCVTPS2PH       $0x00, Z21, Y11
+	VCVTPS2PH       $0x00, Z22, Y12
+	VCVTPS2PH       $0x00, Z23, Y13
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVUPS         Y6, (DI)
 	VMOVUPS         Y8, 32(DI)
-	VMOVUPS         Y9, 64(DI)
+	VMOVUPS         Y10, 64(DI)
 	VMOVUPS         Y7, 96(DI)
-	VMOVUPS         Y10, 128(DI)
-	VMOVUPS         Y11, 160(DI)
-	VMOVUPS         Y12, 192(DI)
-	VMOVUPS         Y13, 224(DI)
+	VMOVUPS         Y11, 128(DI)
+	VMOVUPS         Y12, 160(DI)
+	VMOVUPS         Y13, 192(DI)
+	VMOVUPS         Y9, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -8371,38 +8373,38 @@ stream:
 	VPANDD          Z11, Z9, Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z7, Z10, Z7
+	VPSHUFB         Z9, Z11, Z9
 	VMOVAPS         Z2, Z10
 	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VPSHUFB         Z9, Z11, Z16
+	VMOVAPS         Z4, Z14
+	VMOVAPS         Z5, Z16
 	VMOVAPS         Z2, Z17
 	VMOVAPS         Z3, Z18
 	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z9
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z7, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z7, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z7, Z16
 	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -8412,30 +8414,30 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z9
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z7
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z7
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VCVTPS2PH       $0x00, Z9, Y6
-	VCVTPS2PH       $0x00, Z11, Y8
-	VCVTPS2PH       $0x00, Z15, Y9
+	VFMADD231PS     Z31, Z20, Z9
+	VCVTPS2PH       $0x00, Z11, Y6
+	VCVTPS2PH       $0x00, Z13, Y8
+	VCVTPS2PH       $0x00, Z15, Y10
 	VCVTPS2PH       $0x00, Z7, Y7
-	VCVTPS2PH       $0x00, Z21, Y10
-	VCVTPS2PH       $0x00, Z22, Y11
-	VCVTPS2PH       $0x00, Z23, Y12
-	VCVTPS2PH       $0x00, Z16, Y13
+	VCVTPS2PH       $0x00, Z21, Y11
+	VCVTPS2PH       $0x00, Z22, Y12
+	VCVTPS2PH       $0x00, Z23, Y13
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVNTPS        Y6, (DI)
 	VMOVNTPS        Y8, 32(DI)
-	VMOVNTPS        Y9, 64(DI)
+	VMOVNTPS        Y10, 64(DI)
 	VMOVNTPS        Y7, 96(DI)
-	VMOVNTPS        Y10, 128(DI)
-	VMOVNTPS        Y11, 160(DI)
-	VMOVNTPS        Y12, 192(DI)
-	VMOVNTPS        Y13, 224(DI)
+	VMOVNTPS        Y11, 128(DI)
+	VMOVNTPS        Y12, 160(DI)
+	VMOVNTPS        Y13, 192(DI)
+	VMOVNTPS        Y9, 224(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -8495,11 +8497,11 @@ loop:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -8585,11 +8587,11 @@ stream:
 	VPANDD          Z7, Z11, Z11
 	VPANDD          Z7, Z13, Z13
 	VPSHUFB         Z11, Z9, Z11
+	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z14
 	VMOVAPS         Z3, Z15
 	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
-	VPSHUFB         Z13, Z9, Z13
 	VMOVAPS         Z2, Z18
 	VMOVAPS         Z3, Z19
 	VMOVAPS         Z4, Z20
@@ -8677,9 +8679,9 @@ general:
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+704(SB), Z0
 	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+128(SB), Z2
-	VMOVUPS      literals<>+192(SB), Z3
-	VPBROADCASTQ literals<>+256(SB), Z4
+	VMOVUPS      literals<>+192(SB), Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPBROADCASTQ literals<>+320(SB), Z4
 	VMOVUPS      literals<>+384(SB), Z5
 	VMOVUPS      literals<>+640(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
@@ -8705,44 +8707,47 @@ loop:
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
 	VPANDD          Z9, Z8, Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VPANDD          Z11, Z10, Z10
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VMOVUPS         literals<>+768(SB), Z12
 	VMOVUPS         literals<>+832(SB), Z13
 	VMOVUPS         literals<>+896(SB), Z14
-	VPANDD          Z11, Z10, Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VMOVUPS         literals<>+768(SB), Z15
 	VMOVUPS         literals<>+832(SB), Z16
 	VMOVUPS         literals<>+896(SB), Z17
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z6, Z9
-	VPSHUFB         Z10, Z11, Z10
-	VMOVAPS         Z6, Z11
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z6, Z10
+	VMOVAPS         Z12, Z11
+	VMOVAPS         Z13, Z12
+	VMOVAPS         Z14, Z13
+	VMOVAPS         Z6, Z14
 	VMOVAPS         Z17, Z20
-	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
 	VBROADCASTSS    (R9), Z17
-	VPERMI2B        Z0, Z8, Z12
+	VPERMI2B        Z0, Z8, Z11
 	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z12
 	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z10, Z11
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z10, Z15
+	VPERMI2B        Z0, Z9, Z15
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z10, Z16
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z10, Z20
-	VBROADCASTSS    28(R9), Z10
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z29
@@ -8750,50 +8755,50 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z17
-	VFMADD231PS     Z25, Z12, Z18
-	VMOVAPS         Z2, Z9
-	VFMADD231PS     Z26, Z13, Z19
-	VFMADD231PS     Z27, Z14, Z8
-	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z28, Z11, Z21
-	VFMADD231PS     Z29, Z15, Z22
+	VFMADD231PS     Z24, Z10, Z17
+	VFMADD231PS     Z25, Z11, Z18
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
 	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z28, Z14, Z21
+	VFMADD231PS     Z29, Z15, Z22
+	VMOVAPS         Z2, Z12
 	VFMADD231PS     Z30, Z16, Z23
-	VFMADD231PS     Z31, Z20, Z10
+	VFMADD231PS     Z31, Z20, Z9
 	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z17, Z9
+	VPERMI2W        Z18, Z17, Z10
 	VMOVAPS         Z3, Z13
-	VPERMI2W        Z8, Z19, Z12
+	VPERMI2W        Z8, Z19, Z11
 	VMOVAPS         Z3, Z14
-	VPERMI2W        Z22, Z21, Z11
+	VPERMI2W        Z22, Z21, Z12
 	VMOVAPS         Z3, Z15
-	VPERMI2W        Z10, Z23, Z16
+	VPERMI2W        Z9, Z23, Z16
 	VMOVAPS         Z3, Z20
 	VPERMI2W        Z18, Z17, Z13
-	VPANDND         Z4, Z9, Z17
+	VPANDND         Z4, Z10, Z17
 	VPERMI2W        Z8, Z19, Z14
-	VPANDND         Z4, Z12, Z8
+	VPANDND         Z4, Z11, Z8
 	VPERMI2W        Z22, Z21, Z15
-	VPANDND         Z4, Z11, Z18
-	VPERMI2W        Z10, Z23, Z20
-	VPANDND         Z4, Z16, Z10
+	VPANDND         Z4, Z12, Z18
+	VPERMI2W        Z9, Z23, Z20
+	VPANDND         Z4, Z16, Z9
 	VPSUBUSW        Z17, Z13, Z13
 	VPSUBUSW        Z8, Z14, Z8
 	VPSUBUSW        Z18, Z15, Z14
-	VPSUBUSW        Z10, Z20, Z10
+	VPSUBUSW        Z9, Z20, Z9
 	VPSRLW          $0x0f, Z13, Z13
 	VPSRLW          $0x0f, Z8, Z8
 	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z10, Z10
-	VPADDW          Z13, Z9, Z9
-	VPADDW          Z8, Z12, Z8
-	VPADDW          Z14, Z11, Z11
-	VPADDW          Z10, Z16, Z10
-	VMOVUPS         Z9, (DI)
+	VPSRLW          $0x0f, Z9, Z9
+	VPADDW          Z13, Z10, Z10
+	VPADDW          Z8, Z11, Z8
+	VPADDW          Z14, Z12, Z11
+	VPADDW          Z9, Z16, Z9
+	VMOVUPS         Z10, (DI)
 	VMOVUPS         Z8, 64(DI)
 	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z10, 192(DI)
+	VMOVUPS         Z9, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -8830,44 +8835,47 @@ stream:
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
 	VPANDD          Z9, Z8, Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VPANDD          Z11, Z10, Z10
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VMOVUPS         literals<>+768(SB), Z12
 	VMOVUPS         literals<>+832(SB), Z13
 	VMOVUPS         literals<>+896(SB), Z14
-	VPANDD          Z11, Z10, Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VMOVUPS         literals<>+768(SB), Z15
 	VMOVUPS         literals<>+832(SB), Z16
 	VMOVUPS         literals<>+896(SB), Z17
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z6, Z9
-	VPSHUFB         Z10, Z11, Z10
-	VMOVAPS         Z6, Z11
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z6, Z10
+	VMOVAPS         Z12, Z11
+	VMOVAPS         Z13, Z12
+	VMOVAPS         Z14, Z13
+	VMOVAPS         Z6, Z14
 	VMOVAPS         Z17, Z20
-	VPERMI2B        Z0, Z8, Z9
+	VPERMI2B        Z0, Z8, Z10
 	VBROADCASTSS    (R9), Z17
-	VPERMI2B        Z0, Z8, Z12
+	VPERMI2B        Z0, Z8, Z11
 	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z13
+	VPERMI2B        Z0, Z8, Z12
 	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z14
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z10, Z11
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z10, Z15
+	VPERMI2B        Z0, Z9, Z15
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z10, Z16
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z10, Z20
-	VBROADCASTSS    28(R9), Z10
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z11, Z11
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z15, Z15
 	VBROADCASTSS    20(R8), Z29
@@ -8875,50 +8883,50 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z17
-	VFMADD231PS     Z25, Z12, Z18
-	VMOVAPS         Z2, Z9
-	VFMADD231PS     Z26, Z13, Z19
-	VFMADD231PS     Z27, Z14, Z8
-	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z28, Z11, Z21
-	VFMADD231PS     Z29, Z15, Z22
+	VFMADD231PS     Z24, Z10, Z17
+	VFMADD231PS     Z25, Z11, Z18
+	VMOVAPS         Z2, Z10
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
 	VMOVAPS         Z2, Z11
+	VFMADD231PS     Z28, Z14, Z21
+	VFMADD231PS     Z29, Z15, Z22
+	VMOVAPS         Z2, Z12
 	VFMADD231PS     Z30, Z16, Z23
-	VFMADD231PS     Z31, Z20, Z10
+	VFMADD231PS     Z31, Z20, Z9
 	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z17, Z9
+	VPERMI2W        Z18, Z17, Z10
 	VMOVAPS         Z3, Z13
-	VPERMI2W        Z8, Z19, Z12
+	VPERMI2W        Z8, Z19, Z11
 	VMOVAPS         Z3, Z14
-	VPERMI2W        Z22, Z21, Z11
+	VPERMI2W        Z22, Z21, Z12
 	VMOVAPS         Z3, Z15
-	VPERMI2W        Z10, Z23, Z16
+	VPERMI2W        Z9, Z23, Z16
 	VMOVAPS         Z3, Z20
 	VPERMI2W        Z18, Z17, Z13
-	VPANDND         Z4, Z9, Z17
+	VPANDND         Z4, Z10, Z17
 	VPERMI2W        Z8, Z19, Z14
-	VPANDND         Z4, Z12, Z8
+	VPANDND         Z4, Z11, Z8
 	VPERMI2W        Z22, Z21, Z15
-	VPANDND         Z4, Z11, Z18
-	VPERMI2W        Z10, Z23, Z20
-	VPANDND         Z4, Z16, Z10
+	VPANDND         Z4, Z12, Z18
+	VPERMI2W        Z9, Z23, Z20
+	VPANDND         Z4, Z16, Z9
 	VPSUBUSW        Z17, Z13, Z13
 	VPSUBUSW        Z8, Z14, Z8
 	VPSUBUSW        Z18, Z15, Z14
-	VPSUBUSW        Z10, Z20, Z10
+	VPSUBUSW        Z9, Z20, Z9
 	VPSRLW          $0x0f, Z13, Z13
 	VPSRLW          $0x0f, Z8, Z8
 	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z10, Z10
-	VPADDW          Z13, Z9, Z9
-	VPADDW          Z8, Z12, Z8
-	VPADDW          Z14, Z11, Z11
-	VPADDW          Z10, Z16, Z10
-	VMOVNTPS        Z9, (DI)
+	VPSRLW          $0x0f, Z9, Z9
+	VPADDW          Z13, Z10, Z10
+	VPADDW          Z8, Z11, Z8
+	VPADDW          Z14, Z12, Z11
+	VPADDW          Z9, Z16, Z9
+	VMOVNTPS        Z10, (DI)
 	VMOVNTPS        Z8, 64(DI)
 	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z10, 192(DI)
+	VMOVNTPS        Z9, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -8950,9 +8958,9 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VMOVUPS         literals<>+384(SB), Z5
 	VMOVUPS         literals<>+640(SB), Z6
 	VMOVUPS         literals<>+768(SB), Z7
@@ -8982,11 +8990,11 @@ loop:
 	VPANDD          Z10, Z13, Z13
 	VPANDD          Z10, Z14, Z14
 	VPSHUFB         Z13, Z11, Z13
+	VPSHUFB         Z14, Z11, Z14
 	VMOVAPS         Z6, Z15
 	VMOVAPS         Z7, Z16
 	VMOVAPS         Z8, Z17
 	VMOVAPS         Z9, Z18
-	VPSHUFB         Z14, Z11, Z14
 	VMOVAPS         Z6, Z19
 	VMOVAPS         Z7, Z20
 	VMOVAPS         Z8, Z21
@@ -9093,11 +9101,11 @@ stream:
 	VPANDD          Z10, Z13, Z13
 	VPANDD          Z10, Z14, Z14
 	VPSHUFB         Z13, Z11, Z13
+	VPSHUFB         Z14, Z11, Z14
 	VMOVAPS         Z6, Z15
 	VMOVAPS         Z7, Z16
 	VMOVAPS         Z8, Z17
 	VMOVAPS         Z9, Z18
-	VPSHUFB         Z14, Z11, Z14
 	VMOVAPS         Z6, Z19
 	VMOVAPS         Z7, Z20
 	VMOVAPS         Z8, Z21
@@ -9237,38 +9245,38 @@ loop:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -9278,26 +9286,26 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	LONG            $0x48275262
-	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	VFMADD231PS     Z31, Z20, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG            $0x483f5262
 	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x407f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVUPS         Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVUPS         Z10, (DI)
 	VMOVUPS         Z8, 64(DI)
-	VMOVUPS         Z10, 128(DI)
-	VMOVUPS         Z11, 192(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z9, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -9337,38 +9345,38 @@ stream:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -9378,26 +9386,26 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	LONG            $0x48275262
-	WORD            $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	VFMADD231PS     Z31, Z20, Z9
+	LONG            $0x48175262
+	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
 	LONG            $0x483f5262
 	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x407f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z16, Z11
-	VMOVNTPS        Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVNTPS        Z10, (DI)
 	VMOVNTPS        Z8, 64(DI)
-	VMOVNTPS        Z10, 128(DI)
-	VMOVNTPS        Z11, 192(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z9, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -9458,11 +9466,11 @@ loop:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -9545,11 +9553,11 @@ stream:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -9665,38 +9673,38 @@ loop:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -9706,22 +9714,22 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z11, 64(DI)
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z13, 64(DI)
 	VMOVUPS         Z15, 128(DI)
 	VMOVUPS         Z8, 192(DI)
 	VMOVUPS         Z21, 256(DI)
 	VMOVUPS         Z22, 320(DI)
 	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z16, 448(DI)
+	VMOVUPS         Z9, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -9765,38 +9773,38 @@ stream:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -9806,22 +9814,22 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z11, 64(DI)
+	VFMADD231PS     Z31, Z20, Z9
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z13, 64(DI)
 	VMOVNTPS        Z15, 128(DI)
 	VMOVNTPS        Z8, 192(DI)
 	VMOVNTPS        Z21, 256(DI)
 	VMOVNTPS        Z22, 320(DI)
 	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z16, 448(DI)
+	VMOVNTPS        Z9, 448(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -9882,11 +9890,11 @@ loop:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -9969,11 +9977,11 @@ stream:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -10085,38 +10093,38 @@ loop:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -10126,30 +10134,30 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VCVTPS2PH       $0x00, Z10, Y7
-	VCVTPS2PH       $0x00, Z11, Y9
-	VCVTPS2PH       $0x00, Z15, Y10
+	VFMADD231PS     Z31, Z20, Z9
+	VCVTPS2PH       $0x00, Z11, Y7
+	VCVTPS2PH       $0x00, Z13, Y10
+	VCVTPS2PH       $0x00, Z15, Y11
 	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVUPS         Y7, (DI)
-	VMOVUPS         Y9, 32(DI)
-	VMOVUPS         Y10, 64(DI)
+	VMOVUPS         Y10, 32(DI)
+	VMOVUPS         Y11, 64(DI)
 	VMOVUPS         Y8, 96(DI)
-	VMOVUPS         Y11, 128(DI)
-	VMOVUPS         Y12, 160(DI)
-	VMOVUPS         Y13, 192(DI)
-	VMOVUPS         Y14, 224(DI)
+	VMOVUPS         Y12, 128(DI)
+	VMOVUPS         Y13, 160(DI)
+	VMOVUPS         Y14, 192(DI)
+	VMOVUPS         Y9, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -10189,38 +10197,38 @@ stream:
 	VPANDD          Z11, Z10, Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	VPSHUFB         Z8, Z9, Z8
-	VMOVAPS         Z3, Z9
+	VPSHUFB         Z10, Z11, Z9
+	VMOVAPS         Z3, Z10
 	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z13
-	VMOVAPS         Z6, Z14
-	VPSHUFB         Z10, Z11, Z16
+	VMOVAPS         Z5, Z14
+	VMOVAPS         Z6, Z16
 	VMOVAPS         Z3, Z17
 	VMOVAPS         Z4, Z18
 	VMOVAPS         Z5, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z10
+	VPERMI2B        Z0, Z8, Z10
+	VBROADCASTSS    (R9), Z11
 	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z11
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    8(R9), Z15
+	VBROADCASTSS    4(R9), Z13
 	VPERMI2B        Z0, Z8, Z14
+	VBROADCASTSS    8(R9), Z15
+	VPERMI2B        Z0, Z8, Z16
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z9, Z18
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z16, Z19
+	VPERMI2B        Z0, Z9, Z19
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z16, Z20
-	VBROADCASTSS    28(R9), Z16
-	VSUBPS          Z1, Z9, Z9
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
+	VSUBPS          Z1, Z10, Z10
 	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z12, Z12
 	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z14, Z14
+	VBROADCASTSS    8(R8), Z26
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    12(R8), Z27
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    16(R8), Z28
@@ -10230,30 +10238,30 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z10
-	VFMADD231PS     Z25, Z12, Z11
-	VFMADD231PS     Z26, Z13, Z15
-	VFMADD231PS     Z27, Z14, Z8
+	VFMADD231PS     Z24, Z10, Z11
+	VFMADD231PS     Z25, Z12, Z13
+	VFMADD231PS     Z26, Z14, Z15
+	VFMADD231PS     Z27, Z16, Z8
 	VFMADD231PS     Z28, Z17, Z21
 	VFMADD231PS     Z29, Z18, Z22
 	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z16
-	VCVTPS2PH       $0x00, Z10, Y7
-	VCVTPS2PH       $0x00, Z11, Y9
-	VCVTPS2PH       $0x00, Z15, Y10
+	VFMADD231PS     Z31, Z20, Z9
+	VCVTPS2PH       $0x00, Z11, Y7
+	VCVTPS2PH       $0x00, Z13, Y10
+	VCVTPS2PH       $0x00, Z15, Y11
 	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
+	VCVTPS2PH       $0x00, Z21, Y12
+	VCVTPS2PH       $0x00, Z22, Y13
+	VCVTPS2PH       $0x00, Z23, Y14
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVNTPS        Y7, (DI)
-	VMOVNTPS        Y9, 32(DI)
-	VMOVNTPS        Y10, 64(DI)
+	VMOVNTPS        Y10, 32(DI)
+	VMOVNTPS        Y11, 64(DI)
 	VMOVNTPS        Y8, 96(DI)
-	VMOVNTPS        Y11, 128(DI)
-	VMOVNTPS        Y12, 160(DI)
-	VMOVNTPS        Y13, 192(DI)
-	VMOVNTPS        Y14, 224(DI)
+	VMOVNTPS        Y12, 128(DI)
+	VMOVNTPS        Y13, 160(DI)
+	VMOVNTPS        Y14, 192(DI)
+	VMOVNTPS        Y9, 224(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -10314,11 +10322,11 @@ loop:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -10405,11 +10413,11 @@ stream:
 	VPANDD          Z7, Z10, Z10
 	VPANDD          Z7, Z11, Z11
 	VPSHUFB         Z10, Z8, Z10
+	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z12
 	VMOVAPS         Z4, Z13
 	VMOVAPS         Z5, Z14
 	VMOVAPS         Z6, Z15
-	VPSHUFB         Z11, Z8, Z11
 	VMOVAPS         Z3, Z16
 	VMOVAPS         Z4, Z17
 	VMOVAPS         Z5, Z18
@@ -10530,75 +10538,75 @@ loop:
 	VPMINUB         Z2, Z15, Z15
 	VPSHUFB         Z15, Z11, Z15
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVUPS         Z17, (DI)
-	VMOVUPS         Z18, 64(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVUPS         Z17, 128(DI)
-	VMOVUPS         Z16, 192(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z12, Z15
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
+	VINSERTF64X4    $0x01, Y12, Z13, Z16
+	VPSHUFB         Z7, Z15, Z15
+	VPANDD          Z9, Z15, Z15
 	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPSHUFB         Z8, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPMINUB         Z2, Z16, Z16
+	VPSHUFB         Z16, Z11, Z16
+	VPADDB          Z15, Z16, Z15
+	VMOVAPS         Z3, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z4, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VMOVUPS         Z18, (DI)
+	VMOVUPS         Z19, 64(DI)
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVUPS         Z18, 128(DI)
+	VMOVUPS         Z17, 192(DI)
+	VMOVAPS         Z3, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z16
 	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z4, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    20(R8), Z16
 	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
+	VFMADD231PS     Z16, Z14, Z18
 	VMOVUPS         Z17, 256(DI)
 	VMOVUPS         Z18, 320(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -10643,75 +10651,75 @@ stream:
 	VPMINUB         Z2, Z15, Z15
 	VPSHUFB         Z15, Z11, Z15
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VMOVNTPS        Z17, (DI)
-	VMOVNTPS        Z18, 64(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVNTPS        Z17, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z12, Z15
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
+	VINSERTF64X4    $0x01, Y12, Z13, Z16
+	VPSHUFB         Z7, Z15, Z15
+	VPANDD          Z9, Z15, Z15
 	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPSHUFB         Z8, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPMINUB         Z2, Z16, Z16
+	VPSHUFB         Z16, Z11, Z16
+	VPADDB          Z15, Z16, Z15
+	VMOVAPS         Z3, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z4, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VMOVNTPS        Z18, (DI)
+	VMOVNTPS        Z19, 64(DI)
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVNTPS        Z18, 128(DI)
+	VMOVNTPS        Z17, 192(DI)
+	VMOVAPS         Z3, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z16
 	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z4, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    20(R8), Z16
 	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
+	VFMADD231PS     Z16, Z14, Z18
 	VMOVNTPS        Z17, 256(DI)
 	VMOVNTPS        Z18, 320(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -10796,32 +10804,32 @@ loop:
 	VPMINUB         Z2, Z18, Z18
 	VPSHUFB         Z19, Z11, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -10830,18 +10838,18 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VMOVUPS         Z14, (DI)
 	VMOVUPS         Z15, 64(DI)
 	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z20, 192(DI)
-	VMOVUPS         Z19, 256(DI)
+	VMOVUPS         Z19, 192(DI)
+	VMOVUPS         Z20, 256(DI)
 	VMOVUPS         Z21, 320(DI)
 	VMOVUPS         Z22, 384(DI)
 	VMOVUPS         Z23, 448(DI)
@@ -10900,32 +10908,32 @@ stream:
 	VPMINUB         Z2, Z18, Z18
 	VPSHUFB         Z19, Z11, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -10934,18 +10942,18 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VMOVNTPS        Z14, (DI)
 	VMOVNTPS        Z15, 64(DI)
 	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z20, 192(DI)
-	VMOVNTPS        Z19, 256(DI)
+	VMOVNTPS        Z19, 192(DI)
+	VMOVNTPS        Z20, 256(DI)
 	VMOVNTPS        Z21, 320(DI)
 	VMOVNTPS        Z22, 384(DI)
 	VMOVNTPS        Z23, 448(DI)
@@ -11016,81 +11024,81 @@ loop:
 	VPMINUB         Z2, Z15, Z15
 	VPSHUFB         Z15, Z11, Z15
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVUPS         Y12, (DI)
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVUPS         Y12, 32(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVUPS         Y12, 64(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVUPS         Y12, 96(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z12, Z15
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
+	VINSERTF64X4    $0x01, Y12, Z13, Z16
+	VPSHUFB         Z7, Z15, Z15
+	VPANDD          Z9, Z15, Z15
 	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPSHUFB         Z8, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPMINUB         Z2, Z16, Z16
+	VPSHUFB         Z16, Z11, Z16
+	VPADDB          Z15, Z16, Z15
+	VMOVAPS         Z3, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z4, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VCVTPS2PH       $0x00, Z18, Y12
+	VMOVUPS         Y12, (DI)
+	VCVTPS2PH       $0x00, Z19, Y12
+	VMOVUPS         Y12, 32(DI)
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VCVTPS2PH       $0x00, Z18, Y12
+	VMOVUPS         Y12, 64(DI)
+	VCVTPS2PH       $0x00, Z17, Y12
+	VMOVUPS         Y12, 96(DI)
+	VMOVAPS         Z3, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z16
 	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z4, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    20(R8), Z16
 	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
+	VFMADD231PS     Z16, Z14, Z18
 	VCVTPS2PH       $0x00, Z17, Y12
 	VMOVUPS         Y12, 128(DI)
 	VCVTPS2PH       $0x00, Z18, Y12
 	VMOVUPS         Y12, 160(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -11133,81 +11141,81 @@ stream:
 	VPMINUB         Z2, Z15, Z15
 	VPSHUFB         Z15, Z11, Z15
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    (R8), Z16
-	VBROADCASTSS    (R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    4(R8), Z16
-	VBROADCASTSS    4(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVNTPS        Y12, (DI)
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVNTPS        Y12, 32(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    8(R8), Z16
-	VBROADCASTSS    8(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    12(R8), Z15
-	VBROADCASTSS    12(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVNTPS        Y12, 64(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVNTPS        Y12, 96(DI)
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z12, Z15
 	MOVWQZX         14(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
+	VINSERTF64X4    $0x01, Y12, Z13, Z16
+	VPSHUFB         Z7, Z15, Z15
+	VPANDD          Z9, Z15, Z15
 	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VPSHUFB         Z8, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPMINUB         Z2, Z16, Z16
+	VPSHUFB         Z16, Z11, Z16
+	VPADDB          Z15, Z16, Z15
+	VMOVAPS         Z3, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    (R8), Z17
+	VBROADCASTSS    (R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z4, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    4(R8), Z17
+	VBROADCASTSS    4(R9), Z19
+	VFMADD231PS     Z17, Z16, Z19
+	VCVTPS2PH       $0x00, Z18, Y12
+	VMOVNTPS        Y12, (DI)
+	VCVTPS2PH       $0x00, Z19, Y12
+	VMOVNTPS        Y12, 32(DI)
+	VMOVAPS         Z5, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    8(R8), Z17
+	VBROADCASTSS    8(R9), Z18
+	VFMADD231PS     Z17, Z16, Z18
+	VMOVAPS         Z6, Z16
+	VPERMI2B        Z0, Z14, Z16
+	VSUBPS          Z1, Z16, Z14
+	VBROADCASTSS    12(R8), Z16
+	VBROADCASTSS    12(R9), Z17
+	VFMADD231PS     Z16, Z14, Z17
+	VCVTPS2PH       $0x00, Z18, Y12
+	VMOVNTPS        Y12, 64(DI)
+	VCVTPS2PH       $0x00, Z17, Y12
+	VMOVNTPS        Y12, 96(DI)
+	VMOVAPS         Z3, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    16(R8), Z16
 	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z4, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    20(R8), Z16
 	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z15, Z18
+	VFMADD231PS     Z16, Z14, Z18
 	VCVTPS2PH       $0x00, Z17, Y12
 	VMOVNTPS        Y12, 128(DI)
 	VCVTPS2PH       $0x00, Z18, Y12
 	VMOVNTPS        Y12, 160(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z15
+	VMOVAPS         Z5, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    24(R8), Z16
 	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z14, Z15
-	VSUBPS          Z1, Z15, Z14
+	VFMADD231PS     Z16, Z14, Z17
+	VMOVAPS         Z6, Z14
+	VPERMI2B        Z0, Z15, Z14
+	VSUBPS          Z1, Z14, Z14
 	VBROADCASTSS    28(R8), Z15
 	VBROADCASTSS    28(R9), Z16
 	VFMADD231PS     Z15, Z14, Z16
@@ -11294,32 +11302,32 @@ loop:
 	VPMINUB         Z2, Z18, Z18
 	VPSHUFB         Z19, Z11, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -11328,18 +11336,18 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
 	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z20, Y15
-	VCVTPS2PH       $0x00, Z19, Y16
+	VCVTPS2PH       $0x00, Z19, Y15
+	VCVTPS2PH       $0x00, Z20, Y16
 	VCVTPS2PH       $0x00, Z21, Y17
 	VCVTPS2PH       $0x00, Z22, Y18
 	VCVTPS2PH       $0x00, Z23, Y19
@@ -11402,32 +11410,32 @@ stream:
 	VPMINUB         Z2, Z18, Z18
 	VPSHUFB         Z19, Z11, Z19
 	VPADDB          Z14, Z15, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z3, Z19
+	VPADDB          Z18, Z19, Z15
+	VMOVAPS         Z3, Z18
+	VMOVAPS         Z4, Z19
+	VMOVAPS         Z5, Z20
+	VMOVAPS         Z6, Z21
+	VMOVAPS         Z3, Z22
 	VMOVAPS         Z4, Z23
 	VMOVAPS         Z5, Z24
 	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z15
+	VPERMI2B        Z0, Z14, Z18
+	VPERMI2B        Z0, Z14, Z19
 	VPERMI2B        Z0, Z14, Z20
 	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z15, Z14
+	VPERMI2B        Z0, Z15, Z22
+	VPERMI2B        Z0, Z15, Z23
+	VPERMI2B        Z0, Z15, Z24
+	VPERMI2B        Z0, Z15, Z25
+	VSUBPS          Z1, Z18, Z14
 	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -11436,18 +11444,18 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z15, Z14, Z14
-	VMULPS          Z20, Z18, Z15
-	VMULPS          Z26, Z21, Z18
-	VMULPS          Z27, Z22, Z20
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z19, Z18, Z15
+	VMULPS          Z26, Z20, Z18
+	VMULPS          Z27, Z21, Z19
+	VMULPS          Z28, Z22, Z20
 	VMULPS          Z29, Z23, Z21
 	VMULPS          Z30, Z24, Z22
 	VMULPS          Z31, Z25, Z23
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
 	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z20, Y15
-	VCVTPS2PH       $0x00, Z19, Y16
+	VCVTPS2PH       $0x00, Z19, Y15
+	VCVTPS2PH       $0x00, Z20, Y16
 	VCVTPS2PH       $0x00, Z21, Y17
 	VCVTPS2PH       $0x00, Z22, Y18
 	VCVTPS2PH       $0x00, Z23, Y19
@@ -11494,9 +11502,9 @@ general:
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VMOVUPS         literals<>+384(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VMOVUPS         literals<>+640(SB), Z7
@@ -11528,95 +11536,95 @@ loop:
 	VPANDD          Z12, Z17, Z17
 	VPSHUFB         Z17, Z13, Z17
 	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z8, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVAPS         Z2, Z17
-	VPERMI2W        Z20, Z19, Z17
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z17, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z17, Z17
-	VMOVUPS         Z17, (DI)
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z10, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z16
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z19, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z18, Z19, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVUPS         Z16, 64(DI)
 	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z17
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z12, Z17, Z17
-	VPSHUFB         Z17, Z13, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z18
-	VBROADCASTSS    16(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z8, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z18
-	VBROADCASTSS    20(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVAPS         Z2, Z17
-	VPERMI2W        Z20, Z19, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z18
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z20
+	VPSRLVD         Z20, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z18, Z18
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z18, Z13, Z18
+	VPADDB          Z17, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    (R9), Z20
+	VFMADD231PS     Z19, Z18, Z20
+	VMOVAPS         Z8, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VBROADCASTSS    4(R9), Z21
+	VFMADD231PS     Z19, Z18, Z21
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z21, Z20, Z18
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z21, Z20, Z19
+	VPANDND         Z4, Z18, Z20
+	VPSUBUSW        Z20, Z19, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z18, Z18
+	VMOVUPS         Z18, (DI)
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    8(R8), Z19
+	VBROADCASTSS    8(R9), Z20
+	VFMADD231PS     Z19, Z18, Z20
+	VMOVAPS         Z10, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z16
+	VBROADCASTSS    12(R8), Z18
+	VBROADCASTSS    12(R9), Z19
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z19, Z20, Z16
 	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z17, Z19
+	VPERMI2W        Z19, Z20, Z18
+	VPANDND         Z4, Z16, Z19
 	VPSUBUSW        Z19, Z18, Z18
 	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z17, Z17
-	VMOVUPS         Z17, 128(DI)
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
+	VPADDW          Z18, Z16, Z16
+	VMOVUPS         Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    16(R9), Z19
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z8, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z18
+	VBROADCASTSS    20(R9), Z20
+	VFMADD231PS     Z18, Z16, Z20
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z20, Z19, Z16
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z20, Z19, Z18
+	VPANDND         Z4, Z16, Z19
+	VPSUBUSW        Z19, Z18, Z18
+	VPSRLW          $0x0f, Z18, Z18
+	VPADDW          Z18, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    24(R8), Z18
 	VBROADCASTSS    24(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z10, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z16
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z10, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    28(R8), Z17
 	VBROADCASTSS    28(R9), Z18
 	VFMADD231PS     Z17, Z16, Z18
@@ -11664,95 +11672,95 @@ stream:
 	VPANDD          Z12, Z17, Z17
 	VPSHUFB         Z17, Z13, Z17
 	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z8, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVAPS         Z2, Z17
-	VPERMI2W        Z20, Z19, Z17
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z17, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z17, Z17
-	VMOVNTPS        Z17, (DI)
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z10, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z16
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z19, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z18, Z19, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVNTPS        Z16, 64(DI)
 	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z17
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z12, Z17, Z17
-	VPSHUFB         Z17, Z13, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z18
-	VBROADCASTSS    16(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z8, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z18
-	VBROADCASTSS    20(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVAPS         Z2, Z17
-	VPERMI2W        Z20, Z19, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z18
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z20
+	VPSRLVD         Z20, Z17, Z17
+	VPANDD          Z11, Z17, Z17
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z18, Z18
+	VPANDD          Z12, Z18, Z18
+	VPSHUFB         Z18, Z13, Z18
+	VPADDB          Z17, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    (R9), Z20
+	VFMADD231PS     Z19, Z18, Z20
+	VMOVAPS         Z8, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VBROADCASTSS    4(R9), Z21
+	VFMADD231PS     Z19, Z18, Z21
+	VMOVAPS         Z2, Z18
+	VPERMI2W        Z21, Z20, Z18
+	VMOVAPS         Z3, Z19
+	VPERMI2W        Z21, Z20, Z19
+	VPANDND         Z4, Z18, Z20
+	VPSUBUSW        Z20, Z19, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z18, Z18
+	VMOVNTPS        Z18, (DI)
+	VMOVAPS         Z9, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    8(R8), Z19
+	VBROADCASTSS    8(R9), Z20
+	VFMADD231PS     Z19, Z18, Z20
+	VMOVAPS         Z10, Z18
+	VPERMI2B        Z0, Z16, Z18
+	VSUBPS          Z1, Z18, Z16
+	VBROADCASTSS    12(R8), Z18
+	VBROADCASTSS    12(R9), Z19
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z19, Z20, Z16
 	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z17, Z19
+	VPERMI2W        Z19, Z20, Z18
+	VPANDND         Z4, Z16, Z19
 	VPSUBUSW        Z19, Z18, Z18
 	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z17, Z17
-	VMOVNTPS        Z17, 128(DI)
-	VMOVAPS         Z9, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z17
+	VPADDW          Z18, Z16, Z16
+	VMOVNTPS        Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    16(R9), Z19
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z8, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    20(R8), Z18
+	VBROADCASTSS    20(R9), Z20
+	VFMADD231PS     Z18, Z16, Z20
+	VMOVAPS         Z2, Z16
+	VPERMI2W        Z20, Z19, Z16
+	VMOVAPS         Z3, Z18
+	VPERMI2W        Z20, Z19, Z18
+	VPANDND         Z4, Z16, Z19
+	VPSUBUSW        Z19, Z18, Z18
+	VPSRLW          $0x0f, Z18, Z18
+	VPADDW          Z18, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    24(R8), Z18
 	VBROADCASTSS    24(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z10, Z17
-	VPERMI2B        Z0, Z16, Z17
-	VSUBPS          Z1, Z17, Z16
+	VFMADD231PS     Z18, Z16, Z19
+	VMOVAPS         Z10, Z16
+	VPERMI2B        Z0, Z17, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    28(R8), Z17
 	VBROADCASTSS    28(R9), Z18
 	VFMADD231PS     Z17, Z16, Z18
@@ -11796,9 +11804,9 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+704(SB), Z0
 	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+128(SB), Z2
-	VMOVUPS         literals<>+192(SB), Z3
-	VPBROADCASTQ    literals<>+256(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z3
+	VPBROADCASTQ    literals<>+320(SB), Z4
 	VMOVUPS         literals<>+384(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
 	VMOVUPS         literals<>+640(SB), Z7
@@ -11846,32 +11854,32 @@ loop:
 	VPANDD          Z11, Z18, Z18
 	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z9, Z21
-	VMOVAPS         Z10, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z7, Z19
+	VPADDB          Z18, Z19, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z8, Z19
+	VMOVAPS         Z9, Z20
+	VMOVAPS         Z10, Z21
+	VMOVAPS         Z7, Z22
 	VMOVAPS         Z8, Z23
 	VMOVAPS         Z9, Z24
 	VMOVAPS         Z10, Z25
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z16, Z19
 	VPERMI2B        Z0, Z16, Z20
 	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z16, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z17, Z16
+	VPERMI2B        Z0, Z17, Z22
+	VPERMI2B        Z0, Z17, Z23
+	VPERMI2B        Z0, Z17, Z24
+	VPERMI2B        Z0, Z17, Z25
+	VSUBPS          Z1, Z18, Z16
 	VBROADCASTSS    (R8), Z17
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -11880,12 +11888,12 @@ loop:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z17, Z16, Z16
-	VMULPS          Z20, Z18, Z17
+	VMULPS          Z19, Z18, Z17
 	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z21, Z20
-	VMULPS          Z27, Z22, Z21
-	VMOVAPS         Z2, Z22
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z26, Z20, Z19
+	VMULPS          Z27, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VMULPS          Z28, Z22, Z22
 	VMULPS          Z29, Z23, Z23
 	VMOVAPS         Z2, Z26
 	VMULPS          Z30, Z24, Z24
@@ -11893,17 +11901,17 @@ loop:
 	VMOVAPS         Z2, Z30
 	VPERMI2W        Z17, Z16, Z18
 	VMOVAPS         Z3, Z25
-	VPERMI2W        Z21, Z20, Z22
+	VPERMI2W        Z20, Z19, Z21
 	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z19, Z26
+	VPERMI2W        Z23, Z22, Z26
 	VMOVAPS         Z3, Z28
 	VPERMI2W        Z29, Z24, Z30
 	VMOVAPS         Z3, Z31
 	VPERMI2W        Z17, Z16, Z25
 	VPANDND         Z4, Z18, Z16
-	VPERMI2W        Z21, Z20, Z27
-	VPANDND         Z4, Z22, Z17
-	VPERMI2W        Z23, Z19, Z28
+	VPERMI2W        Z20, Z19, Z27
+	VPANDND         Z4, Z21, Z17
+	VPERMI2W        Z23, Z22, Z28
 	VPANDND         Z4, Z26, Z19
 	VPERMI2W        Z29, Z24, Z31
 	VPANDND         Z4, Z30, Z20
@@ -11916,7 +11924,7 @@ loop:
 	VPSRLW          $0x0f, Z19, Z19
 	VPSRLW          $0x0f, Z20, Z20
 	VPADDW          Z16, Z18, Z16
-	VPADDW          Z17, Z22, Z17
+	VPADDW          Z17, Z21, Z17
 	VPADDW          Z19, Z26, Z18
 	VPADDW          Z20, Z30, Z19
 	VMOVUPS         Z16, (DI)
@@ -11973,32 +11981,32 @@ stream:
 	VPANDD          Z11, Z18, Z18
 	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z7, Z17
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z9, Z21
-	VMOVAPS         Z10, Z22
-	VPADDB          Z18, Z19, Z18
-	VMOVAPS         Z7, Z19
+	VPADDB          Z18, Z19, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z8, Z19
+	VMOVAPS         Z9, Z20
+	VMOVAPS         Z10, Z21
+	VMOVAPS         Z7, Z22
 	VMOVAPS         Z8, Z23
 	VMOVAPS         Z9, Z24
 	VMOVAPS         Z10, Z25
-	VPERMI2B        Z0, Z16, Z17
+	VPERMI2B        Z0, Z16, Z18
+	VPERMI2B        Z0, Z16, Z19
 	VPERMI2B        Z0, Z16, Z20
 	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z16, Z22
-	VPERMI2B        Z0, Z18, Z19
-	VPERMI2B        Z0, Z18, Z23
-	VPERMI2B        Z0, Z18, Z24
-	VPERMI2B        Z0, Z18, Z25
-	VSUBPS          Z1, Z17, Z16
+	VPERMI2B        Z0, Z17, Z22
+	VPERMI2B        Z0, Z17, Z23
+	VPERMI2B        Z0, Z17, Z24
+	VPERMI2B        Z0, Z17, Z25
+	VSUBPS          Z1, Z18, Z16
 	VBROADCASTSS    (R8), Z17
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    4(R8), Z20
-	VSUBPS          Z1, Z21, Z21
+	VSUBPS          Z1, Z19, Z18
+	VBROADCASTSS    4(R8), Z19
+	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z22, Z22
+	VSUBPS          Z1, Z21, Z21
 	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z23, Z23
 	VBROADCASTSS    20(R8), Z29
@@ -12007,12 +12015,12 @@ stream:
 	VSUBPS          Z1, Z25, Z25
 	VBROADCASTSS    28(R8), Z31
 	VMULPS          Z17, Z16, Z16
-	VMULPS          Z20, Z18, Z17
+	VMULPS          Z19, Z18, Z17
 	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z21, Z20
-	VMULPS          Z27, Z22, Z21
-	VMOVAPS         Z2, Z22
-	VMULPS          Z28, Z19, Z19
+	VMULPS          Z26, Z20, Z19
+	VMULPS          Z27, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VMULPS          Z28, Z22, Z22
 	VMULPS          Z29, Z23, Z23
 	VMOVAPS         Z2, Z26
 	VMULPS          Z30, Z24, Z24
@@ -12020,17 +12028,17 @@ stream:
 	VMOVAPS         Z2, Z30
 	VPERMI2W        Z17, Z16, Z18
 	VMOVAPS         Z3, Z25
-	VPERMI2W        Z21, Z20, Z22
+	VPERMI2W        Z20, Z19, Z21
 	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z19, Z26
+	VPERMI2W        Z23, Z22, Z26
 	VMOVAPS         Z3, Z28
 	VPERMI2W        Z29, Z24, Z30
 	VMOVAPS         Z3, Z31
 	VPERMI2W        Z17, Z16, Z25
 	VPANDND         Z4, Z18, Z16
-	VPERMI2W        Z21, Z20, Z27
-	VPANDND         Z4, Z22, Z17
-	VPERMI2W        Z23, Z19, Z28
+	VPERMI2W        Z20, Z19, Z27
+	VPANDND         Z4, Z21, Z17
+	VPERMI2W        Z23, Z22, Z28
 	VPANDND         Z4, Z26, Z19
 	VPERMI2W        Z29, Z24, Z31
 	VPANDND         Z4, Z30, Z20
@@ -12043,7 +12051,7 @@ stream:
 	VPSRLW          $0x0f, Z19, Z19
 	VPSRLW          $0x0f, Z20, Z20
 	VPADDW          Z16, Z18, Z16
-	VPADDW          Z17, Z22, Z17
+	VPADDW          Z17, Z21, Z17
 	VPADDW          Z19, Z26, Z18
 	VPADDW          Z20, Z30, Z19
 	VMOVNTPS        Z16, (DI)
@@ -12131,44 +12139,44 @@ loop:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -12176,26 +12184,26 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	LONG            $0x406f5262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z15, Z18, Z9
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z18, Z10
 	LONG            $0x483f3262
 	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z8, Z8
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x481f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z12, Z11
-	VMOVUPS         Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVUPS         Z10, (DI)
 	VMOVUPS         Z8, 64(DI)
-	VMOVUPS         Z10, 128(DI)
-	VMOVUPS         Z11, 192(DI)
+	VMOVUPS         Z11, 128(DI)
+	VMOVUPS         Z9, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -12250,44 +12258,44 @@ stream:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -12295,26 +12303,26 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	LONG            $0x406f5262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z15, Z18, Z9
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z18, Z10
 	LONG            $0x483f3262
 	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z8, Z8
 	LONG            $0x404f3262
-	WORD            $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z10
-	LONG            $0x481f3262
-	WORD            $0xdf72 // VCVTNE2PS2BF16 Z23, Z12, Z11
-	VMOVNTPS        Z9, (DI)
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG            $0x48373262
+	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	VMOVNTPS        Z10, (DI)
 	VMOVNTPS        Z8, 64(DI)
-	VMOVNTPS        Z10, 128(DI)
-	VMOVNTPS        Z11, 192(DI)
+	VMOVNTPS        Z11, 128(DI)
+	VMOVNTPS        Z9, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -12393,32 +12401,32 @@ loop:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -12427,19 +12435,19 @@ loop:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	LONG            $0x480f5262
 	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	LONG            $0x40775262
-	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z17, Z14
+	LONG            $0x407f5262
+	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z16, Z14
 	LONG            $0x406f3262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z18, Z15
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
 	LONG            $0x405fa262
 	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z20, Z16
 	VMOVUPS         Z13, (DI)
@@ -12496,32 +12504,32 @@ stream:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -12530,19 +12538,19 @@ stream:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	LONG            $0x480f5262
 	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	LONG            $0x40775262
-	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z17, Z14
+	LONG            $0x407f5262
+	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z16, Z14
 	LONG            $0x406f3262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z18, Z15
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
 	LONG            $0x405fa262
 	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z20, Z16
 	VMOVNTPS        Z13, (DI)
@@ -12630,44 +12638,44 @@ loop:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -12675,14 +12683,14 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	VMOVUPS         Z15, (DI)
 	VMOVUPS         Z18, 64(DI)
 	VMOVUPS         Z19, 128(DI)
@@ -12690,7 +12698,7 @@ loop:
 	VMOVUPS         Z21, 256(DI)
 	VMOVUPS         Z22, 320(DI)
 	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z12, 448(DI)
+	VMOVUPS         Z9, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -12749,44 +12757,44 @@ stream:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -12794,14 +12802,14 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	VMOVNTPS        Z15, (DI)
 	VMOVNTPS        Z18, 64(DI)
 	VMOVNTPS        Z19, 128(DI)
@@ -12809,7 +12817,7 @@ stream:
 	VMOVNTPS        Z21, 256(DI)
 	VMOVNTPS        Z22, 320(DI)
 	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z12, 448(DI)
+	VMOVNTPS        Z9, 448(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -12888,32 +12896,32 @@ loop:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -12922,18 +12930,18 @@ loop:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	VMOVUPS         Z13, (DI)
 	VMOVUPS         Z14, 64(DI)
 	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z17, 192(DI)
-	VMOVUPS         Z16, 256(DI)
+	VMOVUPS         Z16, 192(DI)
+	VMOVUPS         Z17, 256(DI)
 	VMOVUPS         Z18, 320(DI)
 	VMOVUPS         Z19, 384(DI)
 	VMOVUPS         Z20, 448(DI)
@@ -12991,32 +12999,32 @@ stream:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -13025,18 +13033,18 @@ stream:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	VMOVNTPS        Z13, (DI)
 	VMOVNTPS        Z14, 64(DI)
 	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z17, 192(DI)
-	VMOVNTPS        Z16, 256(DI)
+	VMOVNTPS        Z16, 192(DI)
+	VMOVNTPS        Z17, 256(DI)
 	VMOVNTPS        Z18, 320(DI)
 	VMOVNTPS        Z19, 384(DI)
 	VMOVNTPS        Z20, 448(DI)
@@ -13121,44 +13129,44 @@ loop:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -13166,30 +13174,30 @@ loop:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	VCVTPS2PH       $0x00, Z15, Y6
 	VCVTPS2PH       $0x00, Z18, Y7
-	VCVTPS2PH       $0x00, Z19, Y9
+	VCVTPS2PH       $0x00, Z19, Y10
 	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y10
-	VCVTPS2PH       $0x00, Z22, Y11
+	VCVTPS2PH       $0x00, Z21, Y11
+	VCVTPS2PH       $0x00, Z22, Y12
 	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVUPS         Y6, (DI)
 	VMOVUPS         Y7, 32(DI)
-	VMOVUPS         Y9, 64(DI)
+	VMOVUPS         Y10, 64(DI)
 	VMOVUPS         Y8, 96(DI)
-	VMOVUPS         Y10, 128(DI)
-	VMOVUPS         Y11, 160(DI)
+	VMOVUPS         Y11, 128(DI)
+	VMOVUPS         Y12, 160(DI)
 	VMOVUPS         Y13, 192(DI)
-	VMOVUPS         Y12, 224(DI)
+	VMOVUPS         Y9, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -13244,44 +13252,44 @@ stream:
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	VPANDD          Z10, Z8, Z8
 	VPSHUFB         Z9, Z11, Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VMOVUPS         literals<>+896(SB), Z11
-	VPANDD          Z14, Z12, Z12
-	VPSHUFB         Z13, Z15, Z13
+	VPANDD          Z14, Z12, Z10
+	VPSHUFB         Z13, Z15, Z11
+	VMOVUPS         literals<>+832(SB), Z12
+	VMOVUPS         literals<>+896(SB), Z13
 	VMOVUPS         literals<>+832(SB), Z14
 	VMOVUPS         literals<>+896(SB), Z15
 	VPADDB          Z8, Z9, Z8
-	VMOVAPS         Z4, Z9
-	VMOVAPS         Z5, Z16
-	VPADDB          Z12, Z13, Z12
-	VMOVAPS         Z4, Z13
+	VPADDB          Z10, Z11, Z9
+	VMOVAPS         Z4, Z10
+	VMOVAPS         Z5, Z11
+	VMOVAPS         Z4, Z16
 	VMOVAPS         Z5, Z17
 	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z9
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    4(R9), Z18
 	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    8(R9), Z19
+	VBROADCASTSS    (R9), Z15
 	VPERMI2B        Z0, Z8, Z11
+	VBROADCASTSS    4(R9), Z18
+	VPERMI2B        Z0, Z8, Z12
+	VBROADCASTSS    8(R9), Z19
+	VPERMI2B        Z0, Z8, Z13
 	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z12, Z13
+	VPERMI2B        Z0, Z9, Z16
 	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z9, Z17
 	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z12, Z14
+	VPERMI2B        Z0, Z9, Z14
 	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z12, Z20
-	VBROADCASTSS    28(R9), Z12
-	VSUBPS          Z1, Z9, Z9
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z25
+	VPERMI2B        Z0, Z9, Z20
+	VBROADCASTSS    28(R9), Z9
 	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    8(R8), Z26
+	VBROADCASTSS    (R8), Z24
 	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    12(R8), Z27
+	VBROADCASTSS    4(R8), Z25
+	VSUBPS          Z1, Z12, Z12
+	VBROADCASTSS    8(R8), Z26
 	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    12(R8), Z27
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z28
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    20(R8), Z29
@@ -13289,30 +13297,30 @@ stream:
 	VBROADCASTSS    24(R8), Z30
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z9, Z15
-	VFMADD231PS     Z25, Z16, Z18
-	VFMADD231PS     Z26, Z10, Z19
-	VFMADD231PS     Z27, Z11, Z8
-	VFMADD231PS     Z28, Z13, Z21
+	VFMADD231PS     Z24, Z10, Z15
+	VFMADD231PS     Z25, Z11, Z18
+	VFMADD231PS     Z26, Z12, Z19
+	VFMADD231PS     Z27, Z13, Z8
+	VFMADD231PS     Z28, Z16, Z21
 	VFMADD231PS     Z29, Z17, Z22
 	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z12
+	VFMADD231PS     Z31, Z20, Z9
 	VCVTPS2PH       $0x00, Z15, Y6
 	VCVTPS2PH       $0x00, Z18, Y7
-	VCVTPS2PH       $0x00, Z19, Y9
+	VCVTPS2PH       $0x00, Z19, Y10
 	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y10
-	VCVTPS2PH       $0x00, Z22, Y11
+	VCVTPS2PH       $0x00, Z21, Y11
+	VCVTPS2PH       $0x00, Z22, Y12
 	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z12, Y12
+	VCVTPS2PH       $0x00, Z9, Y9
 	VMOVNTPS        Y6, (DI)
 	VMOVNTPS        Y7, 32(DI)
-	VMOVNTPS        Y9, 64(DI)
+	VMOVNTPS        Y10, 64(DI)
 	VMOVNTPS        Y8, 96(DI)
-	VMOVNTPS        Y10, 128(DI)
-	VMOVNTPS        Y11, 160(DI)
+	VMOVNTPS        Y11, 128(DI)
+	VMOVNTPS        Y12, 160(DI)
 	VMOVNTPS        Y13, 192(DI)
-	VMOVNTPS        Y12, 224(DI)
+	VMOVNTPS        Y9, 224(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -13391,32 +13399,32 @@ loop:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -13425,18 +13433,18 @@ loop:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	VCVTPS2PH       $0x00, Z13, Y11
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z17, Y14
-	VCVTPS2PH       $0x00, Z16, Y15
+	VCVTPS2PH       $0x00, Z16, Y14
+	VCVTPS2PH       $0x00, Z17, Y15
 	VCVTPS2PH       $0x00, Z18, Y16
 	VCVTPS2PH       $0x00, Z19, Y17
 	VCVTPS2PH       $0x00, Z20, Y18
@@ -13498,32 +13506,32 @@ stream:
 	VPANDD          Z8, Z15, Z15
 	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z13, Z14, Z13
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z4, Z16
+	VPADDB          Z15, Z16, Z14
+	VMOVAPS         Z4, Z15
+	VMOVAPS         Z5, Z16
+	VMOVAPS         Z6, Z17
+	VMOVAPS         Z7, Z18
+	VMOVAPS         Z4, Z19
 	VMOVAPS         Z5, Z20
 	VMOVAPS         Z6, Z21
 	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z14
+	VPERMI2B        Z0, Z13, Z15
+	VPERMI2B        Z0, Z13, Z16
 	VPERMI2B        Z0, Z13, Z17
 	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z15, Z16
-	VPERMI2B        Z0, Z15, Z20
-	VPERMI2B        Z0, Z15, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VSUBPS          Z1, Z14, Z13
+	VPERMI2B        Z0, Z14, Z19
+	VPERMI2B        Z0, Z14, Z20
+	VPERMI2B        Z0, Z14, Z21
+	VPERMI2B        Z0, Z14, Z22
+	VSUBPS          Z1, Z15, Z13
 	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    4(R8), Z17
-	VSUBPS          Z1, Z18, Z18
+	VSUBPS          Z1, Z16, Z15
+	VBROADCASTSS    4(R8), Z16
+	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z19, Z19
+	VSUBPS          Z1, Z18, Z18
 	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z16, Z16
+	VSUBPS          Z1, Z19, Z19
 	VBROADCASTSS    16(R8), Z25
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    20(R8), Z26
@@ -13532,18 +13540,18 @@ stream:
 	VSUBPS          Z1, Z22, Z22
 	VBROADCASTSS    28(R8), Z28
 	VMULPS          Z14, Z13, Z13
-	VMULPS          Z17, Z15, Z14
-	VMULPS          Z23, Z18, Z15
-	VMULPS          Z24, Z19, Z17
-	VMULPS          Z25, Z16, Z16
+	VMULPS          Z16, Z15, Z14
+	VMULPS          Z23, Z17, Z15
+	VMULPS          Z24, Z18, Z16
+	VMULPS          Z25, Z19, Z17
 	VMULPS          Z26, Z20, Z18
 	VMULPS          Z27, Z21, Z19
 	VMULPS          Z28, Z22, Z20
 	VCVTPS2PH       $0x00, Z13, Y11
 	VCVTPS2PH       $0x00, Z14, Y12
 	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z17, Y14
-	VCVTPS2PH       $0x00, Z16, Y15
+	VCVTPS2PH       $0x00, Z16, Y14
+	VCVTPS2PH       $0x00, Z17, Y15
 	VCVTPS2PH       $0x00, Z18, Y16
 	VCVTPS2PH       $0x00, Z19, Y17
 	VCVTPS2PH       $0x00, Z20, Y18
@@ -13569,54 +13577,54 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0302010003020100
-DATA literals<>+8(SB)/8, $0x0302010003020100
-DATA literals<>+16(SB)/8, $0x0302010003020100
-DATA literals<>+24(SB)/8, $0x0302010003020100
-DATA literals<>+32(SB)/8, $0x0706050407060504
-DATA literals<>+40(SB)/8, $0x0706050407060504
-DATA literals<>+48(SB)/8, $0x0706050407060504
-DATA literals<>+56(SB)/8, $0x0706050407060504
-DATA literals<>+64(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+72(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+80(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+88(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+96(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+104(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+112(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+120(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+128(SB)/8, $0x0007000500030001
-DATA literals<>+136(SB)/8, $0x000f000d000b0009
-DATA literals<>+144(SB)/8, $0x0017001500130011
-DATA literals<>+152(SB)/8, $0x001f001d001b0019
-DATA literals<>+160(SB)/8, $0x0027002500230021
-DATA literals<>+168(SB)/8, $0x002f002d002b0029
-DATA literals<>+176(SB)/8, $0x0037003500330031
-DATA literals<>+184(SB)/8, $0x003f003d003b0039
-DATA literals<>+192(SB)/8, $0x0006000400020000
-DATA literals<>+200(SB)/8, $0x000e000c000a0008
-DATA literals<>+208(SB)/8, $0x0016001400120010
-DATA literals<>+216(SB)/8, $0x001e001c001a0018
-DATA literals<>+224(SB)/8, $0x0026002400220020
-DATA literals<>+232(SB)/8, $0x002e002c002a0028
-DATA literals<>+240(SB)/8, $0x0036003400320030
-DATA literals<>+248(SB)/8, $0x003e003c003a0038
-DATA literals<>+256(SB)/8, $0x0001000100010001
-DATA literals<>+264(SB)/8, $0x0000000000000000
-DATA literals<>+272(SB)/8, $0x0000000000000000
-DATA literals<>+280(SB)/8, $0x0000000000000000
-DATA literals<>+288(SB)/8, $0x0000000000000000
-DATA literals<>+296(SB)/8, $0x0000000000000000
-DATA literals<>+304(SB)/8, $0x0000000000000000
-DATA literals<>+312(SB)/8, $0x0000000000000000
-DATA literals<>+320(SB)/8, $0x0000000100000000
-DATA literals<>+328(SB)/8, $0x0000000900000008
-DATA literals<>+336(SB)/8, $0x0000000300000002
-DATA literals<>+344(SB)/8, $0x0000000b0000000a
-DATA literals<>+352(SB)/8, $0x0000000500000004
-DATA literals<>+360(SB)/8, $0x0000000d0000000c
-DATA literals<>+368(SB)/8, $0x0000000700000006
-DATA literals<>+376(SB)/8, $0x0000000f0000000e
+DATA literals<>+0(SB)/8, $0x0000000100000000
+DATA literals<>+8(SB)/8, $0x0000000900000008
+DATA literals<>+16(SB)/8, $0x0000000300000002
+DATA literals<>+24(SB)/8, $0x0000000b0000000a
+DATA literals<>+32(SB)/8, $0x0000000500000004
+DATA literals<>+40(SB)/8, $0x0000000d0000000c
+DATA literals<>+48(SB)/8, $0x0000000700000006
+DATA literals<>+56(SB)/8, $0x0000000f0000000e
+DATA literals<>+64(SB)/8, $0x0302010003020100
+DATA literals<>+72(SB)/8, $0x0302010003020100
+DATA literals<>+80(SB)/8, $0x0302010003020100
+DATA literals<>+88(SB)/8, $0x0302010003020100
+DATA literals<>+96(SB)/8, $0x0706050407060504
+DATA literals<>+104(SB)/8, $0x0706050407060504
+DATA literals<>+112(SB)/8, $0x0706050407060504
+DATA literals<>+120(SB)/8, $0x0706050407060504
+DATA literals<>+128(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+136(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+144(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+152(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+160(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+168(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+176(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+184(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+192(SB)/8, $0x0007000500030001
+DATA literals<>+200(SB)/8, $0x000f000d000b0009
+DATA literals<>+208(SB)/8, $0x0017001500130011
+DATA literals<>+216(SB)/8, $0x001f001d001b0019
+DATA literals<>+224(SB)/8, $0x0027002500230021
+DATA literals<>+232(SB)/8, $0x002f002d002b0029
+DATA literals<>+240(SB)/8, $0x0037003500330031
+DATA literals<>+248(SB)/8, $0x003f003d003b0039
+DATA literals<>+256(SB)/8, $0x0006000400020000
+DATA literals<>+264(SB)/8, $0x000e000c000a0008
+DATA literals<>+272(SB)/8, $0x0016001400120010
+DATA literals<>+280(SB)/8, $0x001e001c001a0018
+DATA literals<>+288(SB)/8, $0x0026002400220020
+DATA literals<>+296(SB)/8, $0x002e002c002a0028
+DATA literals<>+304(SB)/8, $0x0036003400320030
+DATA literals<>+312(SB)/8, $0x003e003c003a0038
+DATA literals<>+320(SB)/8, $0x0001000100010001
+DATA literals<>+328(SB)/8, $0x0000000000000000
+DATA literals<>+336(SB)/8, $0x0000000000000000
+DATA literals<>+344(SB)/8, $0x0000000000000000
+DATA literals<>+352(SB)/8, $0x0000000000000000
+DATA literals<>+360(SB)/8, $0x0000000000000000
+DATA literals<>+368(SB)/8, $0x0000000000000000
+DATA literals<>+376(SB)/8, $0x0000000000000000
 DATA literals<>+384(SB)/8, $0x0302010003020100
 DATA literals<>+392(SB)/8, $0x0302010003020100
 DATA literals<>+400(SB)/8, $0x0302010003020100

@@ -25,14 +25,14 @@ TEXT lookUpNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Indexes+16(R7), F3
 	FMOVQ levelParams_Picks+16(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_EntryLevels+0(R7), F5
-	FMOVQ levelParams_EntryLevels+16(R7), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
-	FMOVQ levelParams_EntryLevels+32(R7), F9
-	FMOVQ levelParams_EntryLevels+48(R7), F10
-	FMOVQ levelParams_GroupEntries+0(R7), F11
-	FMOVQ levelParams_GroupEntries+16(R7), F12
+	FMOVQ levelParams_GroupEntries+0(R7), F5
+	FMOVQ levelParams_GroupEntries+16(R7), F6
+	FMOVQ levelParams_EntryLevels+0(R7), F7
+	FMOVQ levelParams_EntryLevels+16(R7), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ levelParams_EntryLevels+32(R7), F11
+	FMOVQ levelParams_EntryLevels+48(R7), F12
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -51,74 +51,74 @@ loop:
 	VLD1R (R10), [V18.S4]
 	TBL_16B(19, 13, 0)
 	TBL_16B(13, 13, 3)
-	FMUL_4S(20, 5, 14)
-	FMUL_4S(14, 6, 14)
-	FMUL_4S(21, 9, 15)
-	FMUL_4S(15, 10, 15)
+	FMUL_4S(20, 7, 14)
+	FMUL_4S(14, 8, 14)
+	FMUL_4S(21, 11, 15)
+	FMUL_4S(15, 12, 15)
 	USHL_4S(19, 19, 1)
 	USHL_4S(13, 13, 4)
 	TBL_16B(22, 16, 0)
 	TBL_16B(16, 16, 3)
-	FMUL_4S(23, 5, 17)
+	FMUL_4S(23, 7, 17)
 	UZP2_8H(24, 20, 14)
 	AND_16B(19, 19, 2)
 	AND_16B(13, 13, 2)
 	UZP1_8H(14, 20, 14)
 	UZP2_8H(20, 21, 15)
 	UZP1_8H(15, 21, 15)
-	AND_16B(21, 24, 7)
-	ORR_16B(19, 19, 11)
-	ORR_16B(13, 13, 12)
+	AND_16B(21, 24, 9)
+	ORR_16B(19, 19, 5)
+	ORR_16B(13, 13, 6)
 	USHL_4S(22, 22, 1)
-	AND_16B(25, 20, 7)
+	AND_16B(25, 20, 9)
 	USHL_4S(16, 16, 4)
 	ORR_16B(14, 14, 21)
-	FMUL_4S(17, 6, 17)
-	FMUL_4S(21, 9, 18)
+	FMUL_4S(17, 8, 17)
+	FMUL_4S(21, 11, 18)
 	AND_16B(22, 22, 2)
 	ORR_16B(15, 15, 25)
 	AND_16B(16, 16, 2)
-	CMHI_8H(14, 14, 8)
-	FMUL_4S(18, 10, 18)
-	UZP2_8H(25, 23, 17)
-	CMHI_8H(15, 15, 8)
-	UZP1_8H(17, 23, 17)
+	CMHI_8H(14, 14, 10)
+	FMUL_4S(18, 12, 18)
+	ORR_16B(22, 22, 5)
+	CMHI_8H(15, 15, 10)
+	ORR_16B(16, 16, 6)
 	SUB_8H(14, 24, 14)
-	ORR_16B(22, 22, 11)
-	ORR_16B(16, 16, 12)
-	AND_16B(23, 25, 7)
+	UZP2_8H(24, 23, 17)
+	UZP1_8H(17, 23, 17)
+	UZP2_8H(23, 21, 18)
 	SUB_8H(15, 20, 15)
-	UZP2_8H(20, 21, 18)
 	UZP1_8H(18, 21, 18)
-	ORR_16B(17, 17, 23)
-	UZP1_16B(21, 14, 15)
+	AND_16B(20, 24, 9)
+	AND_16B(21, 23, 9)
+	UZP1_16B(25, 14, 15)
 	UZP2_16B(14, 14, 15)
-	AND_16B(15, 20, 7)
-	CMHI_8H(17, 17, 8)
-	TBL_16B(23, 21, 19)
+	ORR_16B(15, 17, 20)
+	ORR_16B(17, 18, 21)
+	TBL_16B(18, 25, 19)
 	TBL_16B(19, 14, 19)
-	TBL_16B(21, 21, 13)
+	TBL_16B(20, 25, 13)
 	TBL_16B(13, 14, 13)
-	ORR_16B(14, 18, 15)
-	SUB_8H(15, 25, 17)
-	ZIP1_16B(17, 23, 19)
-	ZIP2_16B(18, 23, 19)
-	ZIP1_16B(19, 21, 13)
-	ZIP2_16B(13, 21, 13)
-	CMHI_8H(14, 14, 8)
+	CMHI_8H(14, 15, 10)
+	CMHI_8H(15, 17, 10)
+	ZIP1_16B(17, 18, 19)
+	ZIP2_16B(18, 18, 19)
+	ZIP1_16B(19, 20, 13)
+	ZIP2_16B(13, 20, 13)
+	SUB_8H(14, 24, 14)
+	SUB_8H(15, 23, 15)
 	FSTPQ (F17, F18), 0(R0)
 	FSTPQ (F19, F13), 32(R0)
-	SUB_8H(13, 20, 14)
-	UZP1_16B(14, 15, 13)
-	UZP2_16B(13, 15, 13)
-	TBL_16B(15, 14, 22)
-	TBL_16B(17, 13, 22)
-	TBL_16B(14, 14, 16)
+	UZP1_16B(13, 14, 15)
+	UZP2_16B(14, 14, 15)
+	TBL_16B(15, 13, 22)
+	TBL_16B(17, 14, 22)
 	TBL_16B(13, 13, 16)
+	TBL_16B(14, 14, 16)
 	ZIP1_16B(16, 15, 17)
 	ZIP2_16B(15, 15, 17)
-	ZIP1_16B(17, 14, 13)
-	ZIP2_16B(13, 14, 13)
+	ZIP1_16B(17, 13, 14)
+	ZIP2_16B(13, 13, 14)
 	FSTPQ (F16, F15), 64(R0)
 	FSTPQ (F17, F13), 96(R0)
 	ADD $128, R0
@@ -154,14 +154,14 @@ general:
 	FMOVQ levelParams_Indexes+16(R7), F3
 	FMOVQ levelParams_Picks+16(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_EntryLevels+0(R7), F5
-	FMOVQ levelParams_EntryLevels+16(R7), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
-	FMOVQ levelParams_EntryLevels+32(R7), F9
-	FMOVQ levelParams_EntryLevels+48(R7), F10
-	FMOVQ levelParams_GroupEntries+0(R7), F11
-	FMOVQ levelParams_GroupEntries+16(R7), F12
+	FMOVQ levelParams_GroupEntries+0(R7), F5
+	FMOVQ levelParams_GroupEntries+16(R7), F6
+	FMOVQ levelParams_EntryLevels+0(R7), F7
+	FMOVQ levelParams_EntryLevels+16(R7), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ levelParams_EntryLevels+32(R7), F11
+	FMOVQ levelParams_EntryLevels+48(R7), F12
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -189,77 +189,77 @@ loop:
 	TBL_16B(23, 13, 0)
 	TBL_16B(13, 13, 3)
 	VMOV V15.B16, V24.B16
-	FMLA_4S(24, 5, 14)
-	FMLA_4S(15, 6, 14)
+	FMLA_4S(24, 7, 14)
+	FMLA_4S(15, 8, 14)
 	VMOV V17.B16, V14.B16
-	FMLA_4S(14, 9, 16)
-	FMLA_4S(17, 10, 16)
+	FMLA_4S(14, 11, 16)
+	FMLA_4S(17, 12, 16)
 	USHL_4S(16, 23, 1)
 	USHL_4S(13, 13, 4)
 	TBL_16B(23, 18, 0)
 	TBL_16B(18, 18, 3)
 	VMOV V20.B16, V25.B16
-	FMLA_4S(25, 5, 19)
+	FMLA_4S(25, 7, 19)
 	UZP2_8H(26, 24, 15)
 	AND_16B(16, 16, 2)
 	AND_16B(13, 13, 2)
 	UZP1_8H(15, 24, 15)
 	UZP2_8H(24, 14, 17)
 	UZP1_8H(14, 14, 17)
-	AND_16B(17, 26, 7)
-	ORR_16B(16, 16, 11)
-	ORR_16B(13, 13, 12)
+	AND_16B(17, 26, 9)
+	ORR_16B(16, 16, 5)
+	ORR_16B(13, 13, 6)
 	USHL_4S(23, 23, 1)
-	AND_16B(27, 24, 7)
+	AND_16B(27, 24, 9)
 	USHL_4S(18, 18, 4)
 	ORR_16B(15, 15, 17)
-	FMLA_4S(20, 6, 19)
+	FMLA_4S(20, 8, 19)
 	VMOV V22.B16, V17.B16
-	FMLA_4S(17, 9, 21)
+	FMLA_4S(17, 11, 21)
 	AND_16B(19, 23, 2)
 	ORR_16B(14, 14, 27)
 	AND_16B(18, 18, 2)
-	CMHI_8H(15, 15, 8)
-	FMLA_4S(22, 10, 21)
-	UZP2_8H(21, 25, 20)
-	CMHI_8H(14, 14, 8)
-	UZP1_8H(20, 25, 20)
+	CMHI_8H(15, 15, 10)
+	FMLA_4S(22, 12, 21)
+	ORR_16B(19, 19, 5)
+	CMHI_8H(14, 14, 10)
+	ORR_16B(18, 18, 6)
 	SUB_8H(15, 26, 15)
-	ORR_16B(19, 19, 11)
-	ORR_16B(18, 18, 12)
-	AND_16B(23, 21, 7)
+	UZP2_8H(21, 25, 20)
+	UZP1_8H(20, 25, 20)
+	UZP2_8H(23, 17, 22)
 	SUB_8H(14, 24, 14)
-	UZP2_8H(24, 17, 22)
 	UZP1_8H(17, 17, 22)
-	ORR_16B(20, 20, 23)
-	UZP1_16B(22, 15, 14)
+	AND_16B(22, 21, 9)
+	AND_16B(24, 23, 9)
+	UZP1_16B(25, 15, 14)
 	UZP2_16B(14, 15, 14)
-	AND_16B(15, 24, 7)
-	CMHI_8H(20, 20, 8)
-	TBL_16B(23, 22, 16)
+	ORR_16B(15, 20, 22)
+	ORR_16B(17, 17, 24)
+	TBL_16B(20, 25, 16)
 	TBL_16B(16, 14, 16)
-	TBL_16B(22, 22, 13)
+	TBL_16B(22, 25, 13)
 	TBL_16B(13, 14, 13)
-	ORR_16B(14, 17, 15)
-	SUB_8H(15, 21, 20)
-	ZIP1_16B(17, 23, 16)
-	ZIP2_16B(16, 23, 16)
+	CMHI_8H(14, 15, 10)
+	CMHI_8H(15, 17, 10)
+	ZIP1_16B(17, 20, 16)
+	ZIP2_16B(16, 20, 16)
 	ZIP1_16B(20, 22, 13)
 	ZIP2_16B(13, 22, 13)
-	CMHI_8H(14, 14, 8)
+	SUB_8H(14, 21, 14)
+	SUB_8H(15, 23, 15)
 	FSTPQ (F17, F16), 0(R0)
 	FSTPQ (F20, F13), 32(R0)
-	SUB_8H(13, 24, 14)
-	UZP1_16B(14, 15, 13)
-	UZP2_16B(13, 15, 13)
-	TBL_16B(15, 14, 19)
-	TBL_16B(16, 13, 19)
-	TBL_16B(14, 14, 18)
+	UZP1_16B(13, 14, 15)
+	UZP2_16B(14, 14, 15)
+	TBL_16B(15, 13, 19)
+	TBL_16B(16, 14, 19)
 	TBL_16B(13, 13, 18)
+	TBL_16B(14, 14, 18)
 	ZIP1_16B(17, 15, 16)
 	ZIP2_16B(15, 15, 16)
-	ZIP1_16B(16, 14, 13)
-	ZIP2_16B(13, 14, 13)
+	ZIP1_16B(16, 13, 14)
+	ZIP2_16B(13, 13, 14)
 	FSTPQ (F17, F15), 64(R0)
 	FSTPQ (F16, F13), 96(R0)
 	ADD $128, R0
@@ -285,14 +285,14 @@ TEXT lookUpOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ levelParams_EntryLevels+0(R7), F1
-	FMOVQ levelParams_EntryLevels+16(R7), F2
-	FMOVQ 16(R8), F3
-	FMOVQ 32(R8), F4
-	FMOVQ levelParams_EntryLevels+32(R7), F5
-	FMOVQ levelParams_EntryLevels+48(R7), F6
-	FMOVQ levelParams_GroupEntries+0(R7), F7
-	FMOVQ levelParams_GroupEntries+16(R7), F8
+	FMOVQ levelParams_GroupEntries+0(R7), F1
+	FMOVQ levelParams_GroupEntries+16(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -314,26 +314,26 @@ loop:
 	MOVD $12(R3), R10
 	VLD1R (R10), [V18.S4]
 	NEG_16B(11, 11)
-	FMUL_4S(19, 1, 12)
-	FMUL_4S(12, 2, 12)
-	FMUL_4S(20, 5, 13)
-	FMUL_4S(13, 6, 13)
+	FMUL_4S(19, 3, 12)
+	FMUL_4S(12, 4, 12)
+	FMUL_4S(20, 7, 13)
+	FMUL_4S(13, 8, 13)
 	NEG_16B(16, 16)
 	USHL_4S(9, 9, 11)
 	USHL_4S(10, 10, 11)
-	FMUL_4S(11, 1, 17)
-	FMUL_4S(17, 2, 17)
+	FMUL_4S(11, 3, 17)
+	FMUL_4S(17, 4, 17)
 	UZP2_8H(21, 19, 12)
 	UZP1_8H(12, 19, 12)
 	AND_16B(9, 9, 0)
 	AND_16B(10, 10, 0)
 	UZP2_8H(19, 20, 13)
 	UZP1_8H(13, 20, 13)
-	AND_16B(20, 21, 3)
+	AND_16B(20, 21, 5)
 	USHL_4S(14, 14, 16)
-	ORR_16B(9, 9, 7)
-	ORR_16B(10, 10, 8)
-	AND_16B(22, 19, 3)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
+	AND_16B(22, 19, 5)
 	USHL_4S(15, 15, 16)
 	ORR_16B(12, 12, 20)
 	AND_16B(14, 14, 0)
@@ -341,36 +341,36 @@ loop:
 	UZP1_8H(11, 11, 17)
 	ORR_16B(13, 13, 22)
 	AND_16B(15, 15, 0)
-	CMHI_8H(12, 12, 4)
-	FMUL_4S(17, 5, 18)
-	AND_16B(20, 16, 3)
-	FMUL_4S(18, 6, 18)
-	CMHI_8H(13, 13, 4)
-	ORR_16B(14, 14, 7)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(14, 14, 1)
+	AND_16B(17, 16, 5)
+	FMUL_4S(20, 7, 18)
+	CMHI_8H(13, 13, 6)
+	ORR_16B(15, 15, 2)
 	SUB_8H(12, 21, 12)
-	ORR_16B(15, 15, 8)
-	ORR_16B(11, 11, 20)
+	FMUL_4S(18, 8, 18)
+	ORR_16B(11, 11, 17)
 	SUB_8H(13, 19, 13)
-	UZP2_8H(19, 17, 18)
-	UZP1_8H(17, 17, 18)
-	CMHI_8H(11, 11, 4)
-	UZP1_16B(18, 12, 13)
+	CMHI_8H(11, 11, 6)
+	UZP2_8H(17, 20, 18)
+	UZP1_16B(19, 12, 13)
 	UZP2_16B(12, 12, 13)
-	AND_16B(13, 19, 3)
+	UZP1_8H(13, 20, 18)
 	SUB_8H(11, 16, 11)
-	TBL_16B(16, 18, 9)
+	AND_16B(16, 17, 5)
+	TBL_16B(18, 19, 9)
 	TBL_16B(9, 12, 9)
-	TBL_16B(18, 18, 10)
+	TBL_16B(19, 19, 10)
 	TBL_16B(10, 12, 10)
-	ORR_16B(12, 17, 13)
-	ZIP1_16B(13, 16, 9)
-	ZIP2_16B(9, 16, 9)
-	ZIP1_16B(16, 18, 10)
-	ZIP2_16B(10, 18, 10)
-	CMHI_8H(12, 12, 4)
+	ORR_16B(12, 13, 16)
+	ZIP1_16B(13, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(16, 19, 10)
+	ZIP2_16B(10, 19, 10)
+	CMHI_8H(12, 12, 6)
 	FSTPQ (F13, F9), 0(R0)
 	FSTPQ (F16, F10), 32(R0)
-	SUB_8H(9, 19, 12)
+	SUB_8H(9, 17, 12)
 	UZP1_16B(10, 11, 9)
 	UZP2_16B(9, 11, 9)
 	TBL_16B(11, 10, 14)
@@ -412,14 +412,14 @@ general:
 	ADD R0, R9
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ levelParams_EntryLevels+0(R7), F1
-	FMOVQ levelParams_EntryLevels+16(R7), F2
-	FMOVQ 16(R8), F3
-	FMOVQ 32(R8), F4
-	FMOVQ levelParams_EntryLevels+32(R7), F5
-	FMOVQ levelParams_EntryLevels+48(R7), F6
-	FMOVQ levelParams_GroupEntries+0(R7), F7
-	FMOVQ levelParams_GroupEntries+16(R7), F8
+	FMOVQ levelParams_GroupEntries+0(R7), F1
+	FMOVQ levelParams_GroupEntries+16(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -450,28 +450,28 @@ loop:
 	MOVD $12(R4), R10
 	VLD1R (R10), [V22.S4]
 	VMOV V13.B16, V23.B16
-	FMLA_4S(23, 1, 12)
-	FMLA_4S(13, 2, 12)
+	FMLA_4S(23, 3, 12)
+	FMLA_4S(13, 4, 12)
 	VMOV V15.B16, V12.B16
-	FMLA_4S(12, 5, 14)
-	FMLA_4S(15, 6, 14)
+	FMLA_4S(12, 7, 14)
+	FMLA_4S(15, 8, 14)
 	USHL_4S(9, 9, 11)
 	USHL_4S(10, 10, 11)
 	NEG_16B(11, 18)
 	VMOV V20.B16, V14.B16
-	FMLA_4S(14, 1, 19)
-	FMLA_4S(20, 2, 19)
+	FMLA_4S(14, 3, 19)
+	FMLA_4S(20, 4, 19)
 	UZP2_8H(18, 23, 13)
 	AND_16B(9, 9, 0)
 	AND_16B(10, 10, 0)
 	UZP1_8H(13, 23, 13)
 	UZP2_8H(19, 12, 15)
 	UZP1_8H(12, 12, 15)
-	AND_16B(15, 18, 3)
-	ORR_16B(9, 9, 7)
-	ORR_16B(10, 10, 8)
+	AND_16B(15, 18, 5)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
 	USHL_4S(16, 16, 11)
-	AND_16B(23, 19, 3)
+	AND_16B(23, 19, 5)
 	USHL_4S(11, 17, 11)
 	ORR_16B(13, 13, 15)
 	UZP2_8H(15, 14, 20)
@@ -479,37 +479,37 @@ loop:
 	AND_16B(16, 16, 0)
 	ORR_16B(12, 12, 23)
 	AND_16B(11, 11, 0)
-	CMHI_8H(13, 13, 4)
-	AND_16B(17, 15, 3)
+	CMHI_8H(13, 13, 6)
+	AND_16B(17, 15, 5)
 	VMOV V22.B16, V20.B16
-	FMLA_4S(20, 5, 21)
-	FMLA_4S(22, 6, 21)
-	CMHI_8H(12, 12, 4)
-	ORR_16B(16, 16, 7)
+	FMLA_4S(20, 7, 21)
+	ORR_16B(16, 16, 1)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(11, 11, 2)
 	SUB_8H(13, 18, 13)
 	ORR_16B(14, 14, 17)
-	ORR_16B(11, 11, 8)
+	FMLA_4S(22, 8, 21)
 	SUB_8H(12, 19, 12)
-	UZP2_8H(17, 20, 22)
-	UZP1_8H(18, 20, 22)
-	CMHI_8H(14, 14, 4)
-	UZP1_16B(19, 13, 12)
+	CMHI_8H(14, 14, 6)
+	UZP1_16B(17, 13, 12)
 	UZP2_16B(12, 13, 12)
-	AND_16B(13, 17, 3)
+	UZP2_8H(13, 20, 22)
 	SUB_8H(14, 15, 14)
-	TBL_16B(15, 19, 9)
+	UZP1_8H(15, 20, 22)
+	TBL_16B(18, 17, 9)
 	TBL_16B(9, 12, 9)
-	TBL_16B(19, 19, 10)
+	TBL_16B(17, 17, 10)
 	TBL_16B(10, 12, 10)
-	ORR_16B(12, 18, 13)
-	ZIP1_16B(13, 15, 9)
-	ZIP2_16B(9, 15, 9)
-	ZIP1_16B(15, 19, 10)
-	ZIP2_16B(10, 19, 10)
-	CMHI_8H(12, 12, 4)
-	FSTPQ (F13, F9), 0(R0)
-	FSTPQ (F15, F10), 32(R0)
-	SUB_8H(9, 17, 12)
+	AND_16B(12, 13, 5)
+	ZIP1_16B(19, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(18, 17, 10)
+	ZIP2_16B(10, 17, 10)
+	ORR_16B(12, 15, 12)
+	FSTPQ (F19, F9), 0(R0)
+	FSTPQ (F18, F10), 32(R0)
+	CMHI_8H(9, 12, 6)
+	SUB_8H(9, 13, 9)
 	UZP1_16B(10, 14, 9)
 	UZP2_16B(9, 14, 9)
 	TBL_16B(12, 10, 16)
@@ -552,15 +552,15 @@ TEXT lookUpTwoBitsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_Picks+64(R7), F6
 	FMOVQ levelParams_Indexes+80(R7), F7
 	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_EntryLevels+0(R7), F9
-	FMOVQ levelParams_EntryLevels+16(R7), F10
-	FMOVQ 16(R8), F11
-	FMOVQ 32(R8), F12
-	FMOVQ levelParams_EntryLevels+32(R7), F13
-	FMOVQ levelParams_EntryLevels+48(R7), F14
-	FMOVQ levelParams_HighEntries+0(R7), F15
-	FMOVQ levelParams_GroupEntries+0(R7), F16
-	FMOVQ levelParams_GroupEntries+16(R7), F17
+	FMOVQ levelParams_HighEntries+0(R7), F9
+	FMOVQ levelParams_GroupEntries+0(R7), F10
+	FMOVQ levelParams_GroupEntries+16(R7), F11
+	FMOVQ levelParams_EntryLevels+0(R7), F12
+	FMOVQ levelParams_EntryLevels+16(R7), F13
+	FMOVQ 16(R8), F14
+	FMOVQ 32(R8), F15
+	FMOVQ levelParams_EntryLevels+32(R7), F16
+	FMOVQ levelParams_EntryLevels+48(R7), F17
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -577,14 +577,14 @@ loop:
 	TBL_16B(18, 18, 3)
 	TBL_16B(23, 19, 5)
 	TBL_16B(19, 19, 7)
-	FMUL_4S(24, 9, 20)
-	FMUL_4S(20, 10, 20)
+	FMUL_4S(24, 12, 20)
+	FMUL_4S(20, 13, 20)
 	AND_16B(22, 22, 1)
 	AND_16B(18, 18, 4)
 	AND_16B(23, 23, 6)
 	AND_16B(19, 19, 8)
-	FMUL_4S(25, 13, 21)
-	FMUL_4S(21, 14, 21)
+	FMUL_4S(25, 16, 21)
+	FMUL_4S(21, 17, 21)
 	UMIN_16B(22, 22, 2)
 	UMIN_16B(18, 18, 2)
 	UMIN_16B(23, 23, 2)
@@ -592,23 +592,23 @@ loop:
 	UZP2_8H(26, 24, 20)
 	UZP1_8H(20, 24, 20)
 	UZP2_8H(24, 25, 21)
+	TBL_16B(23, 9, 23)
+	TBL_16B(19, 9, 19)
+	AND_16B(27, 26, 14)
 	UZP1_8H(21, 25, 21)
-	TBL_16B(23, 15, 23)
-	AND_16B(25, 26, 11)
-	TBL_16B(19, 15, 19)
-	AND_16B(27, 24, 11)
+	AND_16B(25, 24, 14)
 	ADD_16B(22, 23, 22)
-	ORR_16B(20, 20, 25)
 	ADD_16B(18, 19, 18)
-	ORR_16B(19, 21, 27)
-	ORR_16B(21, 22, 16)
-	CMHI_8H(20, 20, 12)
-	ORR_16B(18, 18, 17)
-	CMHI_8H(19, 19, 12)
-	SUB_8H(20, 26, 20)
-	SUB_8H(19, 24, 19)
-	UZP1_16B(22, 20, 19)
-	UZP2_16B(19, 20, 19)
+	ORR_16B(19, 20, 27)
+	ORR_16B(20, 21, 25)
+	ORR_16B(21, 22, 10)
+	ORR_16B(18, 18, 11)
+	CMHI_8H(19, 19, 15)
+	CMHI_8H(20, 20, 15)
+	SUB_8H(19, 26, 19)
+	SUB_8H(20, 24, 20)
+	UZP1_16B(22, 19, 20)
+	UZP2_16B(19, 19, 20)
 	TBL_16B(20, 22, 21)
 	TBL_16B(21, 19, 21)
 	TBL_16B(22, 22, 18)
@@ -653,15 +653,15 @@ general:
 	FMOVQ levelParams_Picks+64(R7), F6
 	FMOVQ levelParams_Indexes+80(R7), F7
 	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_EntryLevels+0(R7), F9
-	FMOVQ levelParams_EntryLevels+16(R7), F10
-	FMOVQ 16(R8), F11
-	FMOVQ 32(R8), F12
-	FMOVQ levelParams_EntryLevels+32(R7), F13
-	FMOVQ levelParams_EntryLevels+48(R7), F14
-	FMOVQ levelParams_HighEntries+0(R7), F15
-	FMOVQ levelParams_GroupEntries+0(R7), F16
-	FMOVQ levelParams_GroupEntries+16(R7), F17
+	FMOVQ levelParams_HighEntries+0(R7), F9
+	FMOVQ levelParams_GroupEntries+0(R7), F10
+	FMOVQ levelParams_GroupEntries+16(R7), F11
+	FMOVQ levelParams_EntryLevels+0(R7), F12
+	FMOVQ levelParams_EntryLevels+16(R7), F13
+	FMOVQ 16(R8), F14
+	FMOVQ 32(R8), F15
+	FMOVQ levelParams_EntryLevels+32(R7), F16
+	FMOVQ levelParams_EntryLevels+48(R7), F17
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -683,15 +683,15 @@ loop:
 	TBL_16B(25, 19, 5)
 	TBL_16B(19, 19, 7)
 	VMOV V21.B16, V26.B16
-	FMLA_4S(26, 9, 20)
-	FMLA_4S(21, 10, 20)
+	FMLA_4S(26, 12, 20)
+	FMLA_4S(21, 13, 20)
 	AND_16B(20, 24, 1)
 	AND_16B(18, 18, 4)
 	AND_16B(24, 25, 6)
 	AND_16B(19, 19, 8)
 	VMOV V23.B16, V25.B16
-	FMLA_4S(25, 13, 22)
-	FMLA_4S(23, 14, 22)
+	FMLA_4S(25, 16, 22)
+	FMLA_4S(23, 17, 22)
 	UMIN_16B(20, 20, 2)
 	UMIN_16B(18, 18, 2)
 	UMIN_16B(22, 24, 2)
@@ -699,23 +699,23 @@ loop:
 	UZP2_8H(24, 26, 21)
 	UZP1_8H(21, 26, 21)
 	UZP2_8H(26, 25, 23)
+	TBL_16B(22, 9, 22)
+	TBL_16B(19, 9, 19)
+	AND_16B(27, 24, 14)
 	UZP1_8H(23, 25, 23)
-	TBL_16B(22, 15, 22)
-	AND_16B(25, 24, 11)
-	TBL_16B(19, 15, 19)
-	AND_16B(27, 26, 11)
+	AND_16B(25, 26, 14)
 	ADD_16B(20, 22, 20)
-	ORR_16B(21, 21, 25)
 	ADD_16B(18, 19, 18)
-	ORR_16B(19, 23, 27)
-	ORR_16B(20, 20, 16)
-	CMHI_8H(21, 21, 12)
-	ORR_16B(18, 18, 17)
-	CMHI_8H(19, 19, 12)
-	SUB_8H(21, 24, 21)
-	SUB_8H(19, 26, 19)
-	UZP1_16B(22, 21, 19)
-	UZP2_16B(19, 21, 19)
+	ORR_16B(19, 21, 27)
+	ORR_16B(21, 23, 25)
+	ORR_16B(20, 20, 10)
+	ORR_16B(18, 18, 11)
+	CMHI_8H(19, 19, 15)
+	CMHI_8H(21, 21, 15)
+	SUB_8H(19, 24, 19)
+	SUB_8H(21, 26, 21)
+	UZP1_16B(22, 19, 21)
+	UZP2_16B(19, 19, 21)
 	TBL_16B(21, 22, 20)
 	TBL_16B(20, 19, 20)
 	TBL_16B(22, 22, 18)
@@ -751,15 +751,15 @@ TEXT lookUpTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V0.D2]
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ levelParams_EntryLevels+0(R7), F2
-	FMOVQ levelParams_EntryLevels+16(R7), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
-	FMOVQ levelParams_EntryLevels+32(R7), F6
-	FMOVQ levelParams_EntryLevels+48(R7), F7
-	FMOVQ levelParams_HighEntries+0(R7), F8
-	FMOVQ levelParams_GroupEntries+0(R7), F9
-	FMOVQ levelParams_GroupEntries+16(R7), F10
+	FMOVQ levelParams_HighEntries+0(R7), F2
+	FMOVQ levelParams_GroupEntries+0(R7), F3
+	FMOVQ levelParams_GroupEntries+16(R7), F4
+	FMOVQ levelParams_EntryLevels+0(R7), F5
+	FMOVQ levelParams_EntryLevels+16(R7), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ levelParams_EntryLevels+32(R7), F9
+	FMOVQ levelParams_EntryLevels+48(R7), F10
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -778,10 +778,10 @@ loop:
 	VLD1R (R10), [V18.S4]
 	NEG_16B(15, 15)
 	NEG_16B(16, 16)
-	FMUL_4S(19, 2, 17)
-	FMUL_4S(17, 3, 17)
-	FMUL_4S(20, 6, 18)
-	FMUL_4S(18, 7, 18)
+	FMUL_4S(19, 5, 17)
+	FMUL_4S(17, 6, 17)
+	FMUL_4S(20, 9, 18)
+	FMUL_4S(18, 10, 18)
 	USHL_4S(11, 11, 15)
 	USHL_4S(12, 12, 15)
 	USHL_4S(13, 13, 16)
@@ -792,21 +792,21 @@ loop:
 	AND_16B(13, 13, 1)
 	AND_16B(14, 14, 1)
 	UZP1_8H(16, 19, 17)
-	AND_16B(17, 15, 4)
+	AND_16B(17, 15, 7)
 	UZP2_8H(19, 20, 18)
 	UZP1_8H(18, 20, 18)
-	TBL_16B(13, 8, 13)
-	TBL_16B(14, 8, 14)
+	TBL_16B(13, 2, 13)
+	TBL_16B(14, 2, 14)
 	ORR_16B(16, 16, 17)
-	AND_16B(17, 19, 4)
+	AND_16B(17, 19, 7)
 	ADD_16B(11, 13, 11)
 	ADD_16B(12, 14, 12)
-	CMHI_8H(13, 16, 5)
+	CMHI_8H(13, 16, 8)
 	ORR_16B(14, 18, 17)
-	ORR_16B(11, 11, 9)
-	ORR_16B(12, 12, 10)
+	ORR_16B(11, 11, 3)
+	ORR_16B(12, 12, 4)
 	SUB_8H(13, 15, 13)
-	CMHI_8H(14, 14, 5)
+	CMHI_8H(14, 14, 8)
 	SUB_8H(14, 19, 14)
 	UZP1_16B(15, 13, 14)
 	UZP2_16B(13, 13, 14)
@@ -851,15 +851,15 @@ general:
 	VLD1R (R10), [V0.D2]
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ levelParams_EntryLevels+0(R7), F2
-	FMOVQ levelParams_EntryLevels+16(R7), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
-	FMOVQ levelParams_EntryLevels+32(R7), F6
-	FMOVQ levelParams_EntryLevels+48(R7), F7
-	FMOVQ levelParams_HighEntries+0(R7), F8
-	FMOVQ levelParams_GroupEntries+0(R7), F9
-	FMOVQ levelParams_GroupEntries+16(R7), F10
+	FMOVQ levelParams_HighEntries+0(R7), F2
+	FMOVQ levelParams_GroupEntries+0(R7), F3
+	FMOVQ levelParams_GroupEntries+16(R7), F4
+	FMOVQ levelParams_EntryLevels+0(R7), F5
+	FMOVQ levelParams_EntryLevels+16(R7), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ levelParams_EntryLevels+32(R7), F9
+	FMOVQ levelParams_EntryLevels+48(R7), F10
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -883,15 +883,15 @@ loop:
 	NEG_16B(15, 15)
 	NEG_16B(16, 16)
 	VMOV V18.B16, V21.B16
-	FMLA_4S(21, 2, 17)
-	FMLA_4S(18, 3, 17)
+	FMLA_4S(21, 5, 17)
+	FMLA_4S(18, 6, 17)
 	VMOV V20.B16, V17.B16
-	FMLA_4S(17, 6, 19)
+	FMLA_4S(17, 9, 19)
 	USHL_4S(11, 11, 15)
 	USHL_4S(12, 12, 15)
 	USHL_4S(13, 13, 16)
 	USHL_4S(14, 14, 16)
-	FMLA_4S(20, 7, 19)
+	FMLA_4S(20, 10, 19)
 	AND_16B(11, 11, 0)
 	AND_16B(12, 12, 0)
 	AND_16B(13, 13, 1)
@@ -900,18 +900,18 @@ loop:
 	UZP1_8H(16, 21, 18)
 	UZP2_8H(18, 17, 20)
 	UZP1_8H(17, 17, 20)
-	TBL_16B(13, 8, 13)
-	TBL_16B(14, 8, 14)
-	AND_16B(19, 15, 4)
-	AND_16B(20, 18, 4)
+	TBL_16B(13, 2, 13)
+	TBL_16B(14, 2, 14)
+	AND_16B(19, 15, 7)
+	AND_16B(20, 18, 7)
 	ADD_16B(11, 13, 11)
 	ADD_16B(12, 14, 12)
 	ORR_16B(13, 16, 19)
 	ORR_16B(14, 17, 20)
-	ORR_16B(11, 11, 9)
-	ORR_16B(12, 12, 10)
-	CMHI_8H(13, 13, 5)
-	CMHI_8H(14, 14, 5)
+	ORR_16B(11, 11, 3)
+	ORR_16B(12, 12, 4)
+	CMHI_8H(13, 13, 8)
+	CMHI_8H(14, 14, 8)
 	SUB_8H(13, 15, 13)
 	SUB_8H(14, 18, 14)
 	UZP1_16B(15, 13, 14)

@@ -25,8 +25,6 @@ type decoding struct {
 // outputAhead is how many bytes ahead a large output is prefetched, if it is not streamed.
 const outputAhead = 4 << 10
 
-const pagesAhead = 16 << 10
-
 func (d *decoding) all(n int) (int, error) {
 	u := d.unpacker
 	d.scaleSteps = u.bias.appendSteps(u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:]), d.scratch, d.biases[:])
@@ -63,9 +61,6 @@ func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 		// The next span's scales are all read at its start, so it must have arrived by then.
 		if ahead := 2 * spanBytes; d.far && ahead+end <= len(blocks) {
 			asm.Prefetch(blocks[ahead+start : ahead+end])
-		}
-		for at := done/8*d.bits + pagesAhead; c.Stream && at < min((done+count)/8*d.bits+pagesAhead, len(dst)); at += 4096 {
-			asm.Prefetch(dst[at : at+1])
 		}
 		if len(d.codeSteps) > 0 {
 			runSteps(tier, d.codeSteps, blocks[start:end], unitsFor(count))

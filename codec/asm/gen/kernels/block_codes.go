@@ -8,15 +8,8 @@ import (
 // These are the kernels of kernel.ScaleCodes. Each reads the fields of a run, a byte for
 // each code, and then either scales the codes one by one or looks their results up.
 func init() {
-	stores := map[kernel.FloatLayout]func(codeStep){
-		kernel.Float: codeStep.storeFloats, kernel.Half: codeStep.storeHalves, kernel.BFloat: codeStep.storeBFloats,
-	}
-	for _, k := range kernel.CodeKernels() {
-		store := stores[k.To]
-		if k.ByTable {
-			store = codeStep.storeByTable
-		}
-		defineCodes(k.String(), k.Shape, store)
+	for _, kind := range kernel.CodeKernels() {
+		define(kind.String(), func(p *v.Program, k *kernel.LevelParams) { scaleCodes(p, k, kind) })
 	}
 }
 
@@ -31,41 +24,62 @@ const (
 
 // codeStep is one run of codes, or two if a vector holds as many.
 type codeStep struct {
+	kernel.CodeKernel
 	p         *v.Program
 	k         *kernel.LevelParams
-	shape     kernel.CodeShape
 	runs      int
 	hasBiases bool
-	fields    [][]v.Vec // the vectors of each field, with a byte for each code
 }
 
-// defineCodes takes two steps of 64 bytes at a time, since the work on one is a long chain.
-func defineCodes(name string, shape kernel.CodeShape, store func(codeStep)) {
-	define(name, func(p *v.Program, k *kernel.LevelParams) {
-		p.InCache(codeOffsets, codeScales, codeBiases, codeShifts)
-		s := codeStep{p: p, k: k, shape: shape, runs: max(p.Target.Bytes()/kernel.CodeRun, 1), hasBiases: p.Uses(v.Param(&k.HasBiases))}
-		for range s.runs {
-			s.fields = s.readFields()
-			store(s)
-			p.LoadNothing(codeScales, 8*s.runs)
-			if s.hasBiases {
-				p.LoadNothing(codeBiases, 8*s.runs)
-			}
+// scaleCodes on x86 reads the codes of several steps before it finishes the first. The work
+// on a step is one long chain, of which the processor's scheduler holds too few.
+func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
+	p.InCache(codeOffsets, codeScales, codeBiases, codeShifts)
+	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), p.Uses(v.Param(&k.HasBiases))}
+	steps := make([][]v.Vec, 1)
+	if p.Target.Segments > 1 {
+		steps = make([][]v.Vec, kernel.CodeBlock/kernel.CodeRun/s.runs)
+	}
+	way := s.way()
+	for i := range steps {
+		steps[i] = way.prepare(s.readFields())
+	}
+	for _, prepared := range steps {
+		way.finish(prepared)
+		p.LoadNothing(codeScales, 8*s.runs)
+		if s.hasBiases {
+			p.LoadNothing(codeBiases, 8*s.runs)
 		}
-	})
+	}
+}
+
+// codeWay makes a byte of each code's fields, and then stores the values of those bytes.
+type codeWay struct {
+	prepare func(fields [][]v.Vec) []v.Vec
+	finish  func(prepared []v.Vec)
+}
+
+func (s codeStep) way() codeWay {
+	switch {
+	case s.ByTable:
+		return codeWay{s.entries, s.storeByTable}
+	case s.To == kernel.BFloat && s.p.Target.Segments == 2:
+		return codeWay{s.dealtLevels, s.storeEvensAndOdds}
+	}
+	return codeWay{s.raisedLevels, s.storeInOrder}
 }
 
 // readFields shifts whole words, and masks off what comes down from the next byte.
 func (s codeStep) readFields() [][]v.Vec {
-	if s.shape.InRuns() {
+	if s.Shape.InRuns() {
 		return s.readRuns()
 	}
-	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.WindowBytes, s.shape.Fields())
+	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.WindowBytes, s.Shape.Fields())
 	for f, windows := range fields {
 		for i, window := range windows {
 			at := i * s.p.Target.Bytes()
 			spread, picks := window.Shuffle(s.p.VectorParam(&s.k.Indexes[f], at)), s.p.VectorParam(&s.k.Picks[f], at)
-			if s.shape.IsBit(f) {
+			if s.Shape.IsBit(f) {
 				windows[i] = spread.And(picks).Min(v.Lit(1))
 			} else {
 				windows[i] = spread.ShrEach(picks).And(v.Param(&s.k.Masks[f]))
@@ -76,8 +90,8 @@ func (s codeStep) readFields() [][]v.Vec {
 }
 
 func (s codeStep) readRuns() [][]v.Vec {
-	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.CodeRun, s.shape.Fields())
-	if s.shape == kernel.WholeBytes {
+	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.CodeRun, s.Shape.Fields())
+	if s.Shape == kernel.WholeBytes {
 		return fields
 	}
 	var twoRuns v.Vec
@@ -105,12 +119,15 @@ func spreadWords(x v.Vec, word func(lane int) int) v.Vec {
 }
 
 // combine looks the last field up in a table, and adds the first if there are two.
-func (s codeStep) combine(table *kernel.Table, vector int) v.Vec {
-	sum := s.p.Vec(v.U8, v.Param(table)).Shuffle(s.fields[len(s.fields)-1][vector])
-	if len(s.fields) == 2 {
-		return sum.Add(s.fields[0][vector])
+func (s codeStep) combine(fields [][]v.Vec, table *kernel.Table) (sums []v.Vec) {
+	for i, last := range fields[len(fields)-1] {
+		sum := s.p.Vec(v.U8, v.Param(table)).Shuffle(last)
+		if len(fields) == 2 {
+			sum = sum.Add(fields[0][i])
+		}
+		sums = append(sums, sum)
 	}
-	return sum
+	return sums
 }
 
 // scaler returns what gives level·scale + bias for a group of the step.
@@ -127,8 +144,24 @@ func (s codeStep) scalerOf(load func(operand int) v.Vec) func(levels v.Vec) v.Ve
 	return func(levels v.Vec) v.Vec { return levels.MulAdd(scale, bias) }
 }
 
-// forValues calls store for each two vectors of the step's values, in order.
-func (s codeStep) forValues(store func(a, b v.Vec)) {
+// raisedLevels returns the levels plus 128, dealt as floatsOfLevels wants them.
+func (s codeStep) raisedLevels(fields [][]v.Vec) []v.Vec {
+	raised := fields[0]
+	if s.Shape != kernel.WholeBytes {
+		raised = s.combine(fields, &s.k.RaisedLevels)
+	}
+	for i := range raised {
+		if s.Shape == kernel.WholeBytes {
+			raised[i] = raised[i].Xor(v.Lit(0x80))
+		}
+		if !s.p.Target.Permutes {
+			raised[i] = raised[i].Deal(4)
+		}
+	}
+	return raised
+}
+
+func (s codeStep) storeInOrder(raised []v.Vec) {
 	var scale func(v.Vec) v.Vec
 	lanes := 0
 	next := func(levels v.Vec) v.Vec {
@@ -138,15 +171,22 @@ func (s codeStep) forValues(store func(a, b v.Vec)) {
 		lanes += s.p.Target.Bytes() / 4
 		return scale(levels)
 	}
-	for i, raised := range s.fields[0] {
-		if s.shape == kernel.WholeBytes {
-			raised = raised.Xor(v.Lit(0x80))
-		} else {
-			raised = s.combine(&s.k.RaisedLevels, i)
-		}
-		quarter := floatsOfLevels(raised)
-		store(next(quarter(0)), next(quarter(1)))
-		store(next(quarter(2)), next(quarter(3)))
+	for _, levels := range raised {
+		quarter := floatsOfLevels(levels)
+		s.storeTwo(next(quarter(0)), next(quarter(1)))
+		s.storeTwo(next(quarter(2)), next(quarter(3)))
+	}
+}
+
+func (s codeStep) storeTwo(a, b v.Vec) {
+	switch s.To {
+	case kernel.Float:
+		s.p.Store(dst, a, b)
+	case kernel.Half:
+		s.p.StoreHalves(dst, a)
+		s.p.StoreHalves(dst, b)
+	default:
+		s.p.Store(dst, ordinaryToBFloats(a, b))
 	}
 }
 
@@ -167,7 +207,7 @@ func floatsOfLevels(raised v.Vec) func(quarter int) v.Vec {
 			return finish(p.Vec(v.U8, index).Pick(raised, p.Vec(v.U32, v.Lit(twoToThe23))))
 		}
 	}
-	words := raised.Deal(4).Zip(v.Lit(0))
+	words := raised.Zip(v.Lit(0))
 	return func(quarter int) v.Vec {
 		if quarter%2 == 0 {
 			return finish(words[quarter/2].ZipLow(v.Lit(twoToThe23 >> 16)))
@@ -176,21 +216,12 @@ func floatsOfLevels(raised v.Vec) func(quarter int) v.Vec {
 	}
 }
 
-func (s codeStep) storeFloats() { s.forValues(func(a, b v.Vec) { s.p.Store(dst, a, b) }) }
-
-func (s codeStep) storeHalves() {
-	s.forValues(func(a, b v.Vec) {
-		s.p.StoreHalves(dst, a)
-		s.p.StoreHalves(dst, b)
-	})
-}
-
-func (s codeStep) storeBFloats() {
-	if s.p.Target.Segments == 2 {
-		s.storeEvensAndOdds()
-		return
+func (s codeStep) dealtLevels(fields [][]v.Vec) []v.Vec {
+	levels := fields[0]
+	if s.Shape != kernel.WholeBytes {
+		levels = s.combine(fields, &s.k.Levels)
 	}
-	s.forValues(func(a, b v.Vec) { s.p.Store(dst, ordinaryToBFloats(a, b)) })
+	return []v.Vec{levels[0].Deal(2)}
 }
 
 // storeEvensAndOdds is for AVX2, whose shuffles are the first to run out. It computes the
@@ -198,12 +229,7 @@ func (s codeStep) storeBFloats() {
 //
 // One shuffle widens a level. If it can be negative, it goes to the top of its lane, and
 // the rounding takes the factor of 2^24 out again.
-func (s codeStep) storeEvensAndOdds() {
-	levels := s.fields[0][0]
-	if s.shape != kernel.WholeBytes {
-		levels = s.combine(&s.k.Levels, 0)
-	}
-	levels = levels.Deal(2)
+func (s codeStep) storeEvensAndOdds(levels []v.Vec) {
 	place, round := 3, roundEnlarged
 	if s.hasBiases {
 		place, round = 0, roundBySplitting
@@ -217,7 +243,7 @@ func (s codeStep) storeEvensAndOdds() {
 					index[i] = byte(8*group + i/4*2 + parity)
 				}
 			}
-			return round(scale(levels.Shuffle(index).ToFloat()))
+			return round(scale(levels[0].Shuffle(index).ToFloat()))
 		}
 		s.p.Store(dst, joinUpperHalves(values(0), values(1)))
 	}
@@ -239,30 +265,32 @@ func joinUpperHalves(evens, odds v.Vec) v.Vec { return evens.As(v.U32).Shr(16).O
 
 // storeByTable scales and rounds only a table of 16 levels for each run, and looks the
 // codes up in it. The run's second group has the table's second half, unless they share it.
-func (s codeStep) storeByTable() {
+func (s codeStep) storeByTable(entries []v.Vec) {
 	var low, high v.Vec // the bytes of the table, in every segment
 	switch {
 	case s.p.Target.Permutes:
-		s.storeByWordTable()
+		s.storeByWordTable(entries[0])
 		return
 	case s.p.Target.Segments == 2:
 		low, high = s.tableBySplitting()
 	default:
 		low, high = s.tableByHalves()
 	}
-	for i := range s.fields[0] {
-		entries := s.entries(i).Deal(2)
-		s.p.Store(dst, low.Shuffle(entries).Zip(high.Shuffle(entries))...)
+	for _, index := range entries {
+		s.p.Store(dst, low.Shuffle(index).Zip(high.Shuffle(index))...)
 	}
 }
 
-// entries returns where the table has the result of each code.
-func (s codeStep) entries(vector int) v.Vec {
-	codes := s.fields[0][vector]
-	if len(s.fields) == 2 {
-		codes = s.combine(&s.k.HighEntries, vector)
+// entries returns where the table has the result of each code, dealt for a zip.
+func (s codeStep) entries(fields [][]v.Vec) []v.Vec {
+	codes := fields[0]
+	if len(fields) == 2 {
+		codes = s.combine(fields, &s.k.HighEntries)
 	}
-	return codes.Or(s.p.VectorParam(&s.k.GroupEntries, vector*s.p.Target.Bytes()))
+	for i := range codes {
+		codes[i] = codes[i].Or(s.p.VectorParam(&s.k.GroupEntries, i*s.p.Target.Bytes())).Deal(2)
+	}
+	return codes
 }
 
 // entryLevels returns a vector of the table's levels, from the given entry on.
@@ -271,7 +299,7 @@ func (s codeStep) entryLevels(entry int) v.Vec {
 }
 
 // storeByWordTable has the tables of two runs in one vector.
-func (s codeStep) storeByWordTable() {
+func (s codeStep) storeByWordTable(entries v.Vec) {
 	factors := map[int]v.Vec{codeScales: s.p.LoadAt(codeScales, 0)}
 	if s.hasBiases {
 		factors[codeBiases] = s.p.LoadAt(codeBiases, 0)
@@ -282,8 +310,8 @@ func (s codeStep) storeByWordTable() {
 		})(s.entryLevels(0))
 	}
 	table := ordinaryToBFloats(results(0), results(1))
-	for _, entries := range s.entries(0).Deal(2).Zip(v.Lit(0)) {
-		s.p.Store(dst, entries.Permute(table))
+	for _, index := range entries.Zip(v.Lit(0)) {
+		s.p.Store(dst, index.Permute(table))
 	}
 }
 
