@@ -37,8 +37,8 @@ type (
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
-	codebookParams        kernel.CodebookParams
 	levelParams           kernel.LevelParams
+	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -310,6 +310,9 @@ func init() {
 	kernel.Named("longToDouble").Install(int(AVX512), longToDoubleAVX512, longToDoubleMaskedAVX512)
 	kernel.Named("longToFloat").Install(int(AVX2), longToFloatAVX2, nil)
 	kernel.Named("longToFloat").Install(int(AVX512), longToFloatAVX512, longToFloatMaskedAVX512)
+	kernel.Named("lookUpBitsToBFloat").Install(int(AVX2), lookUpBitsToBFloatAVX2, nil)
+	kernel.Named("lookUpBitsToBFloat").Install(int(AVX512), lookUpBitsToBFloatAVX512, nil)
+	addBFloatForm("lookUpBitsToBFloat", lookUpBitsToBFloatAVX512, lookUpBitsToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpBytes").Install(int(AVX2), lookUpBytesAVX2, nil)
 	kernel.Named("lookUpBytes").Install(int(AVX512), lookUpBytesAVX512, nil)
 	kernel.Named("lookUpCodebook4").Install(int(AVX2), lookUpCodebook4AVX2, nil)
@@ -324,9 +327,6 @@ func init() {
 	addBFloatForm("lookUpOneRunToBFloat", lookUpOneRunToBFloatAVX512, lookUpOneRunToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
-	kernel.Named("lookUpTwoBitsToBFloat").Install(int(AVX2), lookUpTwoBitsToBFloatAVX2, nil)
-	kernel.Named("lookUpTwoBitsToBFloat").Install(int(AVX512), lookUpTwoBitsToBFloatAVX512, nil)
-	addBFloatForm("lookUpTwoBitsToBFloat", lookUpTwoBitsToBFloatAVX512, lookUpTwoBitsToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX2), lookUpTwoRunsToBFloatAVX2, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX512), lookUpTwoRunsToBFloatAVX512, nil)
 	addBFloatForm("lookUpTwoRunsToBFloat", lookUpTwoRunsToBFloatAVX512, lookUpTwoRunsToBFloatAVX512BF16, nil)
@@ -470,6 +470,13 @@ func init() {
 	kernel.Named("roundFloatToInt").Install(int(AVX512), roundFloatToIntAVX512, roundFloatToIntMaskedAVX512)
 	kernel.Named("roundFloatToLong").Install(int(AVX2), roundFloatToLongAVX2, nil)
 	kernel.Named("roundFloatToLong").Install(int(AVX512), roundFloatToLongAVX512, roundFloatToLongMaskedAVX512)
+	kernel.Named("scaleBitsToBFloat").Install(int(AVX2), scaleBitsToBFloatAVX2, nil)
+	kernel.Named("scaleBitsToBFloat").Install(int(AVX512), scaleBitsToBFloatAVX512, nil)
+	addBFloatForm("scaleBitsToBFloat", scaleBitsToBFloatAVX512, scaleBitsToBFloatAVX512BF16, nil)
+	kernel.Named("scaleBitsToFloat").Install(int(AVX2), scaleBitsToFloatAVX2, nil)
+	kernel.Named("scaleBitsToFloat").Install(int(AVX512), scaleBitsToFloatAVX512, nil)
+	kernel.Named("scaleBitsToHalf").Install(int(AVX2), scaleBitsToHalfAVX2, nil)
+	kernel.Named("scaleBitsToHalf").Install(int(AVX512), scaleBitsToHalfAVX512, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX2), scaleBytesToBFloatAVX2, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(AVX512), scaleBytesToBFloatAVX512, nil)
 	addBFloatForm("scaleBytesToBFloat", scaleBytesToBFloatAVX512, scaleBytesToBFloatAVX512BF16, nil)
@@ -504,10 +511,6 @@ func init() {
 	kernel.Named("scaleOneRunToFloat").Install(int(AVX512), scaleOneRunToFloatAVX512, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(AVX2), scaleOneRunToHalfAVX2, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(AVX512), scaleOneRunToHalfAVX512, nil)
-	kernel.Named("scaleTwoBitsToFloat").Install(int(AVX2), scaleTwoBitsToFloatAVX2, nil)
-	kernel.Named("scaleTwoBitsToFloat").Install(int(AVX512), scaleTwoBitsToFloatAVX512, nil)
-	kernel.Named("scaleTwoBitsToHalf").Install(int(AVX2), scaleTwoBitsToHalfAVX2, nil)
-	kernel.Named("scaleTwoBitsToHalf").Install(int(AVX512), scaleTwoBitsToHalfAVX512, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX2), scaleTwoRunsToBFloatAVX2, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX512), scaleTwoRunsToBFloatAVX512, nil)
 	addBFloatForm("scaleTwoRunsToBFloat", scaleTwoRunsToBFloatAVX512, scaleTwoRunsToBFloatAVX512BF16, nil)
@@ -653,14 +656,20 @@ func inRun64AVX2(c *kernel.Call, p kernel.Params) uint32
 func inRun8AVX2(c *kernel.Call, p kernel.Params) uint32
 func packBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -685,31 +694,31 @@ func scaleOneRunToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4WithoutHasSignsAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8WithoutHasSignsAVX2(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
+func halfScalesWithoutStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceWithoutStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords1AVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords1WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords1WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords2WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords2WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords4WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords4WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords8AVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords8WithoutRotatesAVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
+func pickWords8WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1021,6 +1030,10 @@ func inRun8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func packNibblesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1029,14 +1042,18 @@ func lookUpOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1069,10 +1086,6 @@ func scaleOneRunToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1081,23 +1094,27 @@ func scaleTwoRunsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4WithoutHasSignsAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8WithoutHasSignsAVX512(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesWithoutStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
+func halfScalesTwiceWithoutStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords1AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords1WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords1WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords2WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords2WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords4WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords4WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords8WithoutRotatesAVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
+func pickWords8WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX512(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesAVX512(c *kernel.Call, p kernel.Params) uint32

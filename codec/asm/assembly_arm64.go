@@ -37,8 +37,8 @@ type (
 	magnitudeParams       kernel.MagnitudeParams
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
-	codebookParams        kernel.CodebookParams
 	levelParams           kernel.LevelParams
+	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -188,13 +188,13 @@ func init() {
 	kernel.Named("linearToCurve").Install(int(NEON), linearToCurveNEON, nil)
 	kernel.Named("longToDouble").Install(int(NEON), longToDoubleNEON, nil)
 	kernel.Named("longToFloat").Install(int(NEON), longToFloatNEON, nil)
+	kernel.Named("lookUpBitsToBFloat").Install(int(NEON), lookUpBitsToBFloatNEON, nil)
 	kernel.Named("lookUpBytes").Install(int(NEON), lookUpBytesNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(NEON), lookUpNibblesToBFloatNEON, nil)
 	kernel.Named("lookUpOneRunToBFloat").Install(int(NEON), lookUpOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
-	kernel.Named("lookUpTwoBitsToBFloat").Install(int(NEON), lookUpTwoBitsToBFloatNEON, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(NEON), lookUpTwoRunsToBFloatNEON, nil)
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
@@ -266,6 +266,9 @@ func init() {
 	kernel.Named("roundDoubleToLong").Install(int(NEON), roundDoubleToLongNEON, nil)
 	kernel.Named("roundFloatToInt").Install(int(NEON), roundFloatToIntNEON, nil)
 	kernel.Named("roundFloatToLong").Install(int(NEON), roundFloatToLongNEON, nil)
+	kernel.Named("scaleBitsToBFloat").Install(int(NEON), scaleBitsToBFloatNEON, nil)
+	kernel.Named("scaleBitsToFloat").Install(int(NEON), scaleBitsToFloatNEON, nil)
+	kernel.Named("scaleBitsToHalf").Install(int(NEON), scaleBitsToHalfNEON, nil)
 	kernel.Named("scaleBytesToBFloat").Install(int(NEON), scaleBytesToBFloatNEON, nil)
 	kernel.Named("scaleBytesToFloat").Install(int(NEON), scaleBytesToFloatNEON, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(NEON), scaleBytesToHalfNEON, nil)
@@ -281,8 +284,6 @@ func init() {
 	kernel.Named("scaleOneRunToBFloat").Install(int(NEON), scaleOneRunToBFloatNEON, nil)
 	kernel.Named("scaleOneRunToFloat").Install(int(NEON), scaleOneRunToFloatNEON, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(NEON), scaleOneRunToHalfNEON, nil)
-	kernel.Named("scaleTwoBitsToFloat").Install(int(NEON), scaleTwoBitsToFloatNEON, nil)
-	kernel.Named("scaleTwoBitsToHalf").Install(int(NEON), scaleTwoBitsToHalfNEON, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(NEON), scaleTwoRunsToBFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToFloat").Install(int(NEON), scaleTwoRunsToFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToHalf").Install(int(NEON), scaleTwoRunsToHalfNEON, nil)
@@ -360,10 +361,13 @@ func inRun64NEON(c *kernel.Call, p kernel.Params) uint32
 func inRun8NEON(c *kernel.Call, p kernel.Params) uint32
 func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleBitsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
@@ -376,22 +380,20 @@ func scaleNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func scaleTwoBitsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
+func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords1NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords2NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords8NEON(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16NEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32NEON(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesNEON(c *kernel.Call, p kernel.Params) uint32

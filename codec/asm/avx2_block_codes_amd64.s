@@ -5,6 +5,513 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// func lookUpBitsToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpBitsToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpBitsToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+16(SB), Y2
+	VMOVUPS        literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        levelParams_Dealt+0(BX), Y5
+	VMOVUPS        levelParams_Dealt+128(BX), Y6
+	VMOVUPS        levelParams_Dealt+256(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VBROADCASTSS 4(R8), Y13
+	VBROADCASTSS 4(R9), Y14
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS  Y13, Y15, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VPSHUFB      Y2, Y12, Y12
+	VPERMD       Y12, Y3, Y13
+	VPERMD       Y12, Y4, Y12
+	VPSHUFB      Y10, Y13, Y13
+	VPSHUFB      Y10, Y12, Y10
+	VPUNPCKLBW   Y10, Y13, Y12
+	VPUNPCKHBW   Y10, Y13, Y10
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VFMADD231PS  Y10, Y13, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VBROADCASTSS 12(R8), Y12
+	VBROADCASTSS 12(R9), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y10, Y10
+	VPOR         Y12, Y10, Y10
+	VPSHUFB      Y2, Y10, Y10
+	VPERMD       Y10, Y3, Y12
+	VPERMD       Y10, Y4, Y10
+	VPSHUFB      Y11, Y12, Y12
+	VPSHUFB      Y11, Y10, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VBROADCASTSS 4(R8), Y13
+	VBROADCASTSS 4(R9), Y14
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS  Y13, Y15, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VPSHUFB      Y2, Y12, Y12
+	VPERMD       Y12, Y3, Y13
+	VPERMD       Y12, Y4, Y12
+	VPSHUFB      Y10, Y13, Y13
+	VPSHUFB      Y10, Y12, Y10
+	VPUNPCKLBW   Y10, Y13, Y12
+	VPUNPCKHBW   Y10, Y13, Y10
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VFMADD231PS  Y10, Y13, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VBROADCASTSS 12(R8), Y12
+	VBROADCASTSS 12(R9), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y10, Y10
+	VPOR         Y12, Y10, Y10
+	VPSHUFB      Y2, Y10, Y10
+	VPERMD       Y10, Y3, Y12
+	VPERMD       Y10, Y4, Y10
+	VPSHUFB      Y11, Y12, Y12
+	VPSHUFB      Y11, Y10, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpBitsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+16(SB), Y2
+	VMOVUPS        literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        levelParams_Dealt+0(BX), Y5
+	VMOVUPS        levelParams_Dealt+128(BX), Y6
+	VMOVUPS        levelParams_Dealt+256(BX), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VPSRLW         $0x04, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y13
+	VMULPS       Y13, Y8, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VMULPS       Y13, Y15, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y2, Y13, Y13
+	VPERMD       Y13, Y3, Y14
+	VPERMD       Y13, Y4, Y13
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMULPS       Y11, Y14, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y2, Y11, Y11
+	VPERMD       Y11, Y3, Y13
+	VPERMD       Y11, Y4, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VPSRLW         $0x04, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VMULPS       Y13, Y8, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VMULPS       Y13, Y15, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y2, Y13, Y13
+	VPERMD       Y13, Y3, Y14
+	VPERMD       Y13, Y4, Y13
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMULPS       Y11, Y14, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y2, Y11, Y11
+	VPERMD       Y11, Y3, Y13
+	VPERMD       Y11, Y4, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpNibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -24,296 +531,231 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+16(SB), Y1
-	VMOVUPS        literals<>+64(SB), Y2
-	VMOVUPS        literals<>+128(SB), Y3
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VMOVUPS        levelParams_Indexes+0(BX), Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+16(SB), Y2
+	VMOVUPS        literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        levelParams_Dealt+0(BX), Y5
+	VMOVUPS        levelParams_Dealt+128(BX), Y6
+	VMOVUPS        levelParams_Dealt+256(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPOR           Y6, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPOR           Y6, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPOR           Y6, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VFMADD231PS    Y13, Y4, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VBROADCASTSS   4(R8), Y14
-	VBROADCASTSS   4(R9), Y15
-	VFMADD231PS    Y14, Y5, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSRLD         $0x10, Y13, Y13
-	VPOR           Y14, Y13, Y13
-	VPSHUFB        Y1, Y13, Y13
-	VPERMD         Y13, Y2, Y14
-	VPERMD         Y13, Y3, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVUPS        Y13, (DI)
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VBROADCASTSS   8(R9), Y13
-	VFMADD231PS    Y9, Y4, Y13
-	VMOVAPS        Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VBROADCASTSS   12(R8), Y13
-	VBROADCASTSS   12(R9), Y14
-	VFMADD231PS    Y13, Y5, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y13
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVUPS        Y10, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VBROADCASTSS   16(R9), Y10
-	VFMADD231PS    Y9, Y4, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   20(R8), Y10
-	VBROADCASTSS   20(R9), Y13
-	VFMADD231PS    Y10, Y5, Y13
-	VMOVAPS        Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VBROADCASTSS   24(R9), Y10
-	VFMADD231PS    Y9, Y4, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   28(R8), Y10
-	VBROADCASTSS   28(R9), Y11
-	VFMADD231PS    Y10, Y5, Y11
-	VMOVAPS        Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 192(DI)
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VBROADCASTSS 4(R8), Y13
+	VBROADCASTSS 4(R9), Y14
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS  Y13, Y15, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VPSHUFB      Y2, Y12, Y12
+	VPERMD       Y12, Y3, Y13
+	VPERMD       Y12, Y4, Y12
+	VPSHUFB      Y10, Y13, Y13
+	VPSHUFB      Y10, Y12, Y10
+	VPUNPCKLBW   Y10, Y13, Y12
+	VPUNPCKHBW   Y10, Y13, Y10
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VFMADD231PS  Y10, Y13, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VBROADCASTSS 12(R8), Y12
+	VBROADCASTSS 12(R9), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y10, Y10
+	VPOR         Y12, Y10, Y10
+	VPSHUFB      Y2, Y10, Y10
+	VPERMD       Y10, Y3, Y12
+	VPERMD       Y10, Y4, Y10
+	VPSHUFB      Y11, Y12, Y12
+	VPSHUFB      Y11, Y10, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPOR           Y6, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPOR           Y6, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPOR           Y6, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VFMADD231PS    Y13, Y4, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VBROADCASTSS   4(R8), Y14
-	VBROADCASTSS   4(R9), Y15
-	VFMADD231PS    Y14, Y5, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSRLD         $0x10, Y13, Y13
-	VPOR           Y14, Y13, Y13
-	VPSHUFB        Y1, Y13, Y13
-	VPERMD         Y13, Y2, Y14
-	VPERMD         Y13, Y3, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVNTPS       Y13, (DI)
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VBROADCASTSS   8(R9), Y13
-	VFMADD231PS    Y9, Y4, Y13
-	VMOVAPS        Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VBROADCASTSS   12(R8), Y13
-	VBROADCASTSS   12(R9), Y14
-	VFMADD231PS    Y13, Y5, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y13
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVNTPS       Y10, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VBROADCASTSS   16(R9), Y10
-	VFMADD231PS    Y9, Y4, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   20(R8), Y10
-	VBROADCASTSS   20(R9), Y13
-	VFMADD231PS    Y10, Y5, Y13
-	VMOVAPS        Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VBROADCASTSS   24(R9), Y10
-	VFMADD231PS    Y9, Y4, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   28(R8), Y10
-	VBROADCASTSS   28(R9), Y11
-	VFMADD231PS    Y10, Y5, Y11
-	VMOVAPS        Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 192(DI)
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y7, Y8, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VBROADCASTSS 4(R8), Y13
+	VBROADCASTSS 4(R9), Y14
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS  Y13, Y15, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VPSHUFB      Y2, Y12, Y12
+	VPERMD       Y12, Y3, Y13
+	VPERMD       Y12, Y4, Y12
+	VPSHUFB      Y10, Y13, Y13
+	VPSHUFB      Y10, Y12, Y10
+	VPUNPCKLBW   Y10, Y13, Y12
+	VPUNPCKHBW   Y10, Y13, Y10
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VFMADD231PS  Y10, Y13, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VBROADCASTSS 12(R8), Y12
+	VBROADCASTSS 12(R9), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VFMADD231PS  Y12, Y14, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y10, Y10
+	VPOR         Y12, Y10, Y10
+	VPSHUFB      Y2, Y10, Y10
+	VPERMD       Y10, Y3, Y12
+	VPERMD       Y10, Y4, Y10
+	VPSHUFB      Y11, Y12, Y12
+	VPSHUFB      Y11, Y10, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -330,278 +772,218 @@ TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+16(SB), Y1
-	VMOVUPS        literals<>+64(SB), Y2
-	VMOVUPS        literals<>+128(SB), Y3
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VMOVUPS        levelParams_Indexes+0(BX), Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+16(SB), Y2
+	VMOVUPS        literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        levelParams_Dealt+0(BX), Y5
+	VMOVUPS        levelParams_Dealt+128(BX), Y6
+	VMOVUPS        levelParams_Dealt+256(BX), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPOR           Y6, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPOR           Y6, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPOR           Y6, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VMULPS         Y13, Y4, Y13
-	VMOVAPS        Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y5, Y13
-	VMOVAPS        Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y15, Y13, Y13
-	VPSHUFB        Y1, Y13, Y13
-	VPERMD         Y13, Y2, Y14
-	VPERMD         Y13, Y3, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVUPS        Y13, (DI)
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VBROADCASTSS   12(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y14, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y13
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVUPS        Y10, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   20(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   28(R8), Y9
-	VMULPS         Y9, Y5, Y9
+	VPSHUFB        Y5, Y10, Y10
+	VPSRLVD        Y6, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
 	VMOVAPS        Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y11, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 192(DI)
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSRLVD        Y6, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y13
+	VMULPS       Y13, Y8, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VMULPS       Y13, Y15, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y2, Y13, Y13
+	VPERMD       Y13, Y3, Y14
+	VPERMD       Y13, Y4, Y13
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMULPS       Y11, Y14, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y2, Y11, Y11
+	VPERMD       Y11, Y3, Y13
+	VPERMD       Y11, Y4, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPOR           Y6, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPOR           Y6, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPOR           Y6, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VMULPS         Y13, Y4, Y13
-	VMOVAPS        Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y5, Y13
-	VMOVAPS        Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y15, Y13, Y13
-	VPSHUFB        Y1, Y13, Y13
-	VPERMD         Y13, Y2, Y14
-	VPERMD         Y13, Y3, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVNTPS       Y13, (DI)
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VBROADCASTSS   12(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y14, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y13
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVNTPS       Y10, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   20(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VMULPS         Y9, Y4, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   28(R8), Y9
-	VMULPS         Y9, Y5, Y9
+	VPSHUFB        Y5, Y10, Y10
+	VPSRLVD        Y6, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
 	VMOVAPS        Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y11, Y9, Y9
-	VPSHUFB        Y1, Y9, Y9
-	VPERMD         Y9, Y2, Y10
-	VPERMD         Y9, Y3, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 192(DI)
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPOR           Y7, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSRLVD        Y6, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y7, Y10, Y10
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VMULPS       Y13, Y8, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
+	VMULPS       Y13, Y15, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y2, Y13, Y13
+	VPERMD       Y13, Y3, Y14
+	VPERMD       Y13, Y4, Y13
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMULPS       Y11, Y14, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y2, Y11, Y11
+	VPERMD       Y11, Y3, Y13
+	VPERMD       Y11, Y4, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -625,287 +1007,258 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+8(SB), Y0
 	VBROADCASTI128 literals<>+16(SB), Y1
 	VMOVUPS        literals<>+64(SB), Y2
-	VMOVUPS        literals<>+128(SB), Y3
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y6
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   8(R10), Y5
+	VPSRLVD        Y6, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPSRLVD        Y5, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
+	VPAND          Y6, Y3, Y3
+	VMOVUPS        levelParams_InOrder+256(BX), Y6
+	VPAND          Y5, Y4, Y4
+	VMOVUPS        levelParams_InOrder+256(BX), Y5
+	VPOR           Y6, Y3, Y3
+	VPOR           Y5, Y4, Y4
+	VPERMQ         $0xd8, Y3, Y3
+	VPERMQ         $0xd8, Y4, Y4
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y3, Y5
+	VMOVAPS      Y4, Y6
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y3
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VFMADD231PS  Y12, Y4, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y8, Y13, Y13
-	VPSHUFB      Y8, Y12, Y8
-	VPUNPCKLBW   Y8, Y13, Y12
-	VPUNPCKHBW   Y8, Y13, Y8
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y12
-	VFMADD231PS  Y8, Y4, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
+	VBROADCASTSS (R10), Y8
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 8(R10), Y7
+	VPSRLVD      Y8, Y3, Y3
+	VPBROADCASTQ levelParams_Masks+0(BX), Y8
+	VPSRLVD      Y7, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y8, Y3, Y3
+	VMOVUPS      levelParams_InOrder+256(BX), Y8
+	VPAND        Y7, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y7
+	VPOR         Y8, Y3, Y3
+	VPOR         Y7, Y4, Y4
+	VPERMQ       $0xd8, Y3, Y3
+	VPERMQ       $0xd8, Y4, Y4
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VBROADCASTSS (R9), Y8
+	VBROADCASTSS 8(R9), Y10
+	VBROADCASTSS (R8), Y7
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y9
+	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 8(R8), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VBROADCASTSS 12(R9), Y14
+	VFMADD231PS  Y7, Y9, Y8
+	VBROADCASTSS 4(R8), Y7
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS  Y12, Y13, Y10
 	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VFMADD231PS  Y12, Y5, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y12, Y8, Y8
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y13
+	VMOVAPS      Y14, Y15
+	VMOVAPS      Y8, Y14
+	VFMADD231PS  Y7, Y9, Y11
+	VMOVAPS      Y10, Y7
+	VFMADD231PS  Y12, Y13, Y15
+	VFMSUB231PS  Y0, Y8, Y14
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y10, Y7
+	VMOVAPS      Y15, Y12
+	VFMSUB231PS  Y0, Y8, Y14
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y15, Y12
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y14, Y8
+	VFMSUB231PS  Y0, Y15, Y12
+	VPSRLD       $0x10, Y7, Y7
+	VPOR         Y9, Y8, Y8
+	VPOR         Y12, Y7, Y7
 	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y12
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y9, Y12, Y12
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y12, Y9
-	VPUNPCKHBW   Y8, Y12, Y8
-	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      literals<>+128(SB), Y9
+	VPSHUFB      Y1, Y7, Y10
+	VMOVUPS      literals<>+128(SB), Y11
+	VPERMD       Y8, Y2, Y7
+	VPERMD       Y8, Y9, Y8
+	VPERMD       Y10, Y2, Y9
+	VPERMD       Y10, Y11, Y10
+	VPSHUFB      Y5, Y7, Y7
+	VPSHUFB      Y5, Y8, Y5
+	VPSHUFB      Y6, Y9, Y8
+	VPSHUFB      Y6, Y10, Y9
+	VPUNPCKLBW   Y5, Y7, Y6
+	VPUNPCKHBW   Y5, Y7, Y5
+	VPUNPCKLBW   Y9, Y8, Y7
+	VPUNPCKHBW   Y9, Y8, Y8
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y7, 64(DI)
 	VMOVUPS      Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VBROADCASTSS 16(R9), Y9
-	VFMADD231PS  Y8, Y4, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y12
-	VFMADD231PS  Y9, Y5, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y9, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVUPS      Y10, 128(DI)
-	VMOVUPS      Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VFMADD231PS  Y8, Y4, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VFMADD231PS  Y9, Y5, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y9, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y11, Y9, Y9
-	VPSHUFB      Y11, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVUPS      Y10, 192(DI)
-	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y3
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VFMADD231PS  Y12, Y4, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y8, Y13, Y13
-	VPSHUFB      Y8, Y12, Y8
-	VPUNPCKLBW   Y8, Y13, Y12
-	VPUNPCKHBW   Y8, Y13, Y8
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y12
-	VFMADD231PS  Y8, Y4, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
+	VBROADCASTSS (R10), Y6
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 8(R10), Y5
+	VPSRLVD      Y6, Y3, Y3
+	VPBROADCASTQ levelParams_Masks+0(BX), Y6
+	VPSRLVD      Y5, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y5
+	VPAND        Y6, Y3, Y3
+	VMOVUPS      levelParams_InOrder+256(BX), Y6
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y5
+	VPOR         Y6, Y3, Y3
+	VPOR         Y5, Y4, Y4
+	VPERMQ       $0xd8, Y3, Y3
+	VPERMQ       $0xd8, Y4, Y4
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y3, Y5
+	VMOVAPS      Y4, Y6
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y3
+	MOVWQZX      2(SI), R11
+	VBROADCASTSS (R10), Y8
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 8(R10), Y7
+	VPSRLVD      Y8, Y3, Y3
+	VPBROADCASTQ levelParams_Masks+0(BX), Y8
+	VPSRLVD      Y7, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y8, Y3, Y3
+	VMOVUPS      levelParams_InOrder+256(BX), Y8
+	VPAND        Y7, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y7
+	VPOR         Y8, Y3, Y3
+	VPOR         Y7, Y4, Y4
+	VPERMQ       $0xd8, Y3, Y3
+	VPERMQ       $0xd8, Y4, Y4
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VBROADCASTSS (R9), Y8
+	VBROADCASTSS 8(R9), Y10
+	VBROADCASTSS (R8), Y7
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y9
+	VBROADCASTSS 4(R9), Y11
+	VBROADCASTSS 8(R8), Y12
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
+	VBROADCASTSS 12(R9), Y14
+	VFMADD231PS  Y7, Y9, Y8
+	VBROADCASTSS 4(R8), Y7
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS  Y12, Y13, Y10
 	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VFMADD231PS  Y12, Y5, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y12, Y8, Y8
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y13
+	VMOVAPS      Y14, Y15
+	VMOVAPS      Y8, Y14
+	VFMADD231PS  Y7, Y9, Y11
+	VMOVAPS      Y10, Y7
+	VFMADD231PS  Y12, Y13, Y15
+	VFMSUB231PS  Y0, Y8, Y14
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y10, Y7
+	VMOVAPS      Y15, Y12
+	VFMSUB231PS  Y0, Y8, Y14
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y15, Y12
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y14, Y8
+	VFMSUB231PS  Y0, Y15, Y12
+	VPSRLD       $0x10, Y7, Y7
+	VPOR         Y9, Y8, Y8
+	VPOR         Y12, Y7, Y7
 	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y12
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y9, Y12, Y12
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y12, Y9
-	VPUNPCKHBW   Y8, Y12, Y8
-	VMOVNTPS     Y9, 64(DI)
+	VMOVUPS      literals<>+128(SB), Y9
+	VPSHUFB      Y1, Y7, Y10
+	VMOVUPS      literals<>+128(SB), Y11
+	VPERMD       Y8, Y2, Y7
+	VPERMD       Y8, Y9, Y8
+	VPERMD       Y10, Y2, Y9
+	VPERMD       Y10, Y11, Y10
+	VPSHUFB      Y5, Y7, Y7
+	VPSHUFB      Y5, Y8, Y5
+	VPSHUFB      Y6, Y9, Y8
+	VPSHUFB      Y6, Y10, Y9
+	VPUNPCKLBW   Y5, Y7, Y6
+	VPUNPCKHBW   Y5, Y7, Y5
+	VPUNPCKLBW   Y9, Y8, Y7
+	VPUNPCKHBW   Y9, Y8, Y8
+	VMOVNTPS     Y6, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VBROADCASTSS 16(R9), Y9
-	VFMADD231PS  Y8, Y4, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y12
-	VFMADD231PS  Y9, Y5, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y9, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVNTPS     Y10, 128(DI)
-	VMOVNTPS     Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VFMADD231PS  Y8, Y4, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VFMADD231PS  Y9, Y5, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y8, Y8
-	VPOR         Y9, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y11, Y9, Y9
-	VPSHUFB      Y11, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVNTPS     Y10, 192(DI)
-	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -925,1031 +1278,245 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+8(SB), Y0
 	VBROADCASTI128 literals<>+16(SB), Y1
 	VMOVUPS        literals<>+64(SB), Y2
 	VMOVUPS        literals<>+128(SB), Y3
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y4
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y7
+	VMOVUPS        (DX)(R11*1), Y5
+	VBROADCASTSS   8(R10), Y6
+	VPSRLVD        Y7, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPSRLVD        Y6, Y5, Y5
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPAND          Y7, Y4, Y4
+	VMOVUPS        levelParams_InOrder+256(BX), Y7
+	VPAND          Y6, Y5, Y5
+	VMOVUPS        levelParams_InOrder+256(BX), Y6
+	VPOR           Y7, Y4, Y4
+	VPOR           Y6, Y5, Y5
+	VPERMQ         $0xd8, Y4, Y4
+	VPERMQ         $0xd8, Y5, Y5
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y4, Y12
-	VMOVAPS      Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y5, Y12
-	VMOVAPS      Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y14, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y8, Y13, Y13
-	VPSHUFB      Y8, Y12, Y8
-	VPUNPCKLBW   Y8, Y13, Y12
-	VPUNPCKHBW   Y8, Y13, Y8
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VBROADCASTSS 12(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y13
-	VFMSUB231PS  Y0, Y8, Y13
-	VFMSUB231PS  Y0, Y8, Y13
-	VPSRLD       $0x10, Y12, Y8
+	VBROADCASTSS (R10), Y9
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 8(R10), Y8
+	VPSRLVD      Y9, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPSRLVD      Y8, Y5, Y5
+	VPBROADCASTQ levelParams_Masks+0(BX), Y8
+	VPAND        Y9, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y9
+	VPAND        Y8, Y5, Y5
+	VMOVUPS      levelParams_InOrder+256(BX), Y8
+	VPOR         Y9, Y4, Y4
+	VPOR         Y8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y9
+	VBROADCASTSS 8(R8), Y10
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y11
+	VMULPS       Y8, Y9, Y8
+	VBROADCASTSS 4(R8), Y9
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y12
+	VMULPS       Y10, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMOVAPS      Y8, Y10
+	VMULPS       Y9, Y12, Y9
+	VMOVAPS      Y11, Y12
+	VMULPS       Y13, Y14, Y14
+	VFMSUB231PS  Y0, Y8, Y10
+	VMOVAPS      Y9, Y13
+	VFMSUB231PS  Y0, Y11, Y12
+	VMOVAPS      Y14, Y15
+	VFMSUB231PS  Y0, Y8, Y10
+	VFMSUB231PS  Y0, Y9, Y13
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y14, Y15
+	VFMSUB231PS  Y0, Y9, Y13
+	VPSRLD       $0x10, Y10, Y8
+	VFMSUB231PS  Y0, Y14, Y15
+	VPSRLD       $0x10, Y12, Y9
 	VPOR         Y13, Y8, Y8
+	VPOR         Y15, Y9, Y9
 	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y12
+	VPSHUFB      Y1, Y9, Y10
+	VPERMD       Y8, Y2, Y9
 	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y9, Y12, Y12
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y12, Y9
-	VPUNPCKHBW   Y8, Y12, Y8
+	VPERMD       Y10, Y2, Y11
+	VPERMD       Y10, Y3, Y10
+	VPSHUFB      Y6, Y9, Y9
+	VPSHUFB      Y6, Y8, Y6
+	VPSHUFB      Y7, Y11, Y8
+	VPSHUFB      Y7, Y10, Y10
+	VPUNPCKLBW   Y6, Y9, Y7
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPUNPCKLBW   Y10, Y8, Y9
+	VPUNPCKHBW   Y10, Y8, Y8
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y6, 32(DI)
 	VMOVUPS      Y9, 64(DI)
 	VMOVUPS      Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y12, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVUPS      Y10, 128(DI)
-	VMOVUPS      Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y10, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y11, Y9, Y9
-	VPSHUFB      Y11, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVUPS      Y10, 192(DI)
-	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y4, Y12
-	VMOVAPS      Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y5, Y12
-	VMOVAPS      Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y14, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y8, Y13, Y13
-	VPSHUFB      Y8, Y12, Y8
-	VPUNPCKLBW   Y8, Y13, Y12
-	VPUNPCKHBW   Y8, Y13, Y8
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VBROADCASTSS 12(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y13
-	VFMSUB231PS  Y0, Y8, Y13
-	VFMSUB231PS  Y0, Y8, Y13
-	VPSRLD       $0x10, Y12, Y8
+	VBROADCASTSS (R10), Y7
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 8(R10), Y6
+	VPSRLVD      Y7, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPSRLVD      Y6, Y5, Y5
+	VPBROADCASTQ levelParams_Masks+0(BX), Y6
+	VPAND        Y7, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y7
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      levelParams_InOrder+256(BX), Y6
+	VPOR         Y7, Y4, Y4
+	VPOR         Y6, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	MOVWQZX      2(SI), R11
+	VBROADCASTSS (R10), Y9
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 8(R10), Y8
+	VPSRLVD      Y9, Y4, Y4
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPSRLVD      Y8, Y5, Y5
+	VPBROADCASTQ levelParams_Masks+0(BX), Y8
+	VPAND        Y9, Y4, Y4
+	VMOVUPS      levelParams_InOrder+256(BX), Y9
+	VPAND        Y8, Y5, Y5
+	VMOVUPS      levelParams_InOrder+256(BX), Y8
+	VPOR         Y9, Y4, Y4
+	VPOR         Y8, Y5, Y5
+	VPERMQ       $0xd8, Y4, Y4
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y8
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y9
+	VBROADCASTSS 8(R8), Y10
+	VMOVUPS      levelParams_EntryLevels+0(BX), Y11
+	VMULPS       Y8, Y9, Y8
+	VBROADCASTSS 4(R8), Y9
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y12
+	VMULPS       Y10, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
+	VMOVAPS      Y8, Y10
+	VMULPS       Y9, Y12, Y9
+	VMOVAPS      Y11, Y12
+	VMULPS       Y13, Y14, Y14
+	VFMSUB231PS  Y0, Y8, Y10
+	VMOVAPS      Y9, Y13
+	VFMSUB231PS  Y0, Y11, Y12
+	VMOVAPS      Y14, Y15
+	VFMSUB231PS  Y0, Y8, Y10
+	VFMSUB231PS  Y0, Y9, Y13
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y14, Y15
+	VFMSUB231PS  Y0, Y9, Y13
+	VPSRLD       $0x10, Y10, Y8
+	VFMSUB231PS  Y0, Y14, Y15
+	VPSRLD       $0x10, Y12, Y9
 	VPOR         Y13, Y8, Y8
+	VPOR         Y15, Y9, Y9
 	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y12
+	VPSHUFB      Y1, Y9, Y10
+	VPERMD       Y8, Y2, Y9
 	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y9, Y12, Y12
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y12, Y9
-	VPUNPCKHBW   Y8, Y12, Y8
+	VPERMD       Y10, Y2, Y11
+	VPERMD       Y10, Y3, Y10
+	VPSHUFB      Y6, Y9, Y9
+	VPSHUFB      Y6, Y8, Y6
+	VPSHUFB      Y7, Y11, Y8
+	VPSHUFB      Y7, Y10, Y10
+	VPUNPCKLBW   Y6, Y9, Y7
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPUNPCKLBW   Y10, Y8, Y9
+	VPUNPCKHBW   Y10, Y8, Y8
+	VMOVNTPS     Y7, (DI)
+	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y9, 64(DI)
 	VMOVNTPS     Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y12, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y10, Y9, Y9
-	VPSHUFB      Y10, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVNTPS     Y10, 128(DI)
-	VMOVNTPS     Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y4, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y10, Y8, Y8
-	VPSHUFB      Y1, Y8, Y8
-	VPERMD       Y8, Y2, Y9
-	VPERMD       Y8, Y3, Y8
-	VPSHUFB      Y11, Y9, Y9
-	VPSHUFB      Y11, Y8, Y8
-	VPUNPCKLBW   Y8, Y9, Y10
-	VPUNPCKHBW   Y8, Y9, Y8
-	VMOVNTPS     Y10, 192(DI)
-	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoBitsToBFloatAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX2+0(SB)
-
-general:
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+16(SB), Y2
-	VMOVUPS        literals<>+64(SB), Y3
-	VMOVUPS        literals<>+128(SB), Y4
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y5
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y6
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y7
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y8
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Indexes+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Indexes+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VMOVUPS        levelParams_Indexes+0(BX), Y13
-	VPSHUFB        Y13, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPADDB         Y11, Y12, Y11
-	VPOR           Y7, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Indexes+0(BX), Y14
-	VPSHUFB        Y14, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
-	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPMINUB        Y1, Y13, Y13
-	VPSHUFB        Y13, Y8, Y13
-	VPADDB         Y12, Y13, Y12
-	VPOR           Y7, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VFMADD231PS    Y13, Y5, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VBROADCASTSS   4(R8), Y14
-	VBROADCASTSS   4(R9), Y15
-	VFMADD231PS    Y14, Y6, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSRLD         $0x10, Y13, Y13
-	VPOR           Y14, Y13, Y13
-	VPSHUFB        Y2, Y13, Y13
-	VPERMD         Y13, Y3, Y14
-	VPERMD         Y13, Y4, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVUPS        Y13, (DI)
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VBROADCASTSS   8(R9), Y13
-	VFMADD231PS    Y9, Y5, Y13
-	VMOVAPS        Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VBROADCASTSS   12(R8), Y13
-	VBROADCASTSS   12(R9), Y14
-	VFMADD231PS    Y13, Y6, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y13
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVUPS        Y10, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VBROADCASTSS   16(R9), Y10
-	VFMADD231PS    Y9, Y5, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   20(R8), Y10
-	VBROADCASTSS   20(R9), Y13
-	VFMADD231PS    Y10, Y6, Y13
-	VMOVAPS        Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VBROADCASTSS   24(R9), Y10
-	VFMADD231PS    Y9, Y5, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   28(R8), Y10
-	VBROADCASTSS   28(R9), Y11
-	VFMADD231PS    Y10, Y6, Y11
-	VMOVAPS        Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 192(DI)
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Indexes+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Indexes+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VMOVUPS        levelParams_Indexes+0(BX), Y13
-	VPSHUFB        Y13, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPADDB         Y11, Y12, Y11
-	VPOR           Y7, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Indexes+0(BX), Y14
-	VPSHUFB        Y14, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
-	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPMINUB        Y1, Y13, Y13
-	VPSHUFB        Y13, Y8, Y13
-	VPADDB         Y12, Y13, Y12
-	VPOR           Y7, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VFMADD231PS    Y13, Y5, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VBROADCASTSS   4(R8), Y14
-	VBROADCASTSS   4(R9), Y15
-	VFMADD231PS    Y14, Y6, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSRLD         $0x10, Y13, Y13
-	VPOR           Y14, Y13, Y13
-	VPSHUFB        Y2, Y13, Y13
-	VPERMD         Y13, Y3, Y14
-	VPERMD         Y13, Y4, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVNTPS       Y13, (DI)
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VBROADCASTSS   8(R9), Y13
-	VFMADD231PS    Y9, Y5, Y13
-	VMOVAPS        Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VFMSUB231PS    Y0, Y13, Y9
-	VBROADCASTSS   12(R8), Y13
-	VBROADCASTSS   12(R9), Y14
-	VFMADD231PS    Y13, Y6, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y13
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVNTPS       Y10, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VBROADCASTSS   16(R9), Y10
-	VFMADD231PS    Y9, Y5, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   20(R8), Y10
-	VBROADCASTSS   20(R9), Y13
-	VFMADD231PS    Y10, Y6, Y13
-	VMOVAPS        Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VFMSUB231PS    Y0, Y13, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VBROADCASTSS   24(R9), Y10
-	VFMADD231PS    Y9, Y5, Y10
-	VMOVAPS        Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VFMSUB231PS    Y0, Y10, Y9
-	VBROADCASTSS   28(R8), Y10
-	VBROADCASTSS   28(R9), Y11
-	VFMADD231PS    Y10, Y6, Y11
-	VMOVAPS        Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VFMSUB231PS    Y0, Y11, Y10
-	VPSRLD         $0x10, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 192(DI)
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoBitsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+16(SB), Y2
-	VMOVUPS        literals<>+64(SB), Y3
-	VMOVUPS        literals<>+128(SB), Y4
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y5
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y6
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y7
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y8
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Indexes+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Indexes+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VMOVUPS        levelParams_Indexes+0(BX), Y13
-	VPSHUFB        Y13, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPADDB         Y11, Y12, Y11
-	VPOR           Y7, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Indexes+0(BX), Y14
-	VPSHUFB        Y14, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
-	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPMINUB        Y1, Y13, Y13
-	VPSHUFB        Y13, Y8, Y13
-	VPADDB         Y12, Y13, Y12
-	VPOR           Y7, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VMULPS         Y13, Y5, Y13
-	VMOVAPS        Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y6, Y13
-	VMOVAPS        Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y15, Y13, Y13
-	VPSHUFB        Y2, Y13, Y13
-	VPERMD         Y13, Y3, Y14
-	VPERMD         Y13, Y4, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVUPS        Y13, (DI)
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VBROADCASTSS   12(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y14, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y13
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVUPS        Y10, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   20(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   28(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y11, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVUPS        Y11, 192(DI)
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Indexes+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Indexes+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VMOVUPS        levelParams_Indexes+0(BX), Y13
-	VPSHUFB        Y13, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPADDB         Y11, Y12, Y11
-	VPOR           Y7, Y11, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Indexes+0(BX), Y14
-	VPSHUFB        Y14, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
-	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPMINUB        Y1, Y13, Y13
-	VPSHUFB        Y13, Y8, Y13
-	VPADDB         Y12, Y13, Y12
-	VPOR           Y7, Y12, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VMULPS         Y13, Y5, Y13
-	VMOVAPS        Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VFMSUB231PS    Y0, Y13, Y14
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y6, Y13
-	VMOVAPS        Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VFMSUB231PS    Y0, Y13, Y15
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y15, Y13, Y13
-	VPSHUFB        Y2, Y13, Y13
-	VPERMD         Y13, Y3, Y14
-	VPERMD         Y13, Y4, Y13
-	VPSHUFB        Y9, Y14, Y14
-	VPSHUFB        Y9, Y13, Y9
-	VPUNPCKLBW     Y9, Y14, Y13
-	VPUNPCKHBW     Y9, Y14, Y9
-	VMOVNTPS       Y13, (DI)
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VBROADCASTSS   12(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VFMSUB231PS    Y0, Y9, Y14
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y14, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y13
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y10, Y13, Y13
-	VPSHUFB        Y10, Y9, Y9
-	VPUNPCKLBW     Y9, Y13, Y10
-	VPUNPCKHBW     Y9, Y13, Y9
-	VMOVNTPS       Y10, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   20(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VFMSUB231PS    Y0, Y9, Y13
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y13, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y11, Y10, Y10
-	VPSHUFB        Y11, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VMULPS         Y9, Y5, Y9
-	VMOVAPS        Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VFMSUB231PS    Y0, Y9, Y10
-	VBROADCASTSS   28(R8), Y9
-	VMULPS         Y9, Y6, Y9
-	VMOVAPS        Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VFMSUB231PS    Y0, Y9, Y11
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y11, Y9, Y9
-	VPSHUFB        Y2, Y9, Y9
-	VPERMD         Y9, Y3, Y10
-	VPERMD         Y9, Y4, Y9
-	VPSHUFB        Y12, Y10, Y10
-	VPSHUFB        Y12, Y9, Y9
-	VPUNPCKLBW     Y9, Y10, Y11
-	VPUNPCKHBW     Y9, Y10, Y9
-	VMOVNTPS       Y11, 192(DI)
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1973,80 +1540,101 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+8(SB), Y0
 	VBROADCASTI128 literals<>+16(SB), Y1
 	VMOVUPS        literals<>+64(SB), Y2
 	VMOVUPS        literals<>+128(SB), Y3
 	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
 	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+256(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y8, Y9, Y9
+	VBROADCASTSS   4(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPSHUFB        Y10, Y6, Y10
+	VPADDB         Y9, Y10, Y9
+	VPOR           Y7, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   8(R10), Y12
+	VPSRLVD        Y12, Y10, Y10
+	VPAND          Y8, Y10, Y10
+	VBROADCASTSS   12(R10), Y12
+	VPSRLVD        Y12, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
+	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y11, Y6, Y11
+	VPADDB         Y10, Y11, Y10
+	VPOR           Y7, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
-	VPSRLVD      Y11, Y9, Y9
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+8(BX), Y13
+	VPAND        Y13, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
 	VPADDB       Y9, Y10, Y9
-	VPOR         Y6, Y9, Y9
+	VPOR         Y7, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPADDB       Y10, Y11, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPOR         Y6, Y12, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	VPSHUFB      Y13, Y6, Y13
+	VPADDB       Y10, Y13, Y10
+	VPOR         Y7, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y13, Y4, Y14
@@ -2064,99 +1652,53 @@ loop:
 	VPSHUFB      Y1, Y13, Y13
 	VPERMD       Y13, Y2, Y14
 	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y9, Y14, Y14
-	VPSHUFB      Y9, Y13, Y9
-	VPUNPCKLBW   Y9, Y14, Y13
-	VPUNPCKHBW   Y9, Y14, Y9
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
 	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y13
-	VFMADD231PS  Y9, Y4, Y13
-	VMOVAPS      Y13, Y9
-	VFMSUB231PS  Y0, Y13, Y9
-	VFMSUB231PS  Y0, Y13, Y9
+	VFMADD231PS  Y11, Y4, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
 	VBROADCASTSS 12(R8), Y13
 	VBROADCASTSS 12(R9), Y14
 	VFMADD231PS  Y13, Y5, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y13, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y13
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y9, Y9
-	VPUNPCKLBW   Y9, Y13, Y10
-	VPUNPCKHBW   Y9, Y13, Y9
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VFMADD231PS  Y9, Y4, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VBROADCASTSS 20(R8), Y10
-	VBROADCASTSS 20(R9), Y13
-	VFMADD231PS  Y10, Y5, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVUPS      Y11, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VFMADD231PS  Y9, Y4, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VBROADCASTSS 28(R8), Y10
-	VBROADCASTSS 28(R9), Y11
-	VFMADD231PS  Y10, Y5, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y12, Y10, Y10
-	VPSHUFB      Y12, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y9, 224(DI)
+	VPSRLD       $0x10, Y11, Y11
+	VPOR         Y13, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y11, Y2, Y13
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y11, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
@@ -2168,9 +1710,9 @@ stream:
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y11
 	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
+	VPSHUFB      Y10, Y6, Y10
 	VPADDB       Y9, Y10, Y9
-	VPOR         Y6, Y9, Y9
+	VPOR         Y7, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
@@ -2183,40 +1725,59 @@ stream:
 	VPSRLVD      Y12, Y11, Y11
 	VPBROADCASTQ levelParams_Masks+8(BX), Y12
 	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
+	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y10, Y11, Y10
-	VPOR         Y6, Y10, Y10
+	VPOR         Y7, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
+	VPAND        Y13, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y9, Y10, Y9
+	VPOR         Y7, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPOR         Y6, Y12, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	VPSHUFB      Y13, Y6, Y13
+	VPADDB       Y10, Y13, Y10
+	VPOR         Y7, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y13, Y4, Y14
@@ -2234,91 +1795,43 @@ stream:
 	VPSHUFB      Y1, Y13, Y13
 	VPERMD       Y13, Y2, Y14
 	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y9, Y14, Y14
-	VPSHUFB      Y9, Y13, Y9
-	VPUNPCKLBW   Y9, Y14, Y13
-	VPUNPCKHBW   Y9, Y14, Y9
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
 	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y13
-	VFMADD231PS  Y9, Y4, Y13
-	VMOVAPS      Y13, Y9
-	VFMSUB231PS  Y0, Y13, Y9
-	VFMSUB231PS  Y0, Y13, Y9
+	VFMADD231PS  Y11, Y4, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
 	VBROADCASTSS 12(R8), Y13
 	VBROADCASTSS 12(R9), Y14
 	VFMADD231PS  Y13, Y5, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y13, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y13
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y9, Y9
-	VPUNPCKLBW   Y9, Y13, Y10
-	VPUNPCKHBW   Y9, Y13, Y9
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VFMADD231PS  Y9, Y4, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VBROADCASTSS 20(R8), Y10
-	VBROADCASTSS 20(R9), Y13
-	VFMADD231PS  Y10, Y5, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVNTPS     Y11, 128(DI)
-	VMOVNTPS     Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VFMADD231PS  Y9, Y4, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VBROADCASTSS 28(R8), Y10
-	VBROADCASTSS 28(R9), Y11
-	VFMADD231PS  Y10, Y5, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSRLD       $0x10, Y9, Y9
-	VPOR         Y10, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y12, Y10, Y10
-	VPSHUFB      Y12, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVNTPS     Y11, 192(DI)
-	VMOVNTPS     Y9, 224(DI)
+	VPSRLD       $0x10, Y11, Y11
+	VPOR         Y13, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y11, Y2, Y13
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -2338,80 +1851,101 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+8(SB), Y0
 	VBROADCASTI128 literals<>+16(SB), Y1
 	VMOVUPS        literals<>+64(SB), Y2
 	VMOVUPS        literals<>+128(SB), Y3
 	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
 	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_GroupEntries+0(BX), Y6
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+256(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y8, Y9, Y9
+	VBROADCASTSS   4(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPSHUFB        Y10, Y6, Y10
+	VPADDB         Y9, Y10, Y9
+	VPOR           Y7, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   8(R10), Y12
+	VPSRLVD        Y12, Y10, Y10
+	VPAND          Y8, Y10, Y10
+	VBROADCASTSS   12(R10), Y12
+	VPSRLVD        Y12, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
+	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y11, Y6, Y11
+	VPADDB         Y10, Y11, Y10
+	VPOR           Y7, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
-	VPSRLVD      Y11, Y9, Y9
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+8(BX), Y13
+	VPAND        Y13, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
 	VPADDB       Y9, Y10, Y9
-	VPOR         Y6, Y9, Y9
+	VPOR         Y7, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPADDB       Y10, Y11, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPOR         Y6, Y12, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	VPSHUFB      Y13, Y6, Y13
+	VPADDB       Y10, Y13, Y10
+	VPOR         Y7, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y13
 	VMULPS       Y13, Y4, Y13
 	VMOVAPS      Y13, Y14
@@ -2427,245 +1961,1879 @@ loop:
 	VPSHUFB      Y1, Y13, Y13
 	VPERMD       Y13, Y2, Y14
 	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y9, Y14, Y14
-	VPSHUFB      Y9, Y13, Y9
-	VPUNPCKLBW   Y9, Y14, Y13
-	VPUNPCKHBW   Y9, Y14, Y9
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
 	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y9
-	VMOVAPS      Y9, Y14
-	VFMSUB231PS  Y0, Y9, Y14
-	VFMSUB231PS  Y0, Y9, Y14
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y14, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y13
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y9, Y9
-	VPUNPCKLBW   Y9, Y13, Y10
-	VPUNPCKHBW   Y9, Y13, Y9
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y5, Y9
-	VMOVAPS      Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y13, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVUPS      Y11, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y5, Y9
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y4, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMULPS       Y11, Y5, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y11, Y2, Y13
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS (R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+8(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y9, Y10, Y9
+	VPOR         Y7, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 8(R10), Y12
+	VPSRLVD      Y12, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y12
+	VPSRLVD      Y12, Y11, Y11
+	VPBROADCASTQ levelParams_Masks+8(BX), Y12
+	VPAND        Y12, Y11, Y11
+	VPSHUFB      Y11, Y6, Y11
+	VPADDB       Y10, Y11, Y10
+	VPOR         Y7, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
 	VMOVAPS      Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y11, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y12, Y10, Y10
-	VPSHUFB      Y12, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y9, 224(DI)
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+8(BX), Y13
+	VPAND        Y13, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y9, Y10, Y9
+	VPOR         Y7, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y6, Y13
+	VPADDB       Y10, Y13, Y10
+	VPOR         Y7, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VMULPS       Y13, Y4, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y5, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
+	VPERMD       Y13, Y2, Y14
+	VPERMD       Y13, Y3, Y13
+	VPSHUFB      Y11, Y14, Y14
+	VPSHUFB      Y11, Y13, Y11
+	VPUNPCKLBW   Y11, Y14, Y13
+	VPUNPCKHBW   Y11, Y14, Y11
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       Y11, Y4, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VBROADCASTSS 12(R8), Y11
+	VMULPS       Y11, Y5, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y11, Y2, Y13
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y12, Y13, Y13
+	VPSHUFB      Y12, Y11, Y11
+	VPUNPCKLBW   Y11, Y13, Y12
+	VPUNPCKHBW   Y11, Y13, Y11
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+192(SB), Y2
+	VBROADCASTI128 literals<>+208(SB), Y3
+	VBROADCASTI128 literals<>+224(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y5
+	VMOVUPS        levelParams_Dealt+0(BX), Y6
+	VMOVUPS        levelParams_Dealt+128(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPAND          Y7, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPAND          Y7, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVUPS      Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVUPS      Y10, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPAND          Y7, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPAND          Y7, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVNTPS     Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
+	VBROADCASTI128 literals<>+304(SB), Y6
+	VBROADCASTI128 literals<>+320(SB), Y7
+	VMOVUPS        levelParams_Dealt+0(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPSRLW         $0x04, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPSRLW         $0x04, Y10, Y13
+	VPOR           Y13, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVUPS      Y15, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y10, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPADDB       Y10, Y11, Y10
-	VPOR         Y6, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPOR         Y6, Y11, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
-	VPSRLVD      Y14, Y13, Y13
-	VPBROADCASTQ levelParams_Masks+8(BX), Y14
-	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPOR         Y6, Y12, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y4, Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVNTPS     Y15, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
 	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y5, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y1, Y13, Y13
-	VPERMD       Y13, Y2, Y14
-	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y9, Y14, Y14
-	VPSHUFB      Y9, Y13, Y9
-	VPUNPCKLBW   Y9, Y14, Y13
-	VPUNPCKHBW   Y9, Y14, Y9
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y9
-	VMOVAPS      Y9, Y14
-	VFMSUB231PS  Y0, Y9, Y14
-	VFMSUB231PS  Y0, Y9, Y14
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y14, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y13
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y9, Y9
-	VPUNPCKLBW   Y9, Y13, Y10
-	VPUNPCKHBW   Y9, Y13, Y9
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y5, Y9
-	VMOVAPS      Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VFMSUB231PS  Y0, Y9, Y13
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y13, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y11, Y10, Y10
-	VPSHUFB      Y11, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVNTPS     Y11, 128(DI)
-	VMOVNTPS     Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y4, Y9
-	VMOVAPS      Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VFMSUB231PS  Y0, Y9, Y10
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y5, Y9
-	VMOVAPS      Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y11, Y9, Y9
-	VPSHUFB      Y1, Y9, Y9
-	VPERMD       Y9, Y2, Y10
-	VPERMD       Y9, Y3, Y9
-	VPSHUFB      Y12, Y10, Y10
-	VPSHUFB      Y12, Y9, Y9
-	VPUNPCKLBW   Y9, Y10, Y11
-	VPUNPCKHBW   Y9, Y10, Y9
-	VMOVNTPS     Y11, 192(DI)
-	VMOVNTPS     Y9, 224(DI)
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 128(DI)
+	VMOVNTPS     Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      Y10, 192(DI)
+	VMOVUPS      Y11, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVNTPS     Y10, 192(DI)
+	VMOVNTPS     Y11, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVUPS      X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVUPS      X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVNTPS     X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVNTPS     X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVUPS      X10, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVNTPS     X10, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -2690,38 +3858,57 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPERMQ       $0xd8, Y7, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPERMQ       $0xd8, Y8, Y8
+loop_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        loop_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPERMQ     $0xd8, Y5, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPERMQ     $0xd8, Y6, Y6
+	ADDQ       $0x00000004, SI
+
+loop_rest:
 	VBROADCASTSS (R8), Y9
 	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y5, Y11
+	VPSHUFB      Y1, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y9, Y11, Y12
 	VMOVAPS      Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y5, Y12
+	VPSHUFB      Y2, Y7, Y12
 	VCVTDQ2PS    Y12, Y12
 	VFMADD231PS  Y9, Y12, Y10
 	VMOVAPS      Y10, Y9
@@ -2732,169 +3919,115 @@ loop:
 	VMOVUPS      Y9, (DI)
 	VBROADCASTSS 4(R8), Y9
 	VBROADCASTSS 4(R9), Y10
-	VPSHUFB      Y3, Y5, Y11
+	VPSHUFB      Y3, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y9, Y11, Y12
 	VMOVAPS      Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y4, Y5, Y5
-	VCVTDQ2PS    Y5, Y5
-	VFMADD231PS  Y9, Y5, Y10
-	VMOVAPS      Y10, Y5
-	VFMSUB231PS  Y0, Y10, Y5
-	VFMSUB231PS  Y0, Y10, Y5
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y5, Y9, Y5
-	VMOVUPS      Y5, 32(DI)
-	VBROADCASTSS 8(R8), Y5
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y6, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y5, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y2, Y6, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VMOVAPS      Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y5, Y9, Y5
-	VMOVUPS      Y5, 64(DI)
-	VBROADCASTSS 12(R8), Y5
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y6, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y5, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y4, Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VFMADD231PS  Y5, Y6, Y9
-	VMOVAPS      Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VPSRLD       $0x10, Y10, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVUPS      Y5, 96(DI)
-	VBROADCASTSS 16(R8), Y5
-	VBROADCASTSS 16(R9), Y6
-	VPSHUFB      Y1, Y7, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y6, Y10
-	VFMADD231PS  Y5, Y9, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSHUFB      Y2, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y5, Y10, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y9, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVUPS      Y5, 128(DI)
-	VBROADCASTSS 20(R8), Y5
-	VBROADCASTSS 20(R9), Y6
-	VPSHUFB      Y3, Y7, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y6, Y10
-	VFMADD231PS  Y5, Y9, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y5, Y7, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y9, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVUPS      Y5, 160(DI)
-	VBROADCASTSS 24(R8), Y5
-	VBROADCASTSS 24(R9), Y6
-	VPSHUFB      Y1, Y8, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y5, Y7, Y9
+	VFMADD231PS  Y9, Y7, Y10
+	VMOVAPS      Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VPSRLD       $0x10, Y11, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVUPS      Y7, 32(DI)
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y9
+	VPSHUFB      Y1, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y2, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y7, Y11, Y9
 	VMOVAPS      Y9, Y7
 	VFMSUB231PS  Y0, Y9, Y7
 	VFMSUB231PS  Y0, Y9, Y7
-	VPSHUFB      Y2, Y8, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y5, Y9, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y7, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVUPS      Y5, 192(DI)
-	VBROADCASTSS 28(R8), Y5
-	VBROADCASTSS 28(R9), Y6
-	VPSHUFB      Y3, Y8, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVUPS      Y7, 64(DI)
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 12(R9), Y9
+	VPSHUFB      Y3, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
 	VPSHUFB      Y4, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y5, Y8, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y7, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVUPS      Y5, 224(DI)
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y8
+	VPOR         Y7, Y8, Y7
+	VMOVUPS      Y7, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPERMQ       $0xd8, Y5, Y5
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPERMQ       $0xd8, Y6, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPERMQ       $0xd8, Y7, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPERMQ       $0xd8, Y8, Y8
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPERMQ     $0xd8, Y5, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPERMQ     $0xd8, Y6, Y6
+	ADDQ       $0x00000004, SI
+	PCALIGN    $0x40
+
+stream_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        stream_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPERMQ     $0xd8, Y5, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPERMQ     $0xd8, Y6, Y6
+	ADDQ       $0x00000004, SI
+
+stream_rest:
 	VBROADCASTSS (R8), Y9
 	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y5, Y11
+	VPSHUFB      Y1, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y9, Y11, Y12
 	VMOVAPS      Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y5, Y12
+	VPSHUFB      Y2, Y7, Y12
 	VCVTDQ2PS    Y12, Y12
 	VFMADD231PS  Y9, Y12, Y10
 	VMOVAPS      Y10, Y9
@@ -2905,139 +4038,66 @@ stream:
 	VMOVNTPS     Y9, (DI)
 	VBROADCASTSS 4(R8), Y9
 	VBROADCASTSS 4(R9), Y10
-	VPSHUFB      Y3, Y5, Y11
+	VPSHUFB      Y3, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y9, Y11, Y12
 	VMOVAPS      Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
 	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y4, Y5, Y5
-	VCVTDQ2PS    Y5, Y5
-	VFMADD231PS  Y9, Y5, Y10
-	VMOVAPS      Y10, Y5
-	VFMSUB231PS  Y0, Y10, Y5
-	VFMSUB231PS  Y0, Y10, Y5
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y5, Y9, Y5
-	VMOVNTPS     Y5, 32(DI)
-	VBROADCASTSS 8(R8), Y5
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y6, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y5, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y2, Y6, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VMOVAPS      Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y5, Y9, Y5
-	VMOVNTPS     Y5, 64(DI)
-	VBROADCASTSS 12(R8), Y5
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y6, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y5, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y4, Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VFMADD231PS  Y5, Y6, Y9
-	VMOVAPS      Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VFMSUB231PS  Y0, Y9, Y5
-	VPSRLD       $0x10, Y10, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVNTPS     Y5, 96(DI)
-	VBROADCASTSS 16(R8), Y5
-	VBROADCASTSS 16(R9), Y6
-	VPSHUFB      Y1, Y7, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y6, Y10
-	VFMADD231PS  Y5, Y9, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSHUFB      Y2, Y7, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y5, Y10, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y9, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVNTPS     Y5, 128(DI)
-	VBROADCASTSS 20(R8), Y5
-	VBROADCASTSS 20(R9), Y6
-	VPSHUFB      Y3, Y7, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y6, Y10
-	VFMADD231PS  Y5, Y9, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y5, Y7, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y9, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVNTPS     Y5, 160(DI)
-	VBROADCASTSS 24(R8), Y5
-	VBROADCASTSS 24(R9), Y6
-	VPSHUFB      Y1, Y8, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y5, Y7, Y9
+	VFMADD231PS  Y9, Y7, Y10
+	VMOVAPS      Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VPSRLD       $0x10, Y11, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVNTPS     Y7, 32(DI)
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y9
+	VPSHUFB      Y1, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y2, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y7, Y11, Y9
 	VMOVAPS      Y9, Y7
 	VFMSUB231PS  Y0, Y9, Y7
 	VFMSUB231PS  Y0, Y9, Y7
-	VPSHUFB      Y2, Y8, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y5, Y9, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y7, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVNTPS     Y5, 192(DI)
-	VBROADCASTSS 28(R8), Y5
-	VBROADCASTSS 28(R9), Y6
-	VPSHUFB      Y3, Y8, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVNTPS     Y7, 64(DI)
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 12(R9), Y9
+	VPSHUFB      Y3, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
 	VPSHUFB      Y4, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y5, Y8, Y6
-	VMOVAPS      Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VFMSUB231PS  Y0, Y6, Y5
-	VPSRLD       $0x10, Y7, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVNTPS     Y5, 224(DI)
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y8
+	VPOR         Y7, Y8, Y7
+	VMOVNTPS     Y7, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3056,38 +4116,57 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
+	VBROADCASTI128 literals<>+304(SB), Y5
+	VBROADCASTI128 literals<>+320(SB), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPERMQ       $0xd8, Y7, Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VPERMQ       $0xd8, Y10, Y10
+loop_round:
+	VMOVAPS    Y7, Y9
+	VMOVAPS    Y8, Y10
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        loop_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y7
+	VPERMQ     $0xd8, Y7, Y7
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y8
+	VPERMQ     $0xd8, Y8, Y8
+	ADDQ       $0x00000004, SI
+
+loop_rest:
 	VBROADCASTSS (R8), Y11
-	VPSHUFB      Y3, Y7, Y12
+	VPSHUFB      Y3, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
 	VMOVAPS      Y0, Y13
 	VFMADD231PS  Y1, Y12, Y13
 	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y4, Y7, Y12
+	VPSHUFB      Y4, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y0, Y12
@@ -3097,153 +4176,107 @@ loop:
 	VPOR         Y12, Y11, Y11
 	VMOVUPS      Y11, (DI)
 	VBROADCASTSS 4(R8), Y11
-	VPSHUFB      Y5, Y7, Y12
+	VPSHUFB      Y5, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
 	VMOVAPS      Y0, Y13
 	VFMADD231PS  Y1, Y12, Y13
 	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y6, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y11, Y7, Y7
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y11, Y9, Y9
 	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y7, Y11
-	VFMSUB231PS  Y2, Y7, Y11
-	VPSRLD       $0x10, Y13, Y7
-	VPOR         Y11, Y7, Y7
-	VMOVUPS      Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VPSHUFB      Y3, Y8, Y11
+	VFMADD231PS  Y1, Y9, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VPSHUFB      Y3, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y11
+	VMULPS       Y9, Y11, Y11
 	VMOVAPS      Y0, Y12
 	VFMADD231PS  Y1, Y11, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y8, Y11
+	VPSHUFB      Y4, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y7
+	VMULPS       Y9, Y11, Y9
 	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y7, Y11
-	VFMSUB231PS  Y2, Y7, Y11
-	VPSRLD       $0x10, Y12, Y7
-	VPOR         Y11, Y7, Y7
-	VMOVUPS      Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VPSHUFB      Y5, Y8, Y11
+	VFMADD231PS  Y1, Y9, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VPSHUFB      Y5, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y11
+	VMULPS       Y9, Y11, Y11
 	VMOVAPS      Y0, Y12
 	VFMADD231PS  Y1, Y11, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y6, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y12, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVUPS      Y7, 96(DI)
-	VBROADCASTSS 16(R8), Y7
-	VPSHUFB      Y3, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y8, Y11
-	VFMSUB231PS  Y2, Y8, Y11
-	VPSHUFB      Y4, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y11, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVUPS      Y7, 128(DI)
-	VBROADCASTSS 20(R8), Y7
-	VPSHUFB      Y5, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y8, Y11
-	VFMSUB231PS  Y2, Y8, Y11
-	VPSHUFB      Y6, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y11, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVUPS      Y7, 160(DI)
-	VBROADCASTSS 24(R8), Y7
-	VPSHUFB      Y3, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VFMSUB231PS  Y2, Y8, Y9
-	VPSHUFB      Y4, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y9, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVUPS      Y7, 192(DI)
-	VBROADCASTSS 28(R8), Y7
-	VPSHUFB      Y5, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VFMSUB231PS  Y2, Y8, Y9
-	VPSHUFB      Y6, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y9, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVUPS      Y7, 224(DI)
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVAPS      Y0, Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VFMSUB231PS  Y2, Y9, Y10
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPERMQ       $0xd8, Y7, Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VPERMQ       $0xd8, Y10, Y10
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y7
+	VPERMQ     $0xd8, Y7, Y7
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y8
+	VPERMQ     $0xd8, Y8, Y8
+	ADDQ       $0x00000004, SI
+	PCALIGN    $0x40
+
+stream_round:
+	VMOVAPS    Y7, Y9
+	VMOVAPS    Y8, Y10
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        stream_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y7
+	VPERMQ     $0xd8, Y7, Y7
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y8
+	VPERMQ     $0xd8, Y8, Y8
+	ADDQ       $0x00000004, SI
+
+stream_rest:
 	VBROADCASTSS (R8), Y11
-	VPSHUFB      Y3, Y7, Y12
+	VPSHUFB      Y3, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
 	VMOVAPS      Y0, Y13
 	VFMADD231PS  Y1, Y12, Y13
 	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y4, Y7, Y12
+	VPSHUFB      Y4, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y0, Y12
@@ -3253,125 +4286,60 @@ stream:
 	VPOR         Y12, Y11, Y11
 	VMOVNTPS     Y11, (DI)
 	VBROADCASTSS 4(R8), Y11
-	VPSHUFB      Y5, Y7, Y12
+	VPSHUFB      Y5, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
 	VMOVAPS      Y0, Y13
 	VFMADD231PS  Y1, Y12, Y13
 	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y6, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y11, Y7, Y7
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y11, Y9, Y9
 	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y7, Y11
-	VFMSUB231PS  Y2, Y7, Y11
-	VPSRLD       $0x10, Y13, Y7
-	VPOR         Y11, Y7, Y7
-	VMOVNTPS     Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VPSHUFB      Y3, Y8, Y11
+	VFMADD231PS  Y1, Y9, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VPSHUFB      Y3, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y11
+	VMULPS       Y9, Y11, Y11
 	VMOVAPS      Y0, Y12
 	VFMADD231PS  Y1, Y11, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y8, Y11
+	VPSHUFB      Y4, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y7
+	VMULPS       Y9, Y11, Y9
 	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y7, Y11
-	VFMSUB231PS  Y2, Y7, Y11
-	VPSRLD       $0x10, Y12, Y7
-	VPOR         Y11, Y7, Y7
-	VMOVNTPS     Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VPSHUFB      Y5, Y8, Y11
+	VFMADD231PS  Y1, Y9, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VPSHUFB      Y5, Y10, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y7, Y11, Y11
+	VMULPS       Y9, Y11, Y11
 	VMOVAPS      Y0, Y12
 	VFMADD231PS  Y1, Y11, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y6, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y12, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVNTPS     Y7, 96(DI)
-	VBROADCASTSS 16(R8), Y7
-	VPSHUFB      Y3, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y8, Y11
-	VFMSUB231PS  Y2, Y8, Y11
-	VPSHUFB      Y4, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y11, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVNTPS     Y7, 128(DI)
-	VBROADCASTSS 20(R8), Y7
-	VPSHUFB      Y5, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y8, Y11
-	VFMSUB231PS  Y2, Y8, Y11
-	VPSHUFB      Y6, Y9, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y11, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVNTPS     Y7, 160(DI)
-	VBROADCASTSS 24(R8), Y7
-	VPSHUFB      Y3, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VFMSUB231PS  Y2, Y8, Y9
-	VPSHUFB      Y4, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y9, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVNTPS     Y7, 192(DI)
-	VBROADCASTSS 28(R8), Y7
-	VPSHUFB      Y5, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VMOVAPS      Y0, Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VFMSUB231PS  Y2, Y8, Y9
-	VPSHUFB      Y6, Y10, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y7, Y8, Y7
-	VMOVAPS      Y0, Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMSUB231PS  Y2, Y7, Y8
-	VPSRLD       $0x10, Y9, Y7
-	VPOR         Y8, Y7, Y7
-	VMOVNTPS     Y7, 224(DI)
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVAPS      Y0, Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VFMSUB231PS  Y2, Y9, Y10
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVNTPS     Y9, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3396,34 +4364,53 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+352(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y0
+	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+32(SB), Y2
+	VMOVUPS      literals<>+352(SB), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
+	ADDQ         $0x00000004, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       256(DI), R11
+	CMPQ       R11, CX
+	JAE        loop_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
@@ -3436,135 +4423,99 @@ loop:
 	VFMADD231PS  Y11, Y9, Y10
 	VMOVUPS      Y13, (DI)
 	VMOVUPS      Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
 	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y9, 96(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
 	VMOVUPS      Y12, 128(DI)
 	VMOVUPS      Y9, 160(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
 	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y6
-	VFMADD231PS  Y9, Y5, Y6
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y6, 224(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VMOVUPS      Y11, 256(DI)
-	VMOVUPS      Y7, 288(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y7, Y5, Y10
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VMOVUPS      Y10, 320(DI)
-	VMOVUPS      Y6, 352(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
+	VPUNPCKHWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y7, Y10
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y5, Y7
-	VMOVUPS      Y10, 384(DI)
-	VMOVUPS      Y7, 416(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y5, Y9
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y8, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VMOVUPS      Y9, 448(DI)
-	VMOVUPS      Y6, 480(DI)
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+	PCALIGN    $0x40
+
+stream_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       256(DI), R11
+	CMPQ       R11, CX
+	JAE        stream_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
@@ -3577,105 +4528,52 @@ stream:
 	VFMADD231PS  Y11, Y9, Y10
 	VMOVNTPS     Y13, (DI)
 	VMOVNTPS     Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
 	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y9, 96(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
 	VMOVNTPS     Y12, 128(DI)
 	VMOVNTPS     Y9, 160(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
 	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y6
-	VFMADD231PS  Y9, Y5, Y6
-	VMOVNTPS     Y11, 192(DI)
-	VMOVNTPS     Y6, 224(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VMOVNTPS     Y11, 256(DI)
-	VMOVNTPS     Y7, 288(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y7, Y5, Y10
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VMOVNTPS     Y10, 320(DI)
-	VMOVNTPS     Y6, 352(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
+	VPUNPCKHWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y7, Y10
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y5, Y7
-	VMOVNTPS     Y10, 384(DI)
-	VMOVNTPS     Y7, 416(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y5, Y9
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y8, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VMOVNTPS     Y9, 448(DI)
-	VMOVNTPS     Y6, 480(DI)
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3694,236 +4592,211 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+352(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y0
+	VPBROADCASTQ literals<>+392(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
+	MOVWQZX      2(SI), R11
+	VPBROADCASTQ literals<>+400(SB), Y5
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
+	VPXOR        Y5, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y5
+	VPXOR        Y4, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y4
+	VPERMD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	ADDQ         $0x00000004, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y3, Y5
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
-	VPUNPCKLWD   Y0, Y9, Y10
+	VPBROADCASTQ literals<>+400(SB), Y7
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y6
+	VPXOR        Y7, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y7
+	VPXOR        Y6, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y6
+	VPERMD       Y2, Y7, Y2
+	VPERMD       Y3, Y6, Y3
+	ADDQ         $0x00000004, SI
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
 	VMOVUPS      Y9, 64(DI)
-	VMOVUPS      Y5, 96(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VMOVUPS      Y9, 128(DI)
-	VMOVUPS      Y5, 160(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VMOVUPS      Y5, 192(DI)
-	VMOVUPS      Y6, 224(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y9, Y5, Y5
-	VMOVUPS      Y7, 256(DI)
-	VMOVUPS      Y5, 288(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VMOVUPS      Y5, 320(DI)
-	VMOVUPS      Y6, 352(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y8, Y5, Y5
-	VMOVUPS      Y7, 384(DI)
-	VMOVUPS      Y5, 416(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VMOVUPS      Y5, 448(DI)
-	VMOVUPS      Y6, 480(DI)
+	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y7, 160(DI)
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
-	VPUNPCKLWD   Y0, Y9, Y10
+	VPBROADCASTQ literals<>+400(SB), Y5
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
+	VPXOR        Y5, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y5
+	VPXOR        Y4, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y4
+	VPERMD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	ADDQ         $0x00000004, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y3, Y5
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
+	MOVWQZX      2(SI), R11
+	VPBROADCASTQ literals<>+400(SB), Y7
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y6
+	VPXOR        Y7, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y7
+	VPXOR        Y6, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y6
+	VPERMD       Y2, Y7, Y2
+	VPERMD       Y3, Y6, Y3
+	ADDQ         $0x00000004, SI
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVNTPS     Y10, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
 	VMOVNTPS     Y9, 64(DI)
-	VMOVNTPS     Y5, 96(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VMOVNTPS     Y9, 128(DI)
-	VMOVNTPS     Y5, 160(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VMOVNTPS     Y5, 192(DI)
-	VMOVNTPS     Y6, 224(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y9, Y5, Y5
-	VMOVNTPS     Y7, 256(DI)
-	VMOVNTPS     Y5, 288(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VMOVNTPS     Y5, 320(DI)
-	VMOVNTPS     Y6, 352(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y8, Y5, Y5
-	VMOVNTPS     Y7, 384(DI)
-	VMOVNTPS     Y5, 416(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VMOVNTPS     Y5, 448(DI)
-	VMOVNTPS     Y6, 480(DI)
+	VMOVNTPS     Y4, 96(DI)
+	VMOVNTPS     Y10, 128(DI)
+	VMOVNTPS     Y7, 160(DI)
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3948,34 +4821,53 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+352(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y0
+	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+32(SB), Y2
+	VMOVUPS      literals<>+352(SB), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
+	ADDQ         $0x00000004, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        loop_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
@@ -3990,145 +4882,103 @@ loop:
 	VMOVUPS      X9, (DI)
 	VCVTPS2PH    $0x00, Y10, X9
 	VMOVUPS      X9, 16(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
-	VCVTPS2PH    $0x00, Y12, X5
-	VMOVUPS      X5, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVUPS      X5, 48(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVUPS      X7, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVUPS      X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
-	VCVTPS2PH    $0x00, Y12, X5
-	VMOVUPS      X5, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVUPS      X5, 80(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVUPS      X7, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVUPS      X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
 	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y6
-	VFMADD231PS  Y9, Y5, Y6
-	VCVTPS2PH    $0x00, Y11, X5
-	VMOVUPS      X5, 96(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 112(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VCVTPS2PH    $0x00, Y11, X5
-	VMOVUPS      X5, 128(DI)
-	VCVTPS2PH    $0x00, Y7, X5
-	VMOVUPS      X5, 144(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y7, Y5, Y10
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VCVTPS2PH    $0x00, Y10, X5
-	VMOVUPS      X5, 160(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 176(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
+	VPUNPCKHWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y7, Y10
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y5, Y7
-	VCVTPS2PH    $0x00, Y10, X5
-	VMOVUPS      X5, 192(DI)
-	VCVTPS2PH    $0x00, Y7, X5
-	VMOVUPS      X5, 208(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y5, Y9
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y8, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVUPS      X5, 224(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 240(DI)
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VCVTPS2PH    $0x00, Y11, X7
+	VMOVUPS      X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVUPS      X7, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+	PCALIGN    $0x40
+
+stream_round:
+	VMOVAPS    Y5, Y7
+	VMOVAPS    Y6, Y8
+	LEAQ       128(DI), R11
+	CMPQ       R11, CX
+	JAE        stream_rest
+	MOVWQZX    (SI), R11
+	ADDQ       R12, R11
+	PREFETCHT0 (DX)(R11*1)
+	PREFETCHT0 64(DX)(R11*1)
+	PREFETCHT0 128(DX)(R11*1)
+	MOVWQZX    (SI), R11
+	VMOVUPS    (DX)(R11*1), Y5
+	VPXOR      Y4, Y5, Y5
+	VPERMD     Y5, Y3, Y5
+	MOVWQZX    2(SI), R11
+	VMOVUPS    (DX)(R11*1), Y6
+	VPXOR      Y4, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	ADDQ       $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
@@ -4143,119 +4993,58 @@ stream:
 	VMOVNTPS     X9, (DI)
 	VCVTPS2PH    $0x00, Y10, X9
 	VMOVNTPS     X9, 16(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
-	VCVTPS2PH    $0x00, Y12, X5
-	VMOVNTPS     X5, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVNTPS     X5, 48(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVNTPS     X7, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVNTPS     X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
 	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y5, Y9
-	VCVTPS2PH    $0x00, Y12, X5
-	VMOVNTPS     X5, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVNTPS     X5, 80(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVNTPS     X7, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVNTPS     X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
 	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y6
-	VFMADD231PS  Y9, Y5, Y6
-	VCVTPS2PH    $0x00, Y11, X5
-	VMOVNTPS     X5, 96(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 112(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VBROADCASTSS 16(R9), Y10
-	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VCVTPS2PH    $0x00, Y11, X5
-	VMOVNTPS     X5, 128(DI)
-	VCVTPS2PH    $0x00, Y7, X5
-	VMOVNTPS     X5, 144(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y7, Y5, Y10
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VCVTPS2PH    $0x00, Y10, X5
-	VMOVNTPS     X5, 160(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 176(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
+	VPUNPCKHWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y7, Y10
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y5, Y7
-	VCVTPS2PH    $0x00, Y10, X5
-	VMOVNTPS     X5, 192(DI)
-	VCVTPS2PH    $0x00, Y7, X5
-	VMOVNTPS     X5, 208(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y5, Y9
-	VPUNPCKHWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMOVAPS      Y8, Y6
-	VFMADD231PS  Y7, Y5, Y6
-	VCVTPS2PH    $0x00, Y9, X5
-	VMOVNTPS     X5, 224(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 240(DI)
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VCVTPS2PH    $0x00, Y11, X7
+	VMOVNTPS     X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVNTPS     X7, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4274,264 +5063,225 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+352(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y0
+	VPBROADCASTQ literals<>+392(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
+	MOVWQZX      2(SI), R11
+	VPBROADCASTQ literals<>+400(SB), Y5
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
+	VPXOR        Y5, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y5
+	VPXOR        Y4, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y4
+	VPERMD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	ADDQ         $0x00000004, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y3, Y5
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
-	VPUNPCKLWD   Y0, Y9, Y10
+	VPBROADCASTQ literals<>+400(SB), Y7
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y6
+	VPXOR        Y7, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y7
+	VPXOR        Y6, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y6
+	VPERMD       Y2, Y7, Y2
+	VPERMD       Y3, Y6, Y3
+	ADDQ         $0x00000004, SI
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
 	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, (DI)
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 16(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y7, X7
+	VCVTPS2PH    $0x00, Y11, X11
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVUPS      X5, (DI)
+	VMOVUPS      X6, 16(DI)
 	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 48(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 80(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 96(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 112(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y9, Y5, Y5
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 128(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 144(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 160(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 176(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y8, Y5, Y5
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 192(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 208(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVUPS      X5, 224(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVUPS      X5, 240(DI)
+	VMOVUPS      X4, 48(DI)
+	VMOVUPS      X10, 64(DI)
+	VMOVUPS      X7, 80(DI)
+	VMOVUPS      X11, 96(DI)
+	VMOVUPS      X8, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VPXOR        Y3, Y5, Y5
-	VPERMD       Y5, Y4, Y5
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VPXOR        Y3, Y6, Y6
-	VPERMD       Y6, Y4, Y6
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VPXOR        Y3, Y7, Y7
-	VPERMD       Y7, Y4, Y7
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VPXOR        Y3, Y8, Y8
-	VPERMD       Y8, Y4, Y8
-	VPUNPCKLBW   Y2, Y5, Y9
-	VPUNPCKHBW   Y2, Y5, Y5
-	VPUNPCKLWD   Y0, Y9, Y10
+	VPBROADCASTQ literals<>+400(SB), Y5
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y4
+	VPXOR        Y5, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y5
+	VPXOR        Y4, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y4
+	VPERMD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	ADDQ         $0x00000004, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y3, Y5
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y2
+	MOVWQZX      2(SI), R11
+	VPBROADCASTQ literals<>+400(SB), Y7
+	VMOVUPS      (DX)(R11*1), Y3
+	VPBROADCASTQ literals<>+400(SB), Y6
+	VPXOR        Y7, Y2, Y2
+	VMOVUPS      literals<>+352(SB), Y7
+	VPXOR        Y6, Y3, Y3
+	VMOVUPS      literals<>+352(SB), Y6
+	VPERMD       Y2, Y7, Y2
+	VPERMD       Y3, Y6, Y3
+	ADDQ         $0x00000004, SI
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
 	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, (DI)
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 16(DI)
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y7, X7
+	VCVTPS2PH    $0x00, Y11, X11
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVNTPS     X5, (DI)
+	VMOVNTPS     X6, 16(DI)
 	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 48(DI)
-	VPUNPCKLBW   Y2, Y6, Y5
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y5, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y10, Y5, Y5
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 80(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 96(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 112(DI)
-	VPUNPCKLBW   Y2, Y7, Y5
-	VPUNPCKHBW   Y2, Y7, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 16(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y9, Y5, Y5
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 128(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 144(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 20(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 160(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 176(DI)
-	VPUNPCKLBW   Y2, Y8, Y5
-	VPUNPCKHBW   Y2, Y8, Y6
-	VPUNPCKLWD   Y0, Y5, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 24(R8), Y8
-	VMULPS       Y8, Y7, Y7
-	VPUNPCKHWD   Y0, Y5, Y5
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       Y8, Y5, Y5
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 192(DI)
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 208(DI)
-	VPUNPCKLWD   Y0, Y6, Y5
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS 28(R8), Y7
-	VMULPS       Y7, Y5, Y5
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y7, Y6, Y6
-	VCVTPS2PH    $0x00, Y5, X5
-	VMOVNTPS     X5, 224(DI)
-	VCVTPS2PH    $0x00, Y6, X5
-	VMOVNTPS     X5, 240(DI)
+	VMOVNTPS     X4, 48(DI)
+	VMOVNTPS     X10, 64(DI)
+	VMOVNTPS     X7, 80(DI)
+	VMOVNTPS     X11, 96(DI)
+	VMOVNTPS     X8, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4556,471 +5306,355 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
-	VBROADCASTI128 literals<>+256(SB), Y5
-	VMOVUPS        levelParams_Indexes+0(BX), Y6
-	VMOVUPS        levelParams_Indexes+64(BX), Y7
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+192(SB), Y2
+	VBROADCASTI128 literals<>+208(SB), Y3
+	VBROADCASTI128 literals<>+224(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y5
+	VPBROADCASTQ   literals<>+408(SB), Y6
+	VMOVUPS        levelParams_Dealt+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y7, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_Dealt+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
+	VPMINUB        Y6, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
-	VPERMQ         $0xd8, Y8, Y8
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y1, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
+	VPMINUB        Y6, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y7, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        levelParams_Dealt+192(BX), Y12
+	VPAND          Y12, Y9, Y9
+	VPMINUB        Y6, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y9, Y12, Y9
+	VPADDB         Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
+	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y13
+	VPSHUFB        Y13, Y12, Y12
+	VMOVUPS        levelParams_Dealt+192(BX), Y13
 	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
+	VPMINUB        Y6, Y12, Y12
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	VBROADCASTSS   (R8), Y12
-	VBROADCASTSS   (R9), Y13
-	VPSHUFB        Y2, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y3, Y8, Y15
-	VCVTDQ2PS      Y15, Y15
-	VFMADD231PS    Y12, Y15, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        Y12, (DI)
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VPSHUFB        Y4, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y5, Y8, Y8
-	VCVTDQ2PS      Y8, Y8
-	VFMADD231PS    Y12, Y8, Y13
-	VMOVAPS        Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VPSRLD         $0x10, Y14, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVUPS        Y8, 32(DI)
-	VBROADCASTSS   8(R8), Y8
-	VBROADCASTSS   8(R9), Y12
-	VPSHUFB        Y2, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y3, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VFMADD231PS    Y8, Y14, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVUPS        Y8, 64(DI)
-	VBROADCASTSS   12(R8), Y8
-	VBROADCASTSS   12(R9), Y12
-	VPSHUFB        Y4, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y5, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VFMADD231PS    Y8, Y9, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 96(DI)
-	VBROADCASTSS   16(R8), Y8
-	VBROADCASTSS   16(R9), Y9
-	VPSHUFB        Y2, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y3, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VFMADD231PS    Y8, Y13, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 128(DI)
-	VBROADCASTSS   20(R8), Y8
-	VBROADCASTSS   20(R9), Y9
-	VPSHUFB        Y4, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y5, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VFMADD231PS    Y8, Y10, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 160(DI)
-	VBROADCASTSS   24(R8), Y8
-	VBROADCASTSS   24(R9), Y9
-	VPSHUFB        Y2, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y3, Y11, Y12
-	VCVTDQ2PS      Y12, Y12
-	VFMADD231PS    Y8, Y12, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 192(DI)
-	VBROADCASTSS   28(R8), Y8
-	VBROADCASTSS   28(R9), Y9
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y5, Y11, Y11
-	VCVTDQ2PS      Y11, Y11
-	VFMADD231PS    Y8, Y11, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y9, Y12, Y9
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVUPS      Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVUPS      Y10, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y7, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_Dealt+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y1, Y9, Y9
+	VPMINUB        Y6, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
-	VPERMQ         $0xd8, Y8, Y8
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y1, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y1, Y10, Y10
+	VPMINUB        Y6, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y1, Y11, Y11
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y7, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        levelParams_Dealt+192(BX), Y12
+	VPAND          Y12, Y9, Y9
+	VPMINUB        Y6, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y9, Y12, Y9
+	VPADDB         Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
+	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y13
+	VPSHUFB        Y13, Y12, Y12
+	VMOVUPS        levelParams_Dealt+192(BX), Y13
 	VPAND          Y13, Y12, Y12
-	VPMINUB        Y1, Y12, Y12
+	VPMINUB        Y6, Y12, Y12
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	VBROADCASTSS   (R8), Y12
-	VBROADCASTSS   (R9), Y13
-	VPSHUFB        Y2, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y3, Y8, Y15
-	VCVTDQ2PS      Y15, Y15
-	VFMADD231PS    Y12, Y15, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVNTPS       Y12, (DI)
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VPSHUFB        Y4, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y5, Y8, Y8
-	VCVTDQ2PS      Y8, Y8
-	VFMADD231PS    Y12, Y8, Y13
-	VMOVAPS        Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VPSRLD         $0x10, Y14, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVNTPS       Y8, 32(DI)
-	VBROADCASTSS   8(R8), Y8
-	VBROADCASTSS   8(R9), Y12
-	VPSHUFB        Y2, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y3, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VFMADD231PS    Y8, Y14, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVNTPS       Y8, 64(DI)
-	VBROADCASTSS   12(R8), Y8
-	VBROADCASTSS   12(R9), Y12
-	VPSHUFB        Y4, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y5, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VFMADD231PS    Y8, Y9, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 96(DI)
-	VBROADCASTSS   16(R8), Y8
-	VBROADCASTSS   16(R9), Y9
-	VPSHUFB        Y2, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y3, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VFMADD231PS    Y8, Y13, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 128(DI)
-	VBROADCASTSS   20(R8), Y8
-	VBROADCASTSS   20(R9), Y9
-	VPSHUFB        Y4, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y5, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VFMADD231PS    Y8, Y10, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 160(DI)
-	VBROADCASTSS   24(R8), Y8
-	VBROADCASTSS   24(R9), Y9
-	VPSHUFB        Y2, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y3, Y11, Y12
-	VCVTDQ2PS      Y12, Y12
-	VFMADD231PS    Y8, Y12, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 192(DI)
-	VBROADCASTSS   28(R8), Y8
-	VBROADCASTSS   28(R9), Y9
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y5, Y11, Y11
-	VCVTDQ2PS      Y11, Y11
-	VFMADD231PS    Y8, Y11, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y9, Y12, Y9
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVNTPS     Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5037,446 +5671,346 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VPBROADCASTQ   literals<>+192(SB), Y3
-	VBROADCASTI128 literals<>+272(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
-	VBROADCASTI128 literals<>+336(SB), Y7
-	VMOVUPS        levelParams_Indexes+0(BX), Y8
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
+	VBROADCASTI128 literals<>+304(SB), Y6
+	VBROADCASTI128 literals<>+320(SB), Y7
+	VPBROADCASTQ   literals<>+408(SB), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VMOVUPS        levelParams_Dealt+0(BX), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y11
 	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y8, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
-	VPERMQ         $0xd8, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
+	VMOVUPS        levelParams_Dealt+0(BX), Y12
+	VPSHUFB        Y12, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y12
 	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VMOVUPS        levelParams_Dealt+64(BX), Y12
 	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VMOVUPS        levelParams_Dealt+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y8, Y11, Y11
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y8, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VMOVUPS        levelParams_Dealt+0(BX), Y13
+	VPSHUFB        Y13, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y13
+	VPSHUFB        Y13, Y10, Y10
+	VMOVUPS        levelParams_Dealt+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y8, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y8, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPSRLVD        Y14, Y12, Y12
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
+	VMOVUPS        levelParams_Dealt+0(BX), Y14
+	VPSHUFB        Y14, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y14
+	VPSRLVD        Y14, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VMOVUPS        levelParams_Dealt+64(BX), Y14
 	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VMOVUPS        levelParams_Dealt+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y8, Y13, Y13
 	VBROADCASTI128 levelParams_Levels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VPSHUFB        Y4, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y5, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSRLD         $0x10, Y15, Y13
-	VPOR           Y14, Y13, Y13
-	VMOVUPS        Y13, (DI)
-	VBROADCASTSS   4(R8), Y13
-	VPSHUFB        Y6, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y7, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y15, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VPSHUFB        Y4, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y5, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVUPS        Y9, 64(DI)
-	VBROADCASTSS   12(R8), Y9
-	VPSHUFB        Y6, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y7, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y5, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 128(DI)
-	VBROADCASTSS   20(R8), Y9
-	VPSHUFB        Y6, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y7, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VPSHUFB        Y4, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y5, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 192(DI)
-	VBROADCASTSS   28(R8), Y9
-	VPSHUFB        Y6, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y7, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VMOVUPS        levelParams_Dealt+0(BX), Y11
+	VPSHUFB        Y11, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VMOVUPS        levelParams_Indexes+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y11
 	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y8, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
-	VPERMQ         $0xd8, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
+	VMOVUPS        levelParams_Dealt+0(BX), Y12
+	VPSHUFB        Y12, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y12
 	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VMOVUPS        levelParams_Indexes+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VMOVUPS        levelParams_Dealt+64(BX), Y12
 	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VMOVUPS        levelParams_Dealt+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y8, Y11, Y11
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y8, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y11, Y11
-	VMOVUPS        levelParams_Indexes+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VMOVUPS        levelParams_Dealt+0(BX), Y13
+	VPSHUFB        Y13, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VMOVUPS        levelParams_Dealt+64(BX), Y13
+	VPSHUFB        Y13, Y10, Y10
+	VMOVUPS        levelParams_Dealt+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y8, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y8, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y14
-	VPSRLVD        Y14, Y12, Y12
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
-	VPAND          Y14, Y12, Y12
-	VMOVUPS        levelParams_Indexes+64(BX), Y14
+	VMOVUPS        levelParams_Dealt+0(BX), Y14
+	VPSHUFB        Y14, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y14
+	VPSRLVD        Y14, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VMOVUPS        levelParams_Dealt+64(BX), Y14
 	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VMOVUPS        levelParams_Dealt+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y8, Y13, Y13
 	VBROADCASTI128 levelParams_Levels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VPSHUFB        Y4, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y5, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSRLD         $0x10, Y15, Y13
-	VPOR           Y14, Y13, Y13
-	VMOVNTPS       Y13, (DI)
-	VBROADCASTSS   4(R8), Y13
-	VPSHUFB        Y6, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y7, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y15, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VPSHUFB        Y4, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y5, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVNTPS       Y9, 64(DI)
-	VBROADCASTSS   12(R8), Y9
-	VPSHUFB        Y6, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y7, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y5, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 128(DI)
-	VBROADCASTSS   20(R8), Y9
-	VPSHUFB        Y6, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y7, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VPSHUFB        Y4, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y5, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 192(DI)
-	VBROADCASTSS   28(R8), Y9
-	VPSHUFB        Y6, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y7, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5490,40 +6024,42 @@ TEXT ·scaleNibblesAndBitToFloatAVX2(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+408(SB), Y5
+	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y9
 	VPSRLVD        Y9, Y7, Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y9
 	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
 	VPADDB         Y7, Y8, Y7
@@ -5532,191 +6068,155 @@ loop:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_InOrder+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
+	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y11
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
+	VPAND          Y11, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y8, Y11, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVUPS        Y15, (DI)
-	VMOVUPS        Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 64(DI)
-	VMOVUPS        Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 128(DI)
-	VMOVUPS        Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVUPS        Y13, 192(DI)
-	VMOVUPS        Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVUPS        Y13, 256(DI)
-	VMOVUPS        Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y12, 320(DI)
-	VMOVUPS        Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVUPS        Y12, 384(DI)
-	VMOVUPS        Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y11, 448(DI)
-	VMOVUPS        Y8, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVUPS      Y15, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y9
 	VPSRLVD        Y9, Y7, Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y9
 	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
 	VPADDB         Y7, Y8, Y7
@@ -5725,209 +6225,175 @@ stream:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_InOrder+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
+	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y11
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
+	VPAND          Y11, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y8, Y11, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVNTPS       Y15, (DI)
-	VMOVNTPS       Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 64(DI)
-	VMOVNTPS       Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 128(DI)
-	VMOVNTPS       Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVNTPS       Y13, 192(DI)
-	VMOVNTPS       Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVNTPS       Y13, 256(DI)
-	VMOVNTPS       Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y12, 320(DI)
-	VMOVNTPS       Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVNTPS       Y12, 384(DI)
-	VMOVNTPS       Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y11, 448(DI)
-	VMOVNTPS       Y8, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVNTPS     Y15, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 128(DI)
+	VMOVNTPS     Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	VPBROADCASTQ levelParams_Masks+0(BX), Y7
-	VMOVUPS      levelParams_Picks+0(BX), Y8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+408(SB), Y5
+	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+64(BX), Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
+	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
@@ -5936,158 +6402,134 @@ loop:
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
+	VPSHUFB        Y6, Y10, Y10
 	VPSRLVD        Y8, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
 	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPSRLVD        Y8, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPSRLVD        Y8, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y8, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y13, Y13
+	VMOVUPS        levelParams_InOrder+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VMOVUPS        Y14, (DI)
-	VMOVUPS        Y13, 32(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVUPS        Y13, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVUPS        Y13, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VMOVUPS        Y9, 192(DI)
-	VMOVUPS        Y10, 224(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVUPS        Y11, 256(DI)
-	VMOVUPS        Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVUPS        Y9, 320(DI)
-	VMOVUPS        Y10, 352(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVUPS        Y11, 384(DI)
-	VMOVUPS        Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVUPS        Y9, 448(DI)
-	VMOVUPS        Y10, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	VPERMD         Y10, Y4, Y10
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y11, Y13
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y13, Y14
+	VSUBPS       Y1, Y14, Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y14, Y14
+	VPUNPCKHWD   Y0, Y13, Y13
+	VSUBPS       Y1, Y13, Y13
+	VMULPS       Y15, Y13, Y13
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 4(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VMOVUPS      Y13, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y12, Y11
+	VPUNPCKHBW   Y2, Y12, Y12
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 8(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VMOVUPS      Y13, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y12, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMULPS       Y13, Y11, Y11
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
+	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
@@ -6096,137 +6538,113 @@ stream:
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
+	VPSHUFB        Y6, Y10, Y10
 	VPSRLVD        Y8, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
 	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPSRLVD        Y8, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPSRLVD        Y8, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y8, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y13, Y13
+	VMOVUPS        levelParams_InOrder+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VMOVNTPS       Y14, (DI)
-	VMOVNTPS       Y13, 32(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVNTPS       Y13, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVNTPS       Y13, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VMOVNTPS       Y9, 192(DI)
-	VMOVNTPS       Y10, 224(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVNTPS       Y11, 256(DI)
-	VMOVNTPS       Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVNTPS       Y9, 320(DI)
-	VMOVNTPS       Y10, 352(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVNTPS       Y11, 384(DI)
-	VMOVNTPS       Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVNTPS       Y9, 448(DI)
-	VMOVNTPS       Y10, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	VPERMD         Y10, Y4, Y10
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y11, Y13
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y13, Y14
+	VSUBPS       Y1, Y14, Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y14, Y14
+	VPUNPCKHWD   Y0, Y13, Y13
+	VSUBPS       Y1, Y13, Y13
+	VMULPS       Y15, Y13, Y13
+	VMOVNTPS     Y14, (DI)
+	VMOVNTPS     Y13, 32(DI)
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 4(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VMOVNTPS     Y13, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y12, Y11
+	VPUNPCKHBW   Y2, Y12, Y12
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 8(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VMOVNTPS     Y13, 128(DI)
+	VMOVNTPS     Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y12, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMULPS       Y13, Y11, Y11
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6240,40 +6658,42 @@ TEXT ·scaleNibblesAndBitToHalfAVX2(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+408(SB), Y5
+	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y9
 	VPSRLVD        Y9, Y7, Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y9
 	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
 	VPADDB         Y7, Y8, Y7
@@ -6282,203 +6702,161 @@ loop:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_InOrder+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
+	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y11
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
+	VPAND          Y11, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y8, Y11, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVUPS        X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVUPS        X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVUPS      X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVUPS      X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y9
 	VPSRLVD        Y9, Y7, Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y9
 	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
 	VPADDB         Y7, Y8, Y7
@@ -6487,225 +6865,183 @@ stream:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_InOrder+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
+	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y11
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VMOVUPS        levelParams_InOrder+64(BX), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
+	VPAND          Y11, Y8, Y8
+	VPMINUB        Y5, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y8, Y11, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_InOrder+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VMOVUPS        levelParams_InOrder+64(BX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVNTPS       X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVNTPS       X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVNTPS     X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVNTPS     X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	VPBROADCASTQ levelParams_Masks+0(BX), Y7
-	VMOVUPS      levelParams_Picks+0(BX), Y8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPBROADCASTQ   literals<>+408(SB), Y5
+	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+64(BX), Y7
+	VMOVUPS        levelParams_InOrder+128(BX), Y8
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
+	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
@@ -6714,170 +7050,140 @@ loop:
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
+	VPSHUFB        Y6, Y10, Y10
 	VPSRLVD        Y8, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
 	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPSRLVD        Y8, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPSRLVD        Y8, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y8, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y13, Y13
+	VMOVUPS        levelParams_InOrder+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VCVTPS2PH      $0x00, Y14, X14
-	VMOVUPS        X14, (DI)
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 16(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 32(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 48(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 64(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 80(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 96(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 112(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVUPS        X11, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 144(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 160(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 176(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVUPS        X11, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 208(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 224(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	VPERMD         Y10, Y4, Y10
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y11, Y13
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y13, Y14
+	VSUBPS       Y1, Y14, Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y14, Y14
+	VPUNPCKHWD   Y0, Y13, Y13
+	VSUBPS       Y1, Y13, Y13
+	VMULPS       Y15, Y13, Y13
+	VCVTPS2PH    $0x00, Y14, X14
+	VMOVUPS      X14, (DI)
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, 16(DI)
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 4(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, 48(DI)
+	VPUNPCKLBW   Y2, Y12, Y11
+	VPUNPCKHBW   Y2, Y12, Y12
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 8(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, 80(DI)
+	VPUNPCKLWD   Y0, Y12, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMULPS       Y13, Y11, Y11
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, 96(DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVUPS      X11, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
+	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
 	VPADDB         Y9, Y10, Y9
@@ -6886,153 +7192,121 @@ stream:
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
+	VPSHUFB        Y6, Y10, Y10
 	VPSRLVD        Y8, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y11, Y11
+	VMOVUPS        levelParams_InOrder+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
+	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
 	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPSRLVD        Y8, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VMOVUPS        levelParams_Picks+64(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VMOVUPS        levelParams_InOrder+192(BX), Y13
+	VPAND          Y13, Y10, Y10
+	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
+	VPSHUFB        Y10, Y13, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPSRLVD        Y8, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VMOVUPS        levelParams_Picks+64(BX), Y14
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y8, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y7, Y13, Y13
+	VMOVUPS        levelParams_InOrder+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
+	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VCVTPS2PH      $0x00, Y14, X14
-	VMOVNTPS       X14, (DI)
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 16(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 32(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 48(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 64(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 80(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 96(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 112(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVNTPS       X11, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 144(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 160(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 176(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVNTPS       X11, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 208(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 224(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPADDB         Y10, Y13, Y10
+	VPERMD         Y10, Y4, Y10
+	ADDQ           $0x00000008, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y11, Y13
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y13, Y14
+	VSUBPS       Y1, Y14, Y14
+	VBROADCASTSS (R8), Y15
+	VMULPS       Y15, Y14, Y14
+	VPUNPCKHWD   Y0, Y13, Y13
+	VSUBPS       Y1, Y13, Y13
+	VMULPS       Y15, Y13, Y13
+	VCVTPS2PH    $0x00, Y14, X14
+	VMOVNTPS     X14, (DI)
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, 16(DI)
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 4(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, 48(DI)
+	VPUNPCKLBW   Y2, Y12, Y11
+	VPUNPCKHBW   Y2, Y12, Y12
+	VPUNPCKLWD   Y0, Y11, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS 8(R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y14, Y11, Y11
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, 80(DI)
+	VPUNPCKLWD   Y0, Y12, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y13
+	VMULPS       Y13, Y11, Y11
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, 96(DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVNTPS     X11, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7055,399 +7329,283 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
-	VMOVUPS        levelParams_Indexes+0(BX), Y5
-	VBROADCASTI128 levelParams_Levels+0(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+192(SB), Y2
+	VBROADCASTI128 literals<>+208(SB), Y3
+	VBROADCASTI128 literals<>+224(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y5
+	VMOVUPS        levelParams_Dealt+0(BX), Y6
+	VMOVUPS        levelParams_Dealt+128(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPSRLVD        Y9, Y8, Y8
-	VPAND          Y7, Y8, Y8
-	VPSHUFB        Y8, Y6, Y8
-	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPSRLVD        Y7, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y9, Y6, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y10, Y6, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y11, Y6, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	VBROADCASTSS   (R8), Y12
-	VBROADCASTSS   (R9), Y13
-	VPSHUFB        Y1, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y2, Y8, Y15
-	VCVTDQ2PS      Y15, Y15
-	VFMADD231PS    Y12, Y15, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        Y12, (DI)
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VPSHUFB        Y3, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y4, Y8, Y8
-	VCVTDQ2PS      Y8, Y8
-	VFMADD231PS    Y12, Y8, Y13
-	VMOVAPS        Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VPSRLD         $0x10, Y14, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVUPS        Y8, 32(DI)
-	VBROADCASTSS   8(R8), Y8
-	VBROADCASTSS   8(R9), Y12
-	VPSHUFB        Y1, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y2, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VFMADD231PS    Y8, Y14, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVUPS        Y8, 64(DI)
-	VBROADCASTSS   12(R8), Y8
-	VBROADCASTSS   12(R9), Y12
-	VPSHUFB        Y3, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y4, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VFMADD231PS    Y8, Y9, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 96(DI)
-	VBROADCASTSS   16(R8), Y8
-	VBROADCASTSS   16(R9), Y9
-	VPSHUFB        Y1, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y2, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VFMADD231PS    Y8, Y13, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 128(DI)
-	VBROADCASTSS   20(R8), Y8
-	VBROADCASTSS   20(R9), Y9
-	VPSHUFB        Y3, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y4, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VFMADD231PS    Y8, Y10, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 160(DI)
-	VBROADCASTSS   24(R8), Y8
-	VBROADCASTSS   24(R9), Y9
-	VPSHUFB        Y1, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y2, Y11, Y12
-	VCVTDQ2PS      Y12, Y12
-	VFMADD231PS    Y8, Y12, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 192(DI)
-	VBROADCASTSS   28(R8), Y8
-	VBROADCASTSS   28(R9), Y9
-	VPSHUFB        Y3, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y4, Y11, Y11
-	VCVTDQ2PS      Y11, Y11
-	VFMADD231PS    Y8, Y11, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y7, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPSRLVD        Y7, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y7, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVUPS      Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVUPS      Y10, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPSRLVD        Y9, Y8, Y8
-	VPAND          Y7, Y8, Y8
-	VPSHUFB        Y8, Y6, Y8
-	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPSRLVD        Y7, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y9, Y6, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y10, Y6, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPSHUFB        Y11, Y6, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	VBROADCASTSS   (R8), Y12
-	VBROADCASTSS   (R9), Y13
-	VPSHUFB        Y1, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y2, Y8, Y15
-	VCVTDQ2PS      Y15, Y15
-	VFMADD231PS    Y12, Y15, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSRLD         $0x10, Y14, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVNTPS       Y12, (DI)
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VPSHUFB        Y3, Y8, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMOVAPS        Y13, Y15
-	VFMADD231PS    Y12, Y14, Y15
-	VMOVAPS        Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VFMSUB231PS    Y0, Y15, Y14
-	VPSHUFB        Y4, Y8, Y8
-	VCVTDQ2PS      Y8, Y8
-	VFMADD231PS    Y12, Y8, Y13
-	VMOVAPS        Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VFMSUB231PS    Y0, Y13, Y8
-	VPSRLD         $0x10, Y14, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVNTPS       Y8, 32(DI)
-	VBROADCASTSS   8(R8), Y8
-	VBROADCASTSS   8(R9), Y12
-	VPSHUFB        Y1, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y2, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VFMADD231PS    Y8, Y14, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y12
-	VPOR           Y8, Y12, Y8
-	VMOVNTPS       Y8, 64(DI)
-	VBROADCASTSS   12(R8), Y8
-	VBROADCASTSS   12(R9), Y12
-	VPSHUFB        Y3, Y9, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMOVAPS        Y12, Y14
-	VFMADD231PS    Y8, Y13, Y14
-	VMOVAPS        Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VFMSUB231PS    Y0, Y14, Y13
-	VPSHUFB        Y4, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VFMADD231PS    Y8, Y9, Y12
-	VMOVAPS        Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VFMSUB231PS    Y0, Y12, Y8
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 96(DI)
-	VBROADCASTSS   16(R8), Y8
-	VBROADCASTSS   16(R9), Y9
-	VPSHUFB        Y1, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y2, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VFMADD231PS    Y8, Y13, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 128(DI)
-	VBROADCASTSS   20(R8), Y8
-	VBROADCASTSS   20(R9), Y9
-	VPSHUFB        Y3, Y10, Y12
-	VCVTDQ2PS      Y12, Y12
-	VMOVAPS        Y9, Y13
-	VFMADD231PS    Y8, Y12, Y13
-	VMOVAPS        Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y4, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VFMADD231PS    Y8, Y10, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 160(DI)
-	VBROADCASTSS   24(R8), Y8
-	VBROADCASTSS   24(R9), Y9
-	VPSHUFB        Y1, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y2, Y11, Y12
-	VCVTDQ2PS      Y12, Y12
-	VFMADD231PS    Y8, Y12, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 192(DI)
-	VBROADCASTSS   28(R8), Y8
-	VBROADCASTSS   28(R9), Y9
-	VPSHUFB        Y3, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMOVAPS        Y9, Y12
-	VFMADD231PS    Y8, Y10, Y12
-	VMOVAPS        Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VFMSUB231PS    Y0, Y12, Y10
-	VPSHUFB        Y4, Y11, Y11
-	VCVTDQ2PS      Y11, Y11
-	VFMADD231PS    Y8, Y11, Y9
-	VMOVAPS        Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VFMSUB231PS    Y0, Y9, Y8
-	VPSRLD         $0x10, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVNTPS       Y8, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y7, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPSRLVD        Y7, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        Y7, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R9), Y13
+	VPSHUFB      Y2, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y15
+	VCVTDQ2PS    Y15, Y15
+	VFMADD231PS  Y12, Y15, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y12, Y13, Y12
+	VMOVNTPS     Y12, (DI)
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y13, Y15
+	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y2, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y4, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVNTPS     Y10, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7464,374 +7622,274 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
-	VMOVUPS        levelParams_Indexes+0(BX), Y7
-	VBROADCASTI128 levelParams_Levels+0(BX), Y8
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
+	VBROADCASTI128 literals<>+304(SB), Y6
+	VBROADCASTI128 literals<>+320(SB), Y7
+	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
 	VPSRLVD        Y10, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPSHUFB        Y9, Y8, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VPSHUFB        Y3, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y4, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSRLD         $0x10, Y15, Y13
-	VPOR           Y14, Y13, Y13
-	VMOVUPS        Y13, (DI)
-	VBROADCASTSS   4(R8), Y13
-	VPSHUFB        Y5, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y6, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y15, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVUPS        Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VPSHUFB        Y3, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y4, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVUPS        Y9, 64(DI)
-	VBROADCASTSS   12(R8), Y9
-	VPSHUFB        Y5, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y6, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VPSHUFB        Y3, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 128(DI)
-	VBROADCASTSS   20(R8), Y9
-	VPSHUFB        Y5, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y6, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VPSHUFB        Y3, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y4, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 192(DI)
-	VBROADCASTSS   28(R8), Y9
-	VPSHUFB        Y5, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y6, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVUPS        Y9, 224(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y10
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
 	VPSRLVD        Y10, Y9, Y9
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPSHUFB        Y9, Y8, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y11
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPSHUFB        Y10, Y8, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPSHUFB        Y11, Y8, Y11
-	VPERMQ         $0xd8, Y11, Y11
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VMOVUPS        levelParams_Picks+0(BX), Y13
-	VPSRLVD        Y13, Y12, Y12
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPSHUFB        Y12, Y8, Y12
-	VPERMQ         $0xd8, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VPSHUFB        Y3, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y4, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSRLD         $0x10, Y15, Y13
-	VPOR           Y14, Y13, Y13
-	VMOVNTPS       Y13, (DI)
-	VBROADCASTSS   4(R8), Y13
-	VPSHUFB        Y5, Y9, Y14
-	VCVTDQ2PS      Y14, Y14
-	VMULPS         Y13, Y14, Y14
-	VMOVAPS        Y0, Y15
-	VFMADD231PS    Y1, Y14, Y15
-	VFMSUB231PS    Y2, Y14, Y15
-	VPSHUFB        Y6, Y9, Y9
-	VCVTDQ2PS      Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y15, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVNTPS       Y9, 32(DI)
-	VBROADCASTSS   8(R8), Y9
-	VPSHUFB        Y3, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y4, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y9
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y9, Y13
-	VFMSUB231PS    Y2, Y9, Y13
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y13, Y9, Y9
-	VMOVNTPS       Y9, 64(DI)
-	VBROADCASTSS   12(R8), Y9
-	VPSHUFB        Y5, Y10, Y13
-	VCVTDQ2PS      Y13, Y13
-	VMULPS         Y9, Y13, Y13
-	VMOVAPS        Y0, Y14
-	VFMADD231PS    Y1, Y13, Y14
-	VFMSUB231PS    Y2, Y13, Y14
-	VPSHUFB        Y6, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y14, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 96(DI)
-	VBROADCASTSS   16(R8), Y9
-	VPSHUFB        Y3, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y4, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 128(DI)
-	VBROADCASTSS   20(R8), Y9
-	VPSHUFB        Y5, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y13
-	VFMADD231PS    Y1, Y10, Y13
-	VFMSUB231PS    Y2, Y10, Y13
-	VPSHUFB        Y6, Y11, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y13, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 160(DI)
-	VBROADCASTSS   24(R8), Y9
-	VPSHUFB        Y3, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y4, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 192(DI)
-	VBROADCASTSS   28(R8), Y9
-	VPSHUFB        Y5, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y10
-	VMOVAPS        Y0, Y11
-	VFMADD231PS    Y1, Y10, Y11
-	VFMSUB231PS    Y2, Y10, Y11
-	VPSHUFB        Y6, Y12, Y10
-	VCVTDQ2PS      Y10, Y10
-	VMULPS         Y9, Y10, Y9
-	VMOVAPS        Y0, Y10
-	VFMADD231PS    Y1, Y9, Y10
-	VFMSUB231PS    Y2, Y9, Y10
-	VPSRLD         $0x10, Y11, Y9
-	VPOR           Y10, Y9, Y9
-	VMOVNTPS       Y9, 224(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y9, Y11
+	VMOVAPS        Y10, Y12
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y8, Y9, Y9
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VMOVUPS        levelParams_Dealt+128(BX), Y13
+	VPSRLVD        Y13, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y4, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y5, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y6, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y0, Y15
+	VFMADD231PS  Y1, Y14, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y7, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y4, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y5, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y11
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y6, Y12, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y11, Y13, Y13
+	VMOVAPS      Y0, Y14
+	VFMADD231PS  Y1, Y13, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSHUFB      Y7, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7845,331 +7903,261 @@ TEXT ·scaleNibblesToFloatAVX2(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesToFloatWithoutHasBiasesAVX2+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VMOVUPS      literals<>+384(SB), Y3
-	VMOVUPS      levelParams_Indexes+0(BX), Y4
-	VPBROADCASTQ levelParams_Masks+0(BX), Y5
-	VMOVUPS      levelParams_Picks+0(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y4, Y7, Y7
+	VPSHUFB        Y5, Y7, Y7
 	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
 	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y3, Y7
+	VPERMD         Y7, Y4, Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y3, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPSRLVD        Y6, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPERMD         Y10, Y3, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVUPS        Y15, (DI)
-	VMOVUPS        Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 64(DI)
-	VMOVUPS        Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 128(DI)
-	VMOVUPS        Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVUPS        Y13, 192(DI)
-	VMOVUPS        Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVUPS        Y13, 256(DI)
-	VMOVUPS        Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y12, 320(DI)
-	VMOVUPS        Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVUPS        Y12, 384(DI)
-	VMOVUPS        Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y11, 448(DI)
-	VMOVUPS        Y8, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVUPS      Y15, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y4, Y7, Y7
+	VPSHUFB        Y5, Y7, Y7
 	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
 	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y3, Y7
+	VPERMD         Y7, Y4, Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y3, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPSRLVD        Y6, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPERMD         Y10, Y3, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVNTPS       Y15, (DI)
-	VMOVNTPS       Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 64(DI)
-	VMOVNTPS       Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 128(DI)
-	VMOVNTPS       Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVNTPS       Y13, 192(DI)
-	VMOVNTPS       Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVNTPS       Y13, 256(DI)
-	VMOVNTPS       Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y12, 320(DI)
-	VMOVNTPS       Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVNTPS       Y12, 384(DI)
-	VMOVNTPS       Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y11, 448(DI)
-	VMOVNTPS       Y8, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVNTPS     Y15, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 128(DI)
+	VMOVNTPS     Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8186,265 +8174,219 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VMOVUPS        levelParams_Indexes+0(BX), Y4
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
-	VMOVUPS        levelParams_Picks+0(BX), Y6
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
-	VPERMD         Y8, Y3, Y8
+	VPERMD         Y8, Y4, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
 	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
-	VPSHUFB        Y10, Y7, Y10
-	VPERMD         Y10, Y3, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y4, Y11, Y11
-	VPSRLVD        Y6, Y11, Y11
-	VPAND          Y5, Y11, Y11
-	VPSHUFB        Y11, Y7, Y11
-	VPERMD         Y11, Y3, Y11
-	VPUNPCKLBW     Y2, Y8, Y12
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y12, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   (R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y12, Y12
-	VSUBPS         Y1, Y12, Y12
-	VMULPS         Y14, Y12, Y12
-	VMOVUPS        Y13, (DI)
-	VMOVUPS        Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VMOVUPS        Y12, 64(DI)
-	VMOVUPS        Y8, 96(DI)
-	VPUNPCKLBW     Y2, Y9, Y8
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   8(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VMOVUPS        Y12, 128(DI)
-	VMOVUPS        Y8, 160(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   12(R8), Y12
-	VMULPS         Y12, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVUPS        Y8, 192(DI)
-	VMOVUPS        Y9, 224(DI)
-	VPUNPCKLBW     Y2, Y10, Y8
-	VPUNPCKHBW     Y2, Y10, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   16(R8), Y12
-	VMULPS         Y12, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y12, Y8, Y8
-	VMOVUPS        Y10, 256(DI)
-	VMOVUPS        Y8, 288(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   20(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VMOVUPS        Y8, 320(DI)
-	VMOVUPS        Y9, 352(DI)
-	VPUNPCKLBW     Y2, Y11, Y8
-	VPUNPCKHBW     Y2, Y11, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   24(R8), Y11
-	VMULPS         Y11, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y11, Y8, Y8
-	VMOVUPS        Y10, 384(DI)
-	VMOVUPS        Y8, 416(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   28(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VMOVUPS        Y8, 448(DI)
-	VMOVUPS        Y9, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      Y10, 192(DI)
+	VMOVUPS      Y11, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
-	VPERMD         Y8, Y3, Y8
+	VPERMD         Y8, Y4, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
 	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
-	VPSHUFB        Y10, Y7, Y10
-	VPERMD         Y10, Y3, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y4, Y11, Y11
-	VPSRLVD        Y6, Y11, Y11
-	VPAND          Y5, Y11, Y11
-	VPSHUFB        Y11, Y7, Y11
-	VPERMD         Y11, Y3, Y11
-	VPUNPCKLBW     Y2, Y8, Y12
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y12, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   (R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y12, Y12
-	VSUBPS         Y1, Y12, Y12
-	VMULPS         Y14, Y12, Y12
-	VMOVNTPS       Y13, (DI)
-	VMOVNTPS       Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VMOVNTPS       Y12, 64(DI)
-	VMOVNTPS       Y8, 96(DI)
-	VPUNPCKLBW     Y2, Y9, Y8
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   8(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VMOVNTPS       Y12, 128(DI)
-	VMOVNTPS       Y8, 160(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   12(R8), Y12
-	VMULPS         Y12, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVNTPS       Y8, 192(DI)
-	VMOVNTPS       Y9, 224(DI)
-	VPUNPCKLBW     Y2, Y10, Y8
-	VPUNPCKHBW     Y2, Y10, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   16(R8), Y12
-	VMULPS         Y12, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y12, Y8, Y8
-	VMOVNTPS       Y10, 256(DI)
-	VMOVNTPS       Y8, 288(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   20(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VMOVNTPS       Y8, 320(DI)
-	VMOVNTPS       Y9, 352(DI)
-	VPUNPCKLBW     Y2, Y11, Y8
-	VPUNPCKHBW     Y2, Y11, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   24(R8), Y11
-	VMULPS         Y11, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y11, Y8, Y8
-	VMOVNTPS       Y10, 384(DI)
-	VMOVNTPS       Y8, 416(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   28(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VMOVNTPS       Y8, 448(DI)
-	VMOVNTPS       Y9, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVNTPS     Y10, 192(DI)
+	VMOVNTPS     Y11, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8458,359 +8400,275 @@ TEXT ·scaleNibblesToHalfAVX2(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesToHalfWithoutHasBiasesAVX2+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VMOVUPS      literals<>+384(SB), Y3
-	VMOVUPS      levelParams_Indexes+0(BX), Y4
-	VPBROADCASTQ levelParams_Masks+0(BX), Y5
-	VMOVUPS      levelParams_Picks+0(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y4, Y7, Y7
+	VPSHUFB        Y5, Y7, Y7
 	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
 	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y3, Y7
+	VPERMD         Y7, Y4, Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y3, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPSRLVD        Y6, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPERMD         Y10, Y3, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVUPS        X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVUPS        X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVUPS      X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVUPS      X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y4, Y7, Y7
+	VPSHUFB        Y5, Y7, Y7
 	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
 	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y3, Y7
+	VPERMD         Y7, Y4, Y7
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
 	VPSHUFB        Y8, Y9, Y8
-	VPERMD         Y8, Y3, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPSRLVD        Y6, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPERMD         Y7, Y4, Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPERMD         Y10, Y3, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVNTPS       X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVNTPS       X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y4, Y8
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVNTPS     X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVNTPS     X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8827,293 +8685,233 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VMOVUPS        levelParams_Indexes+0(BX), Y4
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
-	VMOVUPS        levelParams_Picks+0(BX), Y6
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+0(SB), Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        levelParams_InOrder+0(BX), Y5
+	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
-	PCALIGN        $0x40
-
-loop:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
-	VPERMD         Y8, Y3, Y8
+	VPERMD         Y8, Y4, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
 	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
-	VPSHUFB        Y10, Y7, Y10
-	VPERMD         Y10, Y3, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y4, Y11, Y11
-	VPSRLVD        Y6, Y11, Y11
-	VPAND          Y5, Y11, Y11
-	VPSHUFB        Y11, Y7, Y11
-	VPERMD         Y11, Y3, Y11
-	VPUNPCKLBW     Y2, Y8, Y12
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y12, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   (R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y12, Y12
-	VSUBPS         Y1, Y12, Y12
-	VMULPS         Y14, Y12, Y12
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, (DI)
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVUPS        X12, 16(DI)
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVUPS        X12, 32(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 48(DI)
-	VPUNPCKLBW     Y2, Y9, Y8
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   8(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVUPS        X12, 64(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 80(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   12(R8), Y12
-	VMULPS         Y12, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 96(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVUPS        X8, 112(DI)
-	VPUNPCKLBW     Y2, Y10, Y8
-	VPUNPCKHBW     Y2, Y10, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   16(R8), Y12
-	VMULPS         Y12, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y12, Y8, Y8
-	VCVTPS2PH      $0x00, Y10, X10
-	VMOVUPS        X10, 128(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 144(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   20(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 160(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVUPS        X8, 176(DI)
-	VPUNPCKLBW     Y2, Y11, Y8
-	VPUNPCKHBW     Y2, Y11, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   24(R8), Y11
-	VMULPS         Y11, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y11, Y8, Y8
-	VCVTPS2PH      $0x00, Y10, X10
-	VMOVUPS        X10, 192(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 208(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   28(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVUPS        X8, 224(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVUPS        X8, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVUPS      X10, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y4, Y8, Y8
+	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
-	VPERMD         Y8, Y3, Y8
+	VPERMD         Y8, Y4, Y8
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y4, Y9, Y9
+	VPSHUFB        Y5, Y9, Y9
 	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
-	VPERMD         Y9, Y3, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y4, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
-	VPAND          Y5, Y10, Y10
-	VPSHUFB        Y10, Y7, Y10
-	VPERMD         Y10, Y3, Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y4, Y11, Y11
-	VPSRLVD        Y6, Y11, Y11
-	VPAND          Y5, Y11, Y11
-	VPSHUFB        Y11, Y7, Y11
-	VPERMD         Y11, Y3, Y11
-	VPUNPCKLBW     Y2, Y8, Y12
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y12, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   (R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y12, Y12
-	VSUBPS         Y1, Y12, Y12
-	VMULPS         Y14, Y12, Y12
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, (DI)
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVNTPS       X12, 16(DI)
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   4(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVNTPS       X12, 32(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 48(DI)
-	VPUNPCKLBW     Y2, Y9, Y8
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y8, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   8(R8), Y13
-	VMULPS         Y13, Y12, Y12
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y13, Y8, Y8
-	VCVTPS2PH      $0x00, Y12, X12
-	VMOVNTPS       X12, 64(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 80(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   12(R8), Y12
-	VMULPS         Y12, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 96(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVNTPS       X8, 112(DI)
-	VPUNPCKLBW     Y2, Y10, Y8
-	VPUNPCKHBW     Y2, Y10, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   16(R8), Y12
-	VMULPS         Y12, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y12, Y8, Y8
-	VCVTPS2PH      $0x00, Y10, X10
-	VMOVNTPS       X10, 128(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 144(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   20(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 160(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVNTPS       X8, 176(DI)
-	VPUNPCKLBW     Y2, Y11, Y8
-	VPUNPCKHBW     Y2, Y11, Y9
-	VPUNPCKLWD     Y0, Y8, Y10
-	VSUBPS         Y1, Y10, Y10
-	VBROADCASTSS   24(R8), Y11
-	VMULPS         Y11, Y10, Y10
-	VPUNPCKHWD     Y0, Y8, Y8
-	VSUBPS         Y1, Y8, Y8
-	VMULPS         Y11, Y8, Y8
-	VCVTPS2PH      $0x00, Y10, X10
-	VMOVNTPS       X10, 192(DI)
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 208(DI)
-	VPUNPCKLWD     Y0, Y9, Y8
-	VSUBPS         Y1, Y8, Y8
-	VBROADCASTSS   28(R8), Y10
-	VMULPS         Y10, Y8, Y8
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y10, Y9, Y9
-	VCVTPS2PH      $0x00, Y8, X8
-	VMOVNTPS       X8, 224(DI)
-	VCVTPS2PH      $0x00, Y9, X8
-	VMOVNTPS       X8, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        Y6, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	ADDQ           $0x00000004, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVNTPS     X10, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9137,18 +8935,49 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
 	VBROADCASTI128 levelParams_Levels+0(BX), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   (R10), Y8
+	VPSRLVD        Y8, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   8(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y5, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS (R10), Y8
@@ -9158,35 +8987,25 @@ loop:
 	VPERMQ       $0xd8, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 8(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
+	VBROADCASTSS 8(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 24(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VPSHUFB      Y10, Y5, Y10
-	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VPSHUFB      Y1, Y7, Y13
+	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMOVAPS      Y12, Y14
 	VFMADD231PS  Y11, Y13, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y7, Y14
+	VPSHUFB      Y2, Y9, Y14
 	VCVTDQ2PS    Y14, Y14
 	VFMADD231PS  Y11, Y14, Y12
 	VMOVAPS      Y12, Y11
@@ -9197,148 +9016,76 @@ loop:
 	VMOVUPS      Y11, (DI)
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VPSHUFB      Y3, Y7, Y13
+	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMOVAPS      Y12, Y14
 	VFMADD231PS  Y11, Y13, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y11, Y7, Y12
-	VMOVAPS      Y12, Y7
-	VFMSUB231PS  Y0, Y12, Y7
-	VFMSUB231PS  Y0, Y12, Y7
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y7, Y11, Y7
-	VMOVUPS      Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y11
-	VPSHUFB      Y1, Y8, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y7, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y2, Y8, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y7, Y13, Y11
-	VMOVAPS      Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VPSRLD       $0x10, Y12, Y11
-	VPOR         Y7, Y11, Y7
-	VMOVUPS      Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y11
-	VPSHUFB      Y3, Y8, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y7, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y11
-	VMOVAPS      Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VPSRLD       $0x10, Y12, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 96(DI)
-	VBROADCASTSS 16(R8), Y7
-	VBROADCASTSS 16(R9), Y8
-	VPSHUFB      Y1, Y9, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y8, Y12
-	VFMADD231PS  Y7, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y7, Y12, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y11, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 128(DI)
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y8
-	VPSHUFB      Y3, Y9, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y8, Y12
-	VFMADD231PS  Y7, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y7, Y9, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y11, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 160(DI)
-	VBROADCASTSS 24(R8), Y7
-	VBROADCASTSS 24(R9), Y8
-	VPSHUFB      Y1, Y10, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y8, Y11
-	VFMADD231PS  Y7, Y9, Y11
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVUPS      Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y11
+	VPSHUFB      Y1, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSHUFB      Y2, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD231PS  Y9, Y13, Y11
 	VMOVAPS      Y11, Y9
 	VFMSUB231PS  Y0, Y11, Y9
 	VFMSUB231PS  Y0, Y11, Y9
-	VPSHUFB      Y2, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 192(DI)
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VPSHUFB      Y3, Y10, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y8, Y11
-	VFMADD231PS  Y7, Y9, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVUPS      Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y11
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y7, Y10, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 224(DI)
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS (R10), Y8
@@ -9353,30 +9100,49 @@ stream:
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 24(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VPSHUFB      Y10, Y5, Y10
-	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS (R10), Y8
+	VPSRLVD      Y8, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VPSHUFB      Y7, Y5, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 8(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VPSHUFB      Y8, Y5, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VPSHUFB      Y1, Y7, Y13
+	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMOVAPS      Y12, Y14
 	VFMADD231PS  Y11, Y13, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y7, Y14
+	VPSHUFB      Y2, Y9, Y14
 	VCVTDQ2PS    Y14, Y14
 	VFMADD231PS  Y11, Y14, Y12
 	VMOVAPS      Y12, Y11
@@ -9387,140 +9153,66 @@ stream:
 	VMOVNTPS     Y11, (DI)
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VPSHUFB      Y3, Y7, Y13
+	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMOVAPS      Y12, Y14
 	VFMADD231PS  Y11, Y13, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y11, Y7, Y12
-	VMOVAPS      Y12, Y7
-	VFMSUB231PS  Y0, Y12, Y7
-	VFMSUB231PS  Y0, Y12, Y7
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y7, Y11, Y7
-	VMOVNTPS     Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y11
-	VPSHUFB      Y1, Y8, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y7, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y2, Y8, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y7, Y13, Y11
-	VMOVAPS      Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VPSRLD       $0x10, Y12, Y11
-	VPOR         Y7, Y11, Y7
-	VMOVNTPS     Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y11
-	VPSHUFB      Y3, Y8, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y7, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y11
-	VMOVAPS      Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VFMSUB231PS  Y0, Y11, Y7
-	VPSRLD       $0x10, Y12, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 96(DI)
-	VBROADCASTSS 16(R8), Y7
-	VBROADCASTSS 16(R9), Y8
-	VPSHUFB      Y1, Y9, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y8, Y12
-	VFMADD231PS  Y7, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y7, Y12, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y11, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 128(DI)
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R9), Y8
-	VPSHUFB      Y3, Y9, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y8, Y12
-	VFMADD231PS  Y7, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y7, Y9, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y11, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 160(DI)
-	VBROADCASTSS 24(R8), Y7
-	VBROADCASTSS 24(R9), Y8
-	VPSHUFB      Y1, Y10, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y8, Y11
-	VFMADD231PS  Y7, Y9, Y11
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVNTPS     Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y11
+	VPSHUFB      Y1, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSHUFB      Y2, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD231PS  Y9, Y13, Y11
 	VMOVAPS      Y11, Y9
 	VFMSUB231PS  Y0, Y11, Y9
 	VFMSUB231PS  Y0, Y11, Y9
-	VPSHUFB      Y2, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 192(DI)
-	VBROADCASTSS 28(R8), Y7
-	VBROADCASTSS 28(R9), Y8
-	VPSHUFB      Y3, Y10, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMOVAPS      Y8, Y11
-	VFMADD231PS  Y7, Y9, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVNTPS     Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y11
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y7, Y10, Y8
-	VMOVAPS      Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VFMSUB231PS  Y0, Y8, Y7
-	VPSRLD       $0x10, Y9, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 224(DI)
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -9540,20 +9232,51 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
+	VBROADCASTI128 literals<>+304(SB), Y5
+	VBROADCASTI128 literals<>+320(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   (R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y8, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   8(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPAND          Y8, Y10, Y10
+	VPSHUFB        Y10, Y7, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	VBROADCASTSS (R10), Y10
@@ -9563,33 +9286,23 @@ loop:
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
+	VBROADCASTSS 8(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 24(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y9, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y9, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y0, Y14
@@ -9599,134 +9312,70 @@ loop:
 	VPOR         Y14, Y13, Y13
 	VMOVUPS      Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y9, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y13, Y9, Y9
+	VPSHUFB      Y6, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y15, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y10, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y9
+	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVUPS      Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y4, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 128(DI)
-	VBROADCASTSS 20(R8), Y9
-	VPSHUFB      Y5, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y6, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VPSHUFB      Y3, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y4, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 192(DI)
-	VBROADCASTSS 28(R8), Y9
-	VPSHUFB      Y5, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y6, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 224(DI)
+	VPSHUFB      Y6, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	VBROADCASTSS (R10), Y10
@@ -9741,28 +9390,47 @@ stream:
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 24(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS (R10), Y10
+	VPSRLVD      Y10, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VPSHUFB      Y9, Y7, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 8(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VPSHUFB      Y10, Y7, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y9, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y9, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y0, Y14
@@ -9772,126 +9440,60 @@ stream:
 	VPOR         Y14, Y13, Y13
 	VMOVNTPS     Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y9, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y13, Y9, Y9
+	VPSHUFB      Y6, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y15, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y10, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y9
+	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y4, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 128(DI)
-	VBROADCASTSS 20(R8), Y9
-	VPSHUFB      Y5, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y6, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VPSHUFB      Y3, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y4, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 192(DI)
-	VBROADCASTSS 28(R8), Y9
-	VPSHUFB      Y5, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y6, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 224(DI)
+	VPSHUFB      Y6, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -9917,17 +9519,48 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   (R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   8(R10), Y8
+	VPSRLVD        Y8, Y7, Y7
+	VPAND          Y4, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VPERMD         Y7, Y3, Y7
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y7, Y9
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
 	VBROADCASTSS (R10), Y7
@@ -9937,27 +9570,17 @@ loop:
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
+	VBROADCASTSS 8(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y8, Y10
+	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
@@ -9970,118 +9593,64 @@ loop:
 	VFMADD231PS  Y12, Y10, Y11
 	VMOVUPS      Y14, (DI)
 	VMOVUPS      Y11, 32(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
 	VMOVUPS      Y13, 64(DI)
 	VMOVUPS      Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLBW   Y2, Y9, Y8
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
 	VMOVUPS      Y13, 128(DI)
 	VMOVUPS      Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKLWD   Y0, Y9, Y8
+	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
 	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y6, Y12
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VMOVUPS      Y12, 192(DI)
-	VMOVUPS      Y7, 224(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 16(R9), Y11
-	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y10, Y6, Y8
-	VMOVUPS      Y12, 256(DI)
-	VMOVUPS      Y8, 288(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y8, Y6, Y11
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y11, 320(DI)
-	VMOVUPS      Y7, 352(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
+	VPUNPCKHWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y8, Y11
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y6, Y8
-	VMOVUPS      Y11, 384(DI)
-	VMOVUPS      Y8, 416(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y6, Y10
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y10, 448(DI)
-	VMOVUPS      Y7, 480(DI)
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y8, Y9
+	VMOVUPS      Y12, 192(DI)
+	VMOVUPS      Y9, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
 	VBROADCASTSS (R10), Y7
@@ -10096,22 +9665,41 @@ stream:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y7, Y9
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS (R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y4, Y6, Y6
+	VPSHUFB      Y6, Y5, Y6
+	VPERMD       Y6, Y3, Y6
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 8(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y4, Y7, Y7
+	VPSHUFB      Y7, Y5, Y7
+	VPERMD       Y7, Y3, Y7
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y8, Y10
+	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
@@ -10124,106 +9712,52 @@ stream:
 	VFMADD231PS  Y12, Y10, Y11
 	VMOVNTPS     Y14, (DI)
 	VMOVNTPS     Y11, 32(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
 	VMOVNTPS     Y13, 64(DI)
 	VMOVNTPS     Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLBW   Y2, Y9, Y8
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
 	VMOVNTPS     Y13, 128(DI)
 	VMOVNTPS     Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKLWD   Y0, Y9, Y8
+	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
 	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y6, Y12
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VMOVNTPS     Y12, 192(DI)
-	VMOVNTPS     Y7, 224(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 16(R9), Y11
-	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y10, Y6, Y8
-	VMOVNTPS     Y12, 256(DI)
-	VMOVNTPS     Y8, 288(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y8, Y6, Y11
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVNTPS     Y11, 320(DI)
-	VMOVNTPS     Y7, 352(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
+	VPUNPCKHWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y8, Y11
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y6, Y8
-	VMOVNTPS     Y11, 384(DI)
-	VMOVNTPS     Y8, 416(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y6, Y10
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVNTPS     Y10, 448(DI)
-	VMOVNTPS     Y7, 480(DI)
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y8, Y9
+	VMOVNTPS     Y12, 192(DI)
+	VMOVNTPS     Y9, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -10243,263 +9777,247 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y5
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y4
+	VPSRLVD        Y5, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
+	VPSRLVD        Y4, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
+	VPAND          Y5, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPAND          Y4, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y4
+	VPSHUFB        Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPSHUFB        Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
-	VPSRLVD      Y7, Y6, Y6
-	VPAND        Y4, Y6, Y6
-	VPSHUFB      Y6, Y5, Y6
-	VPERMD       Y6, Y3, Y6
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VPSHUFB      Y7, Y5, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y10, Y11
-	VSUBPS       Y1, Y11, Y11
+loop_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y7
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y6
+	VPSRLVD        Y7, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPSRLVD        Y6, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPAND          Y7, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	VPAND          Y6, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPSHUFB        Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPSHUFB        Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
 	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y12, Y10, Y10
-	VMOVUPS      Y11, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 4(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
 	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y6, 96(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y4, 96(DI)
 	VMOVUPS      Y10, 128(DI)
-	VMOVUPS      Y6, 160(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVUPS      Y6, 192(DI)
-	VMOVUPS      Y7, 224(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VMULPS       Y10, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y10, Y6, Y6
-	VMOVUPS      Y8, 256(DI)
-	VMOVUPS      Y6, 288(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VMOVUPS      Y6, 320(DI)
-	VMOVUPS      Y7, 352(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VMOVUPS      Y8, 384(DI)
-	VMOVUPS      Y6, 416(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VMOVUPS      Y6, 448(DI)
-	VMOVUPS      Y7, 480(DI)
+	VMOVUPS      Y7, 160(DI)
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
-	VPSRLVD      Y7, Y6, Y6
-	VPAND        Y4, Y6, Y6
-	VPSHUFB      Y6, Y5, Y6
-	VPERMD       Y6, Y3, Y6
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VPSHUFB      Y7, Y5, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y10, Y11
-	VSUBPS       Y1, Y11, Y11
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y5
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y4
+	VPSRLVD        Y5, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
+	VPSRLVD        Y4, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
+	VPAND          Y5, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPAND          Y4, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y4
+	VPSHUFB        Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPSHUFB        Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y7
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y6
+	VPSRLVD        Y7, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPSRLVD        Y6, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPAND          Y7, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	VPAND          Y6, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPSHUFB        Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPSHUFB        Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
 	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y12, Y10, Y10
-	VMOVNTPS     Y11, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 4(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
 	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y6, 96(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y4, 96(DI)
 	VMOVNTPS     Y10, 128(DI)
-	VMOVNTPS     Y6, 160(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVNTPS     Y6, 192(DI)
-	VMOVNTPS     Y7, 224(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VMULPS       Y10, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y10, Y6, Y6
-	VMOVNTPS     Y8, 256(DI)
-	VMOVNTPS     Y6, 288(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VMOVNTPS     Y6, 320(DI)
-	VMOVNTPS     Y7, 352(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VMOVNTPS     Y8, 384(DI)
-	VMOVNTPS     Y6, 416(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VMOVNTPS     Y6, 448(DI)
-	VMOVNTPS     Y7, 480(DI)
+	VMOVNTPS     Y7, 160(DI)
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -10525,17 +10043,48 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   (R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPAND          Y4, Y6, Y6
+	VPSHUFB        Y6, Y5, Y6
+	VPERMD         Y6, Y3, Y6
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   8(R10), Y8
+	VPSRLVD        Y8, Y7, Y7
+	VPAND          Y4, Y7, Y7
+	VPSHUFB        Y7, Y5, Y7
+	VPERMD         Y7, Y3, Y7
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y7, Y9
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
 	VBROADCASTSS (R10), Y7
@@ -10545,27 +10094,17 @@ loop:
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
+	VBROADCASTSS 8(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y8, Y10
+	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
@@ -10580,128 +10119,68 @@ loop:
 	VMOVUPS      X10, (DI)
 	VCVTPS2PH    $0x00, Y11, X10
 	VMOVUPS      X10, 16(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
-	VCVTPS2PH    $0x00, Y13, X6
-	VMOVUPS      X6, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVUPS      X6, 48(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
+	VCVTPS2PH    $0x00, Y13, X8
+	VMOVUPS      X8, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X8
+	VMOVUPS      X8, 48(DI)
+	VPUNPCKLBW   Y2, Y9, Y8
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
-	VCVTPS2PH    $0x00, Y13, X6
-	VMOVUPS      X6, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVUPS      X6, 80(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
+	VFMADD231PS  Y11, Y8, Y10
+	VCVTPS2PH    $0x00, Y13, X8
+	VMOVUPS      X8, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X8
+	VMOVUPS      X8, 80(DI)
+	VPUNPCKLWD   Y0, Y9, Y8
+	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
 	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y6, Y12
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VCVTPS2PH    $0x00, Y12, X6
-	VMOVUPS      X6, 96(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 112(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 16(R9), Y11
-	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y10, Y6, Y8
-	VCVTPS2PH    $0x00, Y12, X6
-	VMOVUPS      X6, 128(DI)
-	VCVTPS2PH    $0x00, Y8, X6
-	VMOVUPS      X6, 144(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y8, Y6, Y11
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VCVTPS2PH    $0x00, Y11, X6
-	VMOVUPS      X6, 160(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 176(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
+	VPUNPCKHWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y8, Y11
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y6, Y8
-	VCVTPS2PH    $0x00, Y11, X6
-	VMOVUPS      X6, 192(DI)
-	VCVTPS2PH    $0x00, Y8, X6
-	VMOVUPS      X6, 208(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y6, Y10
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVUPS      X6, 224(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 240(DI)
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y8, Y9
+	VCVTPS2PH    $0x00, Y12, X8
+	VMOVUPS      X8, 96(DI)
+	VCVTPS2PH    $0x00, Y9, X8
+	VMOVUPS      X8, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
 	VBROADCASTSS (R10), Y7
@@ -10716,22 +10195,41 @@ stream:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y7, Y9
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS (R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y4, Y6, Y6
+	VPSHUFB      Y6, Y5, Y6
+	VPERMD       Y6, Y3, Y6
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 8(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y4, Y7, Y7
+	VPSHUFB      Y7, Y5, Y7
+	VPERMD       Y7, Y3, Y7
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y8, Y10
+	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
@@ -10746,120 +10244,58 @@ stream:
 	VMOVNTPS     X10, (DI)
 	VCVTPS2PH    $0x00, Y11, X10
 	VMOVNTPS     X10, 16(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
-	VCVTPS2PH    $0x00, Y13, X6
-	VMOVNTPS     X6, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVNTPS     X6, 48(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
+	VFMADD231PS  Y11, Y8, Y10
+	VCVTPS2PH    $0x00, Y13, X8
+	VMOVNTPS     X8, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X8
+	VMOVNTPS     X8, 48(DI)
+	VPUNPCKLBW   Y2, Y9, Y8
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
 	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y6, Y10
-	VCVTPS2PH    $0x00, Y13, X6
-	VMOVNTPS     X6, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVNTPS     X6, 80(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
+	VFMADD231PS  Y11, Y8, Y10
+	VCVTPS2PH    $0x00, Y13, X8
+	VMOVNTPS     X8, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X8
+	VMOVNTPS     X8, 80(DI)
+	VPUNPCKLWD   Y0, Y9, Y8
+	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
 	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y6, Y12
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VCVTPS2PH    $0x00, Y12, X6
-	VMOVNTPS     X6, 96(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 112(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 16(R9), Y11
-	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y10, Y6, Y8
-	VCVTPS2PH    $0x00, Y12, X6
-	VMOVNTPS     X6, 128(DI)
-	VCVTPS2PH    $0x00, Y8, X6
-	VMOVNTPS     X6, 144(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y8, Y6, Y11
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VCVTPS2PH    $0x00, Y11, X6
-	VMOVNTPS     X6, 160(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 176(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
+	VPUNPCKHWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VBROADCASTSS 24(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y8, Y11
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y6, Y8
-	VCVTPS2PH    $0x00, Y11, X6
-	VMOVNTPS     X6, 192(DI)
-	VCVTPS2PH    $0x00, Y8, X6
-	VMOVNTPS     X6, 208(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y8, Y6, Y10
-	VPUNPCKHWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMOVAPS      Y9, Y7
-	VFMADD231PS  Y8, Y6, Y7
-	VCVTPS2PH    $0x00, Y10, X6
-	VMOVNTPS     X6, 224(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 240(DI)
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y8, Y9
+	VCVTPS2PH    $0x00, Y12, X8
+	VMOVNTPS     X8, 96(DI)
+	VCVTPS2PH    $0x00, Y9, X8
+	VMOVNTPS     X8, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -10879,1817 +10315,263 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y5
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y4
+	VPSRLVD        Y5, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
+	VPSRLVD        Y4, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
+	VPAND          Y5, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPAND          Y4, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y4
+	VPSHUFB        Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPSHUFB        Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
-	VPSRLVD      Y7, Y6, Y6
-	VPAND        Y4, Y6, Y6
-	VPSHUFB      Y6, Y5, Y6
-	VPERMD       Y6, Y3, Y6
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VPSHUFB      Y7, Y5, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y10, Y11
-	VSUBPS       Y1, Y11, Y11
+loop_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y7
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y6
+	VPSRLVD        Y7, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPSRLVD        Y6, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPAND          Y7, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	VPAND          Y6, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPSHUFB        Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPSHUFB        Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
 	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y12, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
+	VCVTPS2PH    $0x00, Y10, X10
+	VCVTPS2PH    $0x00, Y7, X7
 	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 16(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 4(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 32(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 48(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VCVTPS2PH    $0x00, Y10, X10
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVUPS      X5, (DI)
+	VMOVUPS      X6, 16(DI)
+	VMOVUPS      X9, 32(DI)
+	VMOVUPS      X4, 48(DI)
 	VMOVUPS      X10, 64(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 80(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 96(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 112(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VMULPS       Y10, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y10, Y6, Y6
-	VCVTPS2PH    $0x00, Y8, X8
-	VMOVUPS      X8, 128(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 144(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 160(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 176(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VCVTPS2PH    $0x00, Y8, X8
-	VMOVUPS      X8, 192(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 208(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVUPS      X6, 224(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVUPS      X6, 240(DI)
+	VMOVUPS      X7, 80(DI)
+	VMOVUPS      X11, 96(DI)
+	VMOVUPS      X8, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
-	VPSRLVD      Y7, Y6, Y6
-	VPAND        Y4, Y6, Y6
-	VPSHUFB      Y6, Y5, Y6
-	VPERMD       Y6, Y3, Y6
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VPSHUFB      Y7, Y5, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VPSHUFB      Y8, Y5, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 24(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPERMD       Y9, Y3, Y9
-	VPUNPCKLBW   Y2, Y6, Y10
-	VPUNPCKHBW   Y2, Y6, Y6
-	VPUNPCKLWD   Y0, Y10, Y11
-	VSUBPS       Y1, Y11, Y11
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y5
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y4
+	VPSRLVD        Y5, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y5
+	VPSRLVD        Y4, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
+	VPAND          Y5, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
+	VPAND          Y4, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y4
+	VPSHUFB        Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPSHUFB        Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTSS   (R10), Y7
+	VMOVUPS        (DX)(R11*1), Y3
+	VBROADCASTSS   8(R10), Y6
+	VPSRLVD        Y7, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPSRLVD        Y6, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
+	VPAND          Y7, Y2, Y2
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	VPAND          Y6, Y3, Y3
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPSHUFB        Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPSHUFB        Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000010, R10
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
+	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
 	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y12, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
+	VCVTPS2PH    $0x00, Y10, X10
+	VCVTPS2PH    $0x00, Y7, X7
 	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 16(DI)
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 4(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 32(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 48(DI)
-	VPUNPCKLBW   Y2, Y7, Y6
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y6, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y11, Y6, Y6
-	VCVTPS2PH    $0x00, Y10, X10
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVNTPS     X5, (DI)
+	VMOVNTPS     X6, 16(DI)
+	VMOVNTPS     X9, 32(DI)
+	VMOVNTPS     X4, 48(DI)
 	VMOVNTPS     X10, 64(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 80(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 96(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 112(DI)
-	VPUNPCKLBW   Y2, Y8, Y6
-	VPUNPCKHBW   Y2, Y8, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 16(R8), Y10
-	VMULPS       Y10, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y10, Y6, Y6
-	VCVTPS2PH    $0x00, Y8, X8
-	VMOVNTPS     X8, 128(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 144(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 20(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 160(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 176(DI)
-	VPUNPCKLBW   Y2, Y9, Y6
-	VPUNPCKHBW   Y2, Y9, Y7
-	VPUNPCKLWD   Y0, Y6, Y8
-	VSUBPS       Y1, Y8, Y8
-	VBROADCASTSS 24(R8), Y9
-	VMULPS       Y9, Y8, Y8
-	VPUNPCKHWD   Y0, Y6, Y6
-	VSUBPS       Y1, Y6, Y6
-	VMULPS       Y9, Y6, Y6
-	VCVTPS2PH    $0x00, Y8, X8
-	VMOVNTPS     X8, 192(DI)
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 208(DI)
-	VPUNPCKLWD   Y0, Y7, Y6
-	VSUBPS       Y1, Y6, Y6
-	VBROADCASTSS 28(R8), Y8
-	VMULPS       Y8, Y6, Y6
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VCVTPS2PH    $0x00, Y6, X6
-	VMOVNTPS     X6, 224(DI)
-	VCVTPS2PH    $0x00, Y7, X6
-	VMOVNTPS     X6, 240(DI)
+	VMOVNTPS     X7, 80(DI)
+	VMOVNTPS     X11, 96(DI)
+	VMOVNTPS     X8, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToFloatAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·scaleTwoBitsToFloatWithoutHasBiasesAVX2+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPMINUB        Y3, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
-	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVUPS        Y15, (DI)
-	VMOVUPS        Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 64(DI)
-	VMOVUPS        Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVUPS        Y14, 128(DI)
-	VMOVUPS        Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVUPS        Y13, 192(DI)
-	VMOVUPS        Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVUPS        Y13, 256(DI)
-	VMOVUPS        Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y12, 320(DI)
-	VMOVUPS        Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVUPS        Y12, 384(DI)
-	VMOVUPS        Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVUPS        Y11, 448(DI)
-	VMOVUPS        Y8, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPMINUB        Y3, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
-	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VMOVNTPS       Y15, (DI)
-	VMOVNTPS       Y12, 32(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 64(DI)
-	VMOVNTPS       Y11, 96(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VMOVNTPS       Y14, 128(DI)
-	VMOVNTPS       Y11, 160(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VMOVNTPS       Y13, 192(DI)
-	VMOVNTPS       Y8, 224(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VMOVNTPS       Y13, 256(DI)
-	VMOVNTPS       Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y12, 320(DI)
-	VMOVNTPS       Y8, 352(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VMOVNTPS       Y12, 384(DI)
-	VMOVNTPS       Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VMOVNTPS       Y11, 448(DI)
-	VMOVNTPS       Y8, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	VMOVUPS      levelParams_Picks+0(BX), Y7
-	VMOVUPS      levelParams_Picks+64(BX), Y8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VPAND          Y8, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VMOVUPS        Y14, (DI)
-	VMOVUPS        Y13, 32(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVUPS        Y13, 64(DI)
-	VMOVUPS        Y9, 96(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVUPS        Y13, 128(DI)
-	VMOVUPS        Y9, 160(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VMOVUPS        Y9, 192(DI)
-	VMOVUPS        Y10, 224(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVUPS        Y11, 256(DI)
-	VMOVUPS        Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVUPS        Y9, 320(DI)
-	VMOVUPS        Y10, 352(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVUPS        Y11, 384(DI)
-	VMOVUPS        Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVUPS        Y9, 448(DI)
-	VMOVUPS        Y10, 480(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	PREFETCHT0     256(DI)(R13*1)
-	PREFETCHT0     320(DI)(R13*1)
-	PREFETCHT0     384(DI)(R13*1)
-	PREFETCHT0     448(DI)(R13*1)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VPAND          Y8, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VMOVNTPS       Y14, (DI)
-	VMOVNTPS       Y13, 32(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVNTPS       Y13, 64(DI)
-	VMOVNTPS       Y9, 96(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VMOVNTPS       Y13, 128(DI)
-	VMOVNTPS       Y9, 160(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VMOVNTPS       Y9, 192(DI)
-	VMOVNTPS       Y10, 224(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VMOVNTPS       Y11, 256(DI)
-	VMOVNTPS       Y9, 288(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVNTPS       Y9, 320(DI)
-	VMOVNTPS       Y10, 352(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VMOVNTPS       Y11, 384(DI)
-	VMOVNTPS       Y9, 416(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VMOVNTPS       Y9, 448(DI)
-	VMOVNTPS       Y10, 480(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000200, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToHalfAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToHalfAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·scaleTwoBitsToHalfWithoutHasBiasesAVX2+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPMINUB        Y3, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
-	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVUPS        X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVUPS        X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVUPS        X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVUPS        X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVUPS        X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVUPS        X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVUPS        X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVUPS        X7, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y7, Y7
-	VMOVUPS        levelParams_Picks+0(BX), Y9
-	VPAND          Y9, Y7, Y7
-	VPMINUB        Y3, Y7, Y7
-	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Picks+64(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y8, Y8
-	VMOVUPS        levelParams_Picks+0(BX), Y10
-	VPAND          Y10, Y8, Y8
-	VPMINUB        Y3, Y8, Y8
-	VPSHUFB        Y6, Y9, Y9
-	VMOVUPS        levelParams_Picks+64(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
-	VPERMD         Y8, Y4, Y8
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VMOVUPS        levelParams_Picks+0(BX), Y11
-	VPAND          Y11, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VMOVUPS        levelParams_Picks+64(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VMOVUPS        levelParams_Picks+0(BX), Y12
-	VPAND          Y12, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VMOVUPS        levelParams_Picks+64(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	VPUNPCKLBW     Y2, Y7, Y11
-	VPUNPCKHBW     Y2, Y7, Y7
-	VPUNPCKLWD     Y0, Y11, Y12
-	VSUBPS         Y1, Y12, Y12
-	VBROADCASTSS   (R8), Y13
-	VBROADCASTSS   (R9), Y14
-	VMOVAPS        Y14, Y15
-	VFMADD231PS    Y13, Y12, Y15
-	VPUNPCKHWD     Y0, Y11, Y11
-	VSUBPS         Y1, Y11, Y11
-	VMOVAPS        Y14, Y12
-	VFMADD231PS    Y13, Y11, Y12
-	VCVTPS2PH      $0x00, Y15, X11
-	VMOVNTPS       X11, (DI)
-	VCVTPS2PH      $0x00, Y12, X11
-	VMOVNTPS       X11, 16(DI)
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   4(R8), Y12
-	VBROADCASTSS   4(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 32(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 48(DI)
-	VPUNPCKLBW     Y2, Y8, Y7
-	VPUNPCKHBW     Y2, Y8, Y8
-	VPUNPCKLWD     Y0, Y7, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   8(R8), Y12
-	VBROADCASTSS   8(R9), Y13
-	VMOVAPS        Y13, Y14
-	VFMADD231PS    Y12, Y11, Y14
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y13, Y11
-	VFMADD231PS    Y12, Y7, Y11
-	VCVTPS2PH      $0x00, Y14, X7
-	VMOVNTPS       X7, 64(DI)
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 80(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   12(R8), Y11
-	VBROADCASTSS   12(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y7, Y13
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y8
-	VFMADD231PS    Y11, Y7, Y8
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 96(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 112(DI)
-	VPUNPCKLBW     Y2, Y9, Y7
-	VPUNPCKHBW     Y2, Y9, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   16(R8), Y11
-	VBROADCASTSS   16(R9), Y12
-	VMOVAPS        Y12, Y13
-	VFMADD231PS    Y11, Y9, Y13
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y12, Y9
-	VFMADD231PS    Y11, Y7, Y9
-	VCVTPS2PH      $0x00, Y13, X7
-	VMOVNTPS       X7, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 144(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   20(R8), Y9
-	VBROADCASTSS   20(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y9, Y7, Y12
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 160(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 176(DI)
-	VPUNPCKLBW     Y2, Y10, Y7
-	VPUNPCKHBW     Y2, Y10, Y8
-	VPUNPCKLWD     Y0, Y7, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   24(R8), Y10
-	VBROADCASTSS   24(R9), Y11
-	VMOVAPS        Y11, Y12
-	VFMADD231PS    Y10, Y9, Y12
-	VPUNPCKHWD     Y0, Y7, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y11, Y9
-	VFMADD231PS    Y10, Y7, Y9
-	VCVTPS2PH      $0x00, Y12, X7
-	VMOVNTPS       X7, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X7
-	VMOVNTPS       X7, 208(DI)
-	VPUNPCKLWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VBROADCASTSS   28(R8), Y9
-	VBROADCASTSS   28(R9), Y10
-	VMOVAPS        Y10, Y11
-	VFMADD231PS    Y9, Y7, Y11
-	VPUNPCKHWD     Y0, Y8, Y7
-	VSUBPS         Y1, Y7, Y7
-	VMOVAPS        Y10, Y8
-	VFMADD231PS    Y9, Y7, Y8
-	VCVTPS2PH      $0x00, Y11, X7
-	VMOVNTPS       X7, 224(DI)
-	VCVTPS2PH      $0x00, Y8, X7
-	VMOVNTPS       X7, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000020, R9
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+416(SB), Y0
-	VPBROADCASTQ literals<>+424(SB), Y1
-	VPBROADCASTQ literals<>+8(SB), Y2
-	VPBROADCASTQ literals<>+192(SB), Y3
-	VMOVUPS      literals<>+384(SB), Y4
-	VMOVUPS      levelParams_Indexes+0(BX), Y5
-	VMOVUPS      levelParams_Indexes+64(BX), Y6
-	VMOVUPS      levelParams_Picks+0(BX), Y7
-	VMOVUPS      levelParams_Picks+64(BX), Y8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VPAND          Y8, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VCVTPS2PH      $0x00, Y14, X14
-	VMOVUPS        X14, (DI)
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 16(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 32(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 48(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVUPS        X13, 64(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 80(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 96(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 112(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVUPS        X11, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 144(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 160(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 176(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVUPS        X11, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 208(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVUPS        X9, 224(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVUPS        X9, 240(DI)
-	PREFETCHT0     (DI)(R13*1)
-	PREFETCHT0     64(DI)(R13*1)
-	PREFETCHT0     128(DI)(R13*1)
-	PREFETCHT0     192(DI)(R13*1)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPMINUB        Y3, Y9, Y9
-	VPSHUFB        Y6, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMD         Y9, Y4, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPMINUB        Y3, Y10, Y10
-	VPSHUFB        Y6, Y11, Y11
-	VPAND          Y8, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
-	VPERMD         Y10, Y4, Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y5, Y11, Y11
-	VPAND          Y7, Y11, Y11
-	VPMINUB        Y3, Y11, Y11
-	VPSHUFB        Y6, Y12, Y12
-	VPAND          Y8, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y11, Y12, Y11
-	VPERMD         Y11, Y4, Y11
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y5, Y12, Y12
-	VPAND          Y7, Y12, Y12
-	VPMINUB        Y3, Y12, Y12
-	VPSHUFB        Y6, Y13, Y13
-	VPAND          Y8, Y13, Y13
-	VPMINUB        Y3, Y13, Y13
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y12, Y13, Y12
-	VPERMD         Y12, Y4, Y12
-	VPUNPCKLBW     Y2, Y9, Y13
-	VPUNPCKHBW     Y2, Y9, Y9
-	VPUNPCKLWD     Y0, Y13, Y14
-	VSUBPS         Y1, Y14, Y14
-	VBROADCASTSS   (R8), Y15
-	VMULPS         Y15, Y14, Y14
-	VPUNPCKHWD     Y0, Y13, Y13
-	VSUBPS         Y1, Y13, Y13
-	VMULPS         Y15, Y13, Y13
-	VCVTPS2PH      $0x00, Y14, X14
-	VMOVNTPS       X14, (DI)
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 16(DI)
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   4(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 32(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 48(DI)
-	VPUNPCKLBW     Y2, Y10, Y9
-	VPUNPCKHBW     Y2, Y10, Y10
-	VPUNPCKLWD     Y0, Y9, Y13
-	VSUBPS         Y1, Y13, Y13
-	VBROADCASTSS   8(R8), Y14
-	VMULPS         Y14, Y13, Y13
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y14, Y9, Y9
-	VCVTPS2PH      $0x00, Y13, X13
-	VMOVNTPS       X13, 64(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 80(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   12(R8), Y13
-	VMULPS         Y13, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y13, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 96(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 112(DI)
-	VPUNPCKLBW     Y2, Y11, Y9
-	VPUNPCKHBW     Y2, Y11, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   16(R8), Y13
-	VMULPS         Y13, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y13, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVNTPS       X11, 128(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 144(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   20(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 160(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 176(DI)
-	VPUNPCKLBW     Y2, Y12, Y9
-	VPUNPCKHBW     Y2, Y12, Y10
-	VPUNPCKLWD     Y0, Y9, Y11
-	VSUBPS         Y1, Y11, Y11
-	VBROADCASTSS   24(R8), Y12
-	VMULPS         Y12, Y11, Y11
-	VPUNPCKHWD     Y0, Y9, Y9
-	VSUBPS         Y1, Y9, Y9
-	VMULPS         Y12, Y9, Y9
-	VCVTPS2PH      $0x00, Y11, X11
-	VMOVNTPS       X11, 192(DI)
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 208(DI)
-	VPUNPCKLWD     Y0, Y10, Y9
-	VSUBPS         Y1, Y9, Y9
-	VBROADCASTSS   28(R8), Y11
-	VMULPS         Y11, Y9, Y9
-	VPUNPCKHWD     Y0, Y10, Y10
-	VSUBPS         Y1, Y10, Y10
-	VMULPS         Y11, Y10, Y10
-	VCVTPS2PH      $0x00, Y9, X9
-	VMOVNTPS       X9, 224(DI)
-	VCVTPS2PH      $0x00, Y10, X9
-	VMOVNTPS       X9, 240(DI)
-	LEAQ           (DI)(R13*1), R11
-	ORQ            $0x00000fff, R11
-	PREFETCHT0     (R11)
-	ADDQ           $0x00000100, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000020, R8
-	CMPQ           DI, CX
-	JB             stream
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12713,28 +10595,71 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
 	VBROADCASTI128 levelParams_Levels+0(BX), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   (R10), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPAND          Y6, Y8, Y8
+	VBROADCASTSS   4(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y7, Y9, Y9
+	VPSHUFB        Y9, Y5, Y9
+	VPADDB         Y8, Y9, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   8(R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VBROADCASTSS   12(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPAND          Y7, Y10, Y10
+	VPSHUFB        Y10, Y5, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y9, Y11
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y10
-	VPSRLVD      Y10, Y8, Y8
+	VBROADCASTSS (R10), Y12
+	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 4(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
+	VBROADCASTSS 4(R10), Y12
+	VPSRLVD      Y12, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPSHUFB      Y9, Y5, Y9
 	VPADDB       Y8, Y9, Y8
@@ -12742,52 +10667,30 @@ loop:
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 12(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPSHUFB      Y10, Y5, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VBROADCASTSS 20(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPSHUFB      Y11, Y5, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 24(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y6, Y11, Y11
-	VBROADCASTSS 28(R10), Y13
+	VBROADCASTSS 8(R10), Y13
+	VPSRLVD      Y13, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VBROADCASTSS 12(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPAND        Y7, Y12, Y12
 	VPSHUFB      Y12, Y5, Y12
-	VPADDB       Y11, Y12, Y11
-	VPERMQ       $0xd8, Y11, Y11
+	VPADDB       Y9, Y12, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y1, Y8, Y14
+	VPSHUFB      Y1, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMOVAPS      Y13, Y15
 	VFMADD231PS  Y12, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y2, Y8, Y15
+	VPSHUFB      Y2, Y10, Y15
 	VCVTDQ2PS    Y15, Y15
 	VFMADD231PS  Y12, Y15, Y13
 	VMOVAPS      Y13, Y12
@@ -12798,148 +10701,76 @@ loop:
 	VMOVUPS      Y12, (DI)
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y3, Y8, Y14
+	VPSHUFB      Y3, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMOVAPS      Y13, Y15
 	VFMADD231PS  Y12, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y12, Y8, Y13
-	VMOVAPS      Y13, Y8
-	VFMSUB231PS  Y0, Y13, Y8
-	VFMSUB231PS  Y0, Y13, Y8
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y8, Y12, Y8
-	VMOVUPS      Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y1, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y8, Y14, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y8, Y12, Y8
-	VMOVUPS      Y8, 64(DI)
-	VBROADCASTSS 12(R8), Y8
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y3, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y8, Y9, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVUPS      Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VBROADCASTSS 16(R9), Y9
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y9, Y13
-	VFMADD231PS  Y8, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y2, Y10, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y8, Y13, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVUPS      Y8, 128(DI)
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y9
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y9, Y13
-	VFMADD231PS  Y8, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y8, Y10, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVUPS      Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VPSHUFB      Y1, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y12
-	VFMADD231PS  Y8, Y10, Y12
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y1, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y2, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
 	VMOVAPS      Y12, Y10
 	VFMSUB231PS  Y0, Y12, Y10
 	VFMSUB231PS  Y0, Y12, Y10
-	VPSHUFB      Y2, Y11, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y8, Y12, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVUPS      Y8, 192(DI)
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y12
-	VFMADD231PS  Y8, Y10, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVUPS      Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y3, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
 	VPSHUFB      Y4, Y11, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVUPS      Y8, 224(DI)
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVUPS      Y10, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      2(SI), R11
@@ -12966,42 +10797,61 @@ stream:
 	VPSHUFB      Y10, Y5, Y10
 	VPADDB       Y9, Y10, Y9
 	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VBROADCASTSS 20(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y7, Y11, Y11
-	VPSHUFB      Y11, Y5, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      14(SI), R11
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y9, Y11
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS (R10), Y12
+	VPSRLVD      Y12, Y8, Y8
+	VPAND        Y6, Y8, Y8
+	VBROADCASTSS 4(R10), Y12
+	VPSRLVD      Y12, Y9, Y9
+	VPAND        Y7, Y9, Y9
+	VPSHUFB      Y9, Y5, Y9
+	VPADDB       Y8, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 24(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y6, Y11, Y11
-	VBROADCASTSS 28(R10), Y13
+	VBROADCASTSS 8(R10), Y13
+	VPSRLVD      Y13, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VBROADCASTSS 12(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPAND        Y7, Y12, Y12
 	VPSHUFB      Y12, Y5, Y12
-	VPADDB       Y11, Y12, Y11
-	VPERMQ       $0xd8, Y11, Y11
+	VPADDB       Y9, Y12, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y1, Y8, Y14
+	VPSHUFB      Y1, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMOVAPS      Y13, Y15
 	VFMADD231PS  Y12, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y2, Y8, Y15
+	VPSHUFB      Y2, Y10, Y15
 	VCVTDQ2PS    Y15, Y15
 	VFMADD231PS  Y12, Y15, Y13
 	VMOVAPS      Y13, Y12
@@ -13012,140 +10862,66 @@ stream:
 	VMOVNTPS     Y12, (DI)
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y3, Y8, Y14
+	VPSHUFB      Y3, Y10, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMOVAPS      Y13, Y15
 	VFMADD231PS  Y12, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y12, Y8, Y13
-	VMOVAPS      Y13, Y8
-	VFMSUB231PS  Y0, Y13, Y8
-	VFMSUB231PS  Y0, Y13, Y8
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y8, Y12, Y8
-	VMOVNTPS     Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y1, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y8, Y14, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y8, Y12, Y8
-	VMOVNTPS     Y8, 64(DI)
-	VBROADCASTSS 12(R8), Y8
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y3, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y8, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y8, Y9, Y12
-	VMOVAPS      Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VFMSUB231PS  Y0, Y12, Y8
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVNTPS     Y8, 96(DI)
-	VBROADCASTSS 16(R8), Y8
-	VBROADCASTSS 16(R9), Y9
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y9, Y13
-	VFMADD231PS  Y8, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y2, Y10, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y8, Y13, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVNTPS     Y8, 128(DI)
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 20(R9), Y9
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y9, Y13
-	VFMADD231PS  Y8, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y8, Y10, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVNTPS     Y8, 160(DI)
-	VBROADCASTSS 24(R8), Y8
-	VBROADCASTSS 24(R9), Y9
-	VPSHUFB      Y1, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y12
-	VFMADD231PS  Y8, Y10, Y12
+	VFMADD231PS  Y12, Y10, Y13
+	VMOVAPS      Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VFMSUB231PS  Y0, Y13, Y10
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 32(DI)
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y1, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y2, Y11, Y14
+	VCVTDQ2PS    Y14, Y14
+	VFMADD231PS  Y10, Y14, Y12
 	VMOVAPS      Y12, Y10
 	VFMSUB231PS  Y0, Y12, Y10
 	VFMSUB231PS  Y0, Y12, Y10
-	VPSHUFB      Y2, Y11, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y8, Y12, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVNTPS     Y8, 192(DI)
-	VBROADCASTSS 28(R8), Y8
-	VBROADCASTSS 28(R9), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y12
-	VFMADD231PS  Y8, Y10, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y10, Y12, Y10
+	VMOVNTPS     Y10, 64(DI)
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y3, Y11, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
 	VPSHUFB      Y4, Y11, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y8, Y11, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y8, Y9, Y8
-	VMOVNTPS     Y8, 224(DI)
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVAPS      Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VFMSUB231PS  Y0, Y12, Y10
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y10, Y11, Y10
+	VMOVNTPS     Y10, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -13165,84 +10941,105 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+272(SB), Y1
+	VPBROADCASTQ   literals<>+280(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
+	VBROADCASTI128 literals<>+304(SB), Y5
+	VBROADCASTI128 literals<>+320(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y8, Y9, Y9
+	VBROADCASTSS   4(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPSHUFB        Y10, Y7, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   8(R10), Y12
+	VPSRLVD        Y12, Y10, Y10
+	VPAND          Y8, Y10, Y10
+	VBROADCASTSS   12(R10), Y12
+	VPSRLVD        Y12, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
+	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y11, Y7, Y11
+	VPADDB         Y10, Y11, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
-	VPSRLVD      Y11, Y9, Y9
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+8(BX), Y13
+	VPAND        Y13, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPADDB       Y9, Y10, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y7, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
 	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	VPADDB       Y10, Y13, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y9, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y9, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y0, Y14
@@ -13252,134 +11049,70 @@ loop:
 	VPOR         Y14, Y13, Y13
 	VMOVUPS      Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y9, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y13, Y9, Y9
+	VPSHUFB      Y6, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y15, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y10, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y9
+	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVUPS      Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y4, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 128(DI)
-	VBROADCASTSS 20(R8), Y9
-	VPSHUFB      Y5, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y6, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VPSHUFB      Y3, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y4, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 192(DI)
-	VBROADCASTSS 28(R8), Y9
-	VPSHUFB      Y5, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y6, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 224(DI)
+	VPSHUFB      Y6, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
@@ -13408,42 +11141,61 @@ stream:
 	VPSHUFB      Y11, Y7, Y11
 	VPADDB       Y10, Y11, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 16(R10), Y13
-	VPSRLVD      Y13, Y11, Y11
-	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 20(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y9, Y11
+	VMOVAPS      Y10, Y12
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS (R10), Y13
+	VPSRLVD      Y13, Y9, Y9
+	VPAND        Y8, Y9, Y9
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y12, Y12
-	VPSHUFB      Y12, Y7, Y12
-	VPADDB       Y11, Y12, Y11
-	VPERMQ       $0xd8, Y11, Y11
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	MOVWQZX      14(SI), R11
+	VPAND        Y13, Y10, Y10
+	VPSHUFB      Y10, Y7, Y10
+	VPADDB       Y9, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 24(R10), Y14
-	VPSRLVD      Y14, Y12, Y12
-	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y10, Y10
+	VPAND        Y8, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
 	VPSHUFB      Y13, Y7, Y13
-	VPADDB       Y12, Y13, Y12
-	VPERMQ       $0xd8, Y12, Y12
+	VPADDB       Y10, Y13, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y9, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y9, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y0, Y14
@@ -13453,126 +11205,60 @@ stream:
 	VPOR         Y14, Y13, Y13
 	VMOVNTPS     Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y9, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y0, Y15
 	VFMADD231PS  Y1, Y14, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y13, Y9, Y9
+	VPSHUFB      Y6, Y11, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y15, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y15, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y10, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y9
+	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y9, Y13
-	VFMSUB231PS  Y2, Y9, Y13
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y13, Y9, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y13
+	VFMADD231PS  Y1, Y11, Y13
+	VFMSUB231PS  Y2, Y11, Y13
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y9, Y13, Y13
+	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y0, Y14
 	VFMADD231PS  Y1, Y13, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 96(DI)
-	VBROADCASTSS 16(R8), Y9
-	VPSHUFB      Y3, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y4, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 128(DI)
-	VBROADCASTSS 20(R8), Y9
-	VPSHUFB      Y5, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y13
-	VFMADD231PS  Y1, Y10, Y13
-	VFMSUB231PS  Y2, Y10, Y13
-	VPSHUFB      Y6, Y11, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 160(DI)
-	VBROADCASTSS 24(R8), Y9
-	VPSHUFB      Y3, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y4, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 192(DI)
-	VBROADCASTSS 28(R8), Y9
-	VPSHUFB      Y5, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y10
-	VMOVAPS      Y0, Y11
-	VFMADD231PS  Y1, Y10, Y11
-	VFMSUB231PS  Y2, Y10, Y11
-	VPSHUFB      Y6, Y12, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 224(DI)
+	VPSHUFB      Y6, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -13598,27 +11284,70 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y4, Y7, Y7
+	VBROADCASTSS   4(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPAND          Y5, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y3, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   8(R10), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPAND          Y4, Y8, Y8
+	VBROADCASTSS   12(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y6, Y9
+	VPADDB         Y8, Y9, Y8
+	VPERMD         Y8, Y3, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
+	VBROADCASTSS (R10), Y11
+	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
 	VPADDB       Y7, Y8, Y7
@@ -13626,44 +11355,22 @@ loop:
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
+	VBROADCASTSS 8(R10), Y12
+	VPSRLVD      Y12, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
+	VPADDB       Y8, Y11, Y8
+	VPERMD       Y8, Y3, Y8
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
@@ -13676,118 +11383,64 @@ loop:
 	VFMADD231PS  Y13, Y11, Y12
 	VMOVUPS      Y15, (DI)
 	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
 	VMOVUPS      Y14, 64(DI)
 	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 8(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
 	VMOVUPS      Y14, 128(DI)
 	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 12(R8), Y11
 	VBROADCASTSS 12(R9), Y12
 	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y7, Y13
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y8
-	VFMADD231PS  Y11, Y7, Y8
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y8, 224(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 16(R9), Y12
-	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y9
-	VFMADD231PS  Y11, Y7, Y9
-	VMOVUPS      Y13, 256(DI)
-	VMOVUPS      Y9, 288(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y9, Y7, Y12
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVUPS      Y12, 320(DI)
-	VMOVUPS      Y8, 352(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
+	VPUNPCKHWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VBROADCASTSS 24(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVUPS      Y12, 384(DI)
-	VMOVUPS      Y9, 416(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVUPS      Y11, 448(DI)
-	VMOVUPS      Y8, 480(DI)
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y10, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
@@ -13814,34 +11467,53 @@ stream:
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS (R10), Y11
+	VPSRLVD      Y11, Y7, Y7
+	VPAND        Y4, Y7, Y7
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VPSHUFB      Y8, Y6, Y8
+	VPADDB       Y7, Y8, Y7
+	VPERMD       Y7, Y3, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
+	VBROADCASTSS 8(R10), Y12
+	VPSRLVD      Y12, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
+	VPADDB       Y8, Y11, Y8
+	VPERMD       Y8, Y3, Y8
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
@@ -13854,106 +11526,52 @@ stream:
 	VFMADD231PS  Y13, Y11, Y12
 	VMOVNTPS     Y15, (DI)
 	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
 	VMOVNTPS     Y14, 64(DI)
 	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 8(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
 	VMOVNTPS     Y14, 128(DI)
 	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 12(R8), Y11
 	VBROADCASTSS 12(R9), Y12
 	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y7, Y13
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y8
-	VFMADD231PS  Y11, Y7, Y8
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y8, 224(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 16(R9), Y12
-	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y9
-	VFMADD231PS  Y11, Y7, Y9
-	VMOVNTPS     Y13, 256(DI)
-	VMOVNTPS     Y9, 288(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y9, Y7, Y12
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVNTPS     Y12, 320(DI)
-	VMOVNTPS     Y8, 352(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
+	VPUNPCKHWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VBROADCASTSS 24(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVNTPS     Y12, 384(DI)
-	VMOVNTPS     Y9, 416(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVNTPS     Y11, 448(DI)
-	VMOVNTPS     Y8, 480(DI)
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -13973,312 +11591,303 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y7
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   12(R10), Y6
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y7, Y5, Y5
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VBROADCASTSS   8(R10), Y7
+	VPSRLVD        Y6, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y6
+	VPSRLVD        Y9, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y5, Y5
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSRLVD        Y7, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y6, Y4, Y4
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPAND          Y9, Y2, Y2
+	VPSHUFB        Y5, Y8, Y5
+	VPAND          Y7, Y3, Y3
+	VPSHUFB        Y4, Y6, Y4
+	VPADDB         Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPADDB         Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y5, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y11, Y11
+loop_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y9
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   12(R10), Y8
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y9, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VBROADCASTSS   8(R10), Y9
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPSRLVD        Y11, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y10, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
+	VPSRLVD        Y9, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y6, Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPAND          Y11, Y2, Y2
+	VPSHUFB        Y7, Y10, Y7
+	VPAND          Y9, Y3, Y3
+	VPSHUFB        Y6, Y8, Y6
+	VPADDB         Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPADDB         Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
 	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y7, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VMOVUPS      Y11, 128(DI)
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y4, 96(DI)
+	VMOVUPS      Y10, 128(DI)
 	VMOVUPS      Y7, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y11, Y8, Y8
-	VMOVUPS      Y7, 192(DI)
+	VMOVUPS      Y11, 192(DI)
 	VMOVUPS      Y8, 224(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VMULPS       Y11, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y11, Y7, Y7
-	VMOVUPS      Y9, 256(DI)
-	VMOVUPS      Y7, 288(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVUPS      Y7, 320(DI)
-	VMOVUPS      Y8, 352(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVUPS      Y9, 384(DI)
-	VMOVUPS      Y7, 416(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVUPS      Y7, 448(DI)
-	VMOVUPS      Y8, 480(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
-	PREFETCHT0   256(DI)(R13*1)
-	PREFETCHT0   320(DI)(R13*1)
-	PREFETCHT0   384(DI)(R13*1)
-	PREFETCHT0   448(DI)(R13*1)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y5, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y11, Y11
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y7
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   12(R10), Y6
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y7, Y5, Y5
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VBROADCASTSS   8(R10), Y7
+	VPSRLVD        Y6, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y6
+	VPSRLVD        Y9, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y5, Y5
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSRLVD        Y7, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y6, Y4, Y4
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPAND          Y9, Y2, Y2
+	VPSHUFB        Y5, Y8, Y5
+	VPAND          Y7, Y3, Y3
+	VPSHUFB        Y4, Y6, Y4
+	VPADDB         Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPADDB         Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y9
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   12(R10), Y8
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y9, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VBROADCASTSS   8(R10), Y9
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPSRLVD        Y11, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y10, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
+	VPSRLVD        Y9, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y6, Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPAND          Y11, Y2, Y2
+	VPSHUFB        Y7, Y10, Y7
+	VPAND          Y9, Y3, Y3
+	VPSHUFB        Y6, Y8, Y6
+	VPADDB         Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPADDB         Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
 	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y7, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VMOVNTPS     Y11, 128(DI)
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y4, 96(DI)
+	VMOVNTPS     Y10, 128(DI)
 	VMOVNTPS     Y7, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y11, Y8, Y8
-	VMOVNTPS     Y7, 192(DI)
+	VMOVNTPS     Y11, 192(DI)
 	VMOVNTPS     Y8, 224(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VMULPS       Y11, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y11, Y7, Y7
-	VMOVNTPS     Y9, 256(DI)
-	VMOVNTPS     Y7, 288(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVNTPS     Y7, 320(DI)
-	VMOVNTPS     Y8, 352(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVNTPS     Y9, 384(DI)
-	VMOVNTPS     Y7, 416(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVNTPS     Y7, 448(DI)
-	VMOVNTPS     Y8, 480(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -14304,27 +11913,70 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y4, Y7, Y7
+	VBROADCASTSS   4(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPAND          Y5, Y8, Y8
+	VPSHUFB        Y8, Y6, Y8
+	VPADDB         Y7, Y8, Y7
+	VPERMD         Y7, Y3, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   8(R10), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPAND          Y4, Y8, Y8
+	VBROADCASTSS   12(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSHUFB        Y9, Y6, Y9
+	VPADDB         Y8, Y9, Y8
+	VPERMD         Y8, Y3, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
+	VBROADCASTSS (R10), Y11
+	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
 	VPADDB       Y7, Y8, Y7
@@ -14332,44 +11984,22 @@ loop:
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
+	VBROADCASTSS 8(R10), Y12
+	VPSRLVD      Y12, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
+	VPADDB       Y8, Y11, Y8
+	VPERMD       Y8, Y3, Y8
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
@@ -14384,128 +12014,68 @@ loop:
 	VMOVUPS      X11, (DI)
 	VCVTPS2PH    $0x00, Y12, X11
 	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
-	VCVTPS2PH    $0x00, Y14, X7
-	VMOVUPS      X7, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVUPS      X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 8(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
-	VCVTPS2PH    $0x00, Y14, X7
-	VMOVUPS      X7, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVUPS      X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 12(R8), Y11
 	VBROADCASTSS 12(R9), Y12
 	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y7, Y13
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y8
-	VFMADD231PS  Y11, Y7, Y8
-	VCVTPS2PH    $0x00, Y13, X7
-	VMOVUPS      X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 112(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 16(R9), Y12
-	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y9
-	VFMADD231PS  Y11, Y7, Y9
-	VCVTPS2PH    $0x00, Y13, X7
-	VMOVUPS      X7, 128(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVUPS      X7, 144(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y9, Y7, Y12
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 160(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 176(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
+	VPUNPCKHWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VBROADCASTSS 24(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 192(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVUPS      X7, 208(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVUPS      X7, 224(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 240(DI)
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
@@ -14532,34 +12102,53 @@ stream:
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y7, Y9
+	VMOVAPS      Y8, Y10
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS (R10), Y11
+	VPSRLVD      Y11, Y7, Y7
+	VPAND        Y4, Y7, Y7
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VPSHUFB      Y8, Y6, Y8
+	VPADDB       Y7, Y8, Y7
+	VPERMD       Y7, Y3, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
+	VBROADCASTSS 8(R10), Y12
+	VPSRLVD      Y12, Y8, Y8
+	VPAND        Y4, Y8, Y8
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
+	VPADDB       Y8, Y11, Y8
+	VPERMD       Y8, Y3, Y8
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000010, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
@@ -14574,120 +12163,58 @@ stream:
 	VMOVNTPS     X11, (DI)
 	VCVTPS2PH    $0x00, Y12, X11
 	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 4(R8), Y12
 	VBROADCASTSS 4(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
-	VCVTPS2PH    $0x00, Y14, X7
-	VMOVNTPS     X7, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVNTPS     X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 8(R9), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
 	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y7, Y11
-	VCVTPS2PH    $0x00, Y14, X7
-	VMOVNTPS     X7, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVNTPS     X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 12(R8), Y11
 	VBROADCASTSS 12(R9), Y12
 	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y7, Y13
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y8
-	VFMADD231PS  Y11, Y7, Y8
-	VCVTPS2PH    $0x00, Y13, X7
-	VMOVNTPS     X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 112(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 16(R9), Y12
-	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y12, Y9
-	VFMADD231PS  Y11, Y7, Y9
-	VCVTPS2PH    $0x00, Y13, X7
-	VMOVNTPS     X7, 128(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVNTPS     X7, 144(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VBROADCASTSS 20(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y9, Y7, Y12
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 160(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 176(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
+	VPUNPCKHWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VBROADCASTSS 24(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 192(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVNTPS     X7, 208(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VBROADCASTSS 28(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVNTPS     X7, 224(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 240(DI)
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -14707,347 +12234,324 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+416(SB), Y0
-	VPBROADCASTQ   literals<>+424(SB), Y1
-	VPBROADCASTQ   literals<>+8(SB), Y2
-	VMOVUPS        literals<>+384(SB), Y3
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y7
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   12(R10), Y6
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y7, Y5, Y5
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VBROADCASTSS   8(R10), Y7
+	VPSRLVD        Y6, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y6
+	VPSRLVD        Y9, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y5, Y5
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSRLVD        Y7, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y6, Y4, Y4
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPAND          Y9, Y2, Y2
+	VPSHUFB        Y5, Y8, Y5
+	VPAND          Y7, Y3, Y3
+	VPSHUFB        Y4, Y6, Y4
+	VPADDB         Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPADDB         Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
-loop:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y5, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, (DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y11, Y11
+loop_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y9
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   12(R10), Y8
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y9, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VBROADCASTSS   8(R10), Y9
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPSRLVD        Y11, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y10, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
+	VPSRLVD        Y9, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y6, Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPAND          Y11, Y2, Y2
+	VPSHUFB        Y7, Y10, Y7
+	VPAND          Y9, Y3, Y3
+	VPSHUFB        Y6, Y8, Y6
+	VPADDB         Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPADDB         Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+
+loop_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
 	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 32(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 64(DI)
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
+	VCVTPS2PH    $0x00, Y10, X10
 	VCVTPS2PH    $0x00, Y7, X7
+	VCVTPS2PH    $0x00, Y11, X11
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVUPS      X5, (DI)
+	VMOVUPS      X6, 16(DI)
+	VMOVUPS      X9, 32(DI)
+	VMOVUPS      X4, 48(DI)
+	VMOVUPS      X10, 64(DI)
 	VMOVUPS      X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y11, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 112(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VMULPS       Y11, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y11, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 128(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 144(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 160(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 176(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 192(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 208(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 224(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 240(DI)
+	VMOVUPS      X11, 96(DI)
+	VMOVUPS      X8, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
-	VPSRLVD      Y9, Y7, Y7
-	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
-	VPERMD       Y7, Y3, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y5, Y9, Y9
-	VPSHUFB      Y9, Y6, Y9
-	VPADDB       Y8, Y9, Y8
-	VPERMD       Y8, Y3, Y8
-	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y4, Y9, Y9
-	VBROADCASTSS 20(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y5, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMD       Y9, Y3, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 24(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y4, Y10, Y10
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPAND        Y5, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPERMD       Y10, Y3, Y10
-	VPUNPCKLBW   Y2, Y7, Y11
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, (DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y11, Y11
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y7
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   12(R10), Y6
+	VBROADCASTSS   (R10), Y9
+	VPSRLVD        Y7, Y5, Y5
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VBROADCASTSS   8(R10), Y7
+	VPSRLVD        Y6, Y4, Y4
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y6
+	VPSRLVD        Y9, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y5, Y5
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPSRLVD        Y7, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y6, Y4, Y4
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
+	VPAND          Y9, Y2, Y2
+	VPSHUFB        Y5, Y8, Y5
+	VPAND          Y7, Y3, Y3
+	VPSHUFB        Y4, Y6, Y4
+	VPADDB         Y2, Y5, Y2
+	VMOVUPS        literals<>+352(SB), Y5
+	VPADDB         Y3, Y4, Y3
+	VMOVUPS        literals<>+352(SB), Y4
+	VPERMD         Y2, Y5, Y2
+	VPERMD         Y3, Y4, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y2, Y4
+	VMOVAPS        Y3, Y5
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y3
+	MOVWQZX        6(SI), R11
+	VBROADCASTSS   4(R10), Y9
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   12(R10), Y8
+	VBROADCASTSS   (R10), Y11
+	VPSRLVD        Y9, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VBROADCASTSS   8(R10), Y9
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPSRLVD        Y11, Y2, Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y10, Y7, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
+	VPSRLVD        Y9, Y3, Y3
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y8, Y6, Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
+	VPAND          Y11, Y2, Y2
+	VPSHUFB        Y7, Y10, Y7
+	VPAND          Y9, Y3, Y3
+	VPSHUFB        Y6, Y8, Y6
+	VPADDB         Y2, Y7, Y2
+	VMOVUPS        literals<>+352(SB), Y7
+	VPADDB         Y3, Y6, Y3
+	VMOVUPS        literals<>+352(SB), Y6
+	VPERMD         Y2, Y7, Y2
+	VPERMD         Y3, Y6, Y3
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R10
+
+stream_rest:
+	VPBROADCASTQ literals<>+32(SB), Y6
+	VPBROADCASTQ literals<>+32(SB), Y7
+	VPBROADCASTQ literals<>+32(SB), Y8
+	VPBROADCASTQ literals<>+32(SB), Y9
+	VPUNPCKLBW   Y6, Y4, Y6
+	VPUNPCKHBW   Y7, Y4, Y4
+	VPUNPCKLBW   Y8, Y5, Y7
+	VPUNPCKHBW   Y9, Y5, Y8
+	VPUNPCKLWD   Y0, Y6, Y5
+	VPUNPCKHWD   Y0, Y6, Y6
+	VPUNPCKLWD   Y0, Y4, Y9
+	VPUNPCKHWD   Y0, Y4, Y4
+	VPUNPCKLWD   Y0, Y7, Y10
 	VPUNPCKHWD   Y0, Y7, Y7
+	VPUNPCKLWD   Y0, Y8, Y11
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS (R8), Y12
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y13
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 32(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VMULPS       Y12, Y11, Y11
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y12, Y7, Y7
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 64(DI)
+	VBROADCASTSS 12(R8), Y15
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y15, Y11, Y11
+	VMULPS       Y15, Y8, Y8
+	VCVTPS2PH    $0x00, Y5, X5
+	VCVTPS2PH    $0x00, Y6, X6
+	VCVTPS2PH    $0x00, Y9, X9
+	VCVTPS2PH    $0x00, Y4, X4
+	VCVTPS2PH    $0x00, Y10, X10
 	VCVTPS2PH    $0x00, Y7, X7
+	VCVTPS2PH    $0x00, Y11, X11
+	VCVTPS2PH    $0x00, Y8, X8
+	VMOVNTPS     X5, (DI)
+	VMOVNTPS     X6, 16(DI)
+	VMOVNTPS     X9, 32(DI)
+	VMOVNTPS     X4, 48(DI)
+	VMOVNTPS     X10, 64(DI)
 	VMOVNTPS     X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y11, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 112(DI)
-	VPUNPCKLBW   Y2, Y9, Y7
-	VPUNPCKHBW   Y2, Y9, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 16(R8), Y11
-	VMULPS       Y11, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y11, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 128(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 144(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 160(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 176(DI)
-	VPUNPCKLBW   Y2, Y10, Y7
-	VPUNPCKHBW   Y2, Y10, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 24(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 192(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 208(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 28(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 224(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 240(DI)
+	VMOVNTPS     X11, 96(DI)
+	VMOVNTPS     X8, 112(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R10
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x4780000047800000
-DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+8(SB)/8, $0x4780000047800000
 DATA literals<>+16(SB)/8, $0x0e0a06020c080400
 DATA literals<>+24(SB)/8, $0x0f0b07030d090501
 DATA literals<>+32(SB)/8, $0x0000000000000000
@@ -15070,34 +12574,32 @@ DATA literals<>+160(SB)/8, $0x0000000600000002
 DATA literals<>+168(SB)/8, $0x0000000700000003
 DATA literals<>+176(SB)/8, $0x0000000600000002
 DATA literals<>+184(SB)/8, $0x0000000700000003
-DATA literals<>+192(SB)/8, $0x0101010101010101
-DATA literals<>+200(SB)/8, $0x0000000000000000
-DATA literals<>+208(SB)/8, $0x8080800280808000
-DATA literals<>+216(SB)/8, $0x8080800680808004
-DATA literals<>+224(SB)/8, $0x8080800380808001
-DATA literals<>+232(SB)/8, $0x8080800780808005
-DATA literals<>+240(SB)/8, $0x8080800a80808008
-DATA literals<>+248(SB)/8, $0x8080800e8080800c
-DATA literals<>+256(SB)/8, $0x8080800b80808009
-DATA literals<>+264(SB)/8, $0x8080800f8080800d
-DATA literals<>+272(SB)/8, $0x0280808000808080
-DATA literals<>+280(SB)/8, $0x0680808004808080
-DATA literals<>+288(SB)/8, $0x3b7fff003b7fff00
-DATA literals<>+296(SB)/8, $0x3b8000003b800000
-DATA literals<>+304(SB)/8, $0x0380808001808080
-DATA literals<>+312(SB)/8, $0x0780808005808080
-DATA literals<>+320(SB)/8, $0x0a80808008808080
-DATA literals<>+328(SB)/8, $0x0e8080800c808080
-DATA literals<>+336(SB)/8, $0x0b80808009808080
-DATA literals<>+344(SB)/8, $0x0f8080800d808080
-DATA literals<>+352(SB)/8, $0x8080808080808080
-DATA literals<>+360(SB)/8, $0x0000000000000000
-DATA literals<>+368(SB)/8, $0x0000000000000000
-DATA literals<>+376(SB)/8, $0x0000000000000000
-DATA literals<>+384(SB)/8, $0x0000000200000000
-DATA literals<>+392(SB)/8, $0x0000000600000004
-DATA literals<>+400(SB)/8, $0x0000000300000001
-DATA literals<>+408(SB)/8, $0x0000000700000005
-DATA literals<>+416(SB)/8, $0x4b004b004b004b00
-DATA literals<>+424(SB)/8, $0x4b0000804b000080
-GLOBL literals<>(SB), RODATA|NOPTR, $432
+DATA literals<>+192(SB)/8, $0x8080800280808000
+DATA literals<>+200(SB)/8, $0x8080800680808004
+DATA literals<>+208(SB)/8, $0x8080800380808001
+DATA literals<>+216(SB)/8, $0x8080800780808005
+DATA literals<>+224(SB)/8, $0x8080800a80808008
+DATA literals<>+232(SB)/8, $0x8080800e8080800c
+DATA literals<>+240(SB)/8, $0x8080800b80808009
+DATA literals<>+248(SB)/8, $0x8080800f8080800d
+DATA literals<>+256(SB)/8, $0x0280808000808080
+DATA literals<>+264(SB)/8, $0x0680808004808080
+DATA literals<>+272(SB)/8, $0x3b7fff003b7fff00
+DATA literals<>+280(SB)/8, $0x3b8000003b800000
+DATA literals<>+288(SB)/8, $0x0380808001808080
+DATA literals<>+296(SB)/8, $0x0780808005808080
+DATA literals<>+304(SB)/8, $0x0a80808008808080
+DATA literals<>+312(SB)/8, $0x0e8080800c808080
+DATA literals<>+320(SB)/8, $0x0b80808009808080
+DATA literals<>+328(SB)/8, $0x0f8080800d808080
+DATA literals<>+336(SB)/8, $0x0000000000000000
+DATA literals<>+344(SB)/8, $0x0000000000000000
+DATA literals<>+352(SB)/8, $0x0000000200000000
+DATA literals<>+360(SB)/8, $0x0000000600000004
+DATA literals<>+368(SB)/8, $0x0000000300000001
+DATA literals<>+376(SB)/8, $0x0000000700000005
+DATA literals<>+384(SB)/8, $0x4b004b004b004b00
+DATA literals<>+392(SB)/8, $0x4b0000804b000080
+DATA literals<>+400(SB)/8, $0x8080808080808080
+DATA literals<>+408(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $416

@@ -176,8 +176,13 @@ loop:
 // func halfScalesAVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·halfScalesAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ multiplierParams_Step+0(BX), $0x00
+	JNE  general
+	JMP  ·halfScalesWithoutStepAVX2+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -252,11 +257,63 @@ loop:
 	VZEROUPPER
 	RET
 
+// func halfScalesWithoutStepAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesWithoutStepAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VPBROADCASTQ literals<>+40(SB), Y1
+	PCALIGN      $0x40
+
+loop:
+	VCVTPH2PS    (SI), Y2
+	VPAND        Y0, Y2, Y3
+	VPMAXUD      Y3, Y1, Y1
+	VMOVUPS      Y2, (DI)
+	VCVTPH2PS    16(SI), Y2
+	VPAND        Y0, Y2, Y3
+	VPMAXUD      Y3, Y1, Y1
+	VMOVUPS      Y2, 32(DI)
+	VCVTPH2PS    32(SI), Y2
+	VPAND        Y0, Y2, Y3
+	VPMAXUD      Y3, Y1, Y1
+	VMOVUPS      Y2, 64(DI)
+	VCVTPH2PS    48(SI), Y2
+	VPAND        Y0, Y2, Y3
+	VPMAXUD      Y3, Y1, Y1
+	VMOVUPS      Y2, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y1, X0
+	VPMAXUD      X0, X1, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfScalesTwiceAVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·halfScalesTwiceAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ multiplierParams_Step+0(BX), $0x00
+	JNE  general
+	JMP  ·halfScalesTwiceWithoutStepAVX2+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -347,169 +404,66 @@ loop:
 	VZEROUPPER
 	RET
 
-// func lookUpCodebook4AVX2(c *byte, p *byte) uint32
+// func halfScalesTwiceWithoutStepAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·lookUpCodebook4AVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+64(SB), Y0
-	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
-	PCALIGN        $0x40
+TEXT ·halfScalesTwiceWithoutStepAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VPBROADCASTQ literals<>+40(SB), Y1
+	PCALIGN      $0x40
 
 loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y5
-	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
-	MOVWQZX        (DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y6
-	MOVWQZX        2(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y7
-	MOVWQZX        4(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y6, Y6
-	MOVWQZX        6(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y7, Y7
-	MOVWQZX        16(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y8
-	MOVWQZX        18(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y9
-	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y10
-	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y11
-	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y8, Y8
-	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y9, Y9
-	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y10, Y10
-	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y11, Y11
-	MOVWQZX        8(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y12
-	MOVWQZX        10(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y13
-	MOVWQZX        12(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y12, Y12
-	MOVWQZX        14(DX), R11
-	VPUNPCKLDQ     Y3, Y2, Y2
-	VPUNPCKLDQ     Y5, Y4, Y3
-	VPUNPCKLDQ     Y9, Y8, Y4
-	VPUNPCKLDQ     Y11, Y10, Y5
-	VINSERTF128    $0x01, (R9)(R11*1), Y13, Y8
-	VPUNPCKLQDQ    Y3, Y2, Y2
-	VPUNPCKLQDQ    Y7, Y6, Y3
-	VPUNPCKLQDQ    Y5, Y4, Y4
-	VPUNPCKLQDQ    Y8, Y12, Y5
-	VPADDB         Y3, Y2, Y2
-	VPADDB         Y5, Y4, Y3
-	VPAND          Y0, Y2, Y2
-	VPAND          Y0, Y3, Y3
-	VPSHUFB        Y2, Y1, Y2
-	VPSHUFB        Y3, Y1, Y3
-	VMOVUPS        Y2, (DI)
-	VMOVUPS        Y3, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000020, SI
-	ADDQ           $0x00000010, DX
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpCodebook8AVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook8AVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+64(SB), Y0
-	VBROADCASTI128 codebookParams_Levels+0(BX), Y1
-	PCALIGN        $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        (DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y4
-	MOVWQZX        2(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y5
-	MOVWQZX        4(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y4, Y4
-	MOVWQZX        6(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y5, Y5
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y6
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	MOVWQZX        8(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y8
-	MOVWQZX        10(DX), R11
-	VBROADCASTF128 (R9)(R11*1), Y9
-	MOVWQZX        12(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y8, Y8
-	MOVWQZX        14(DX), R11
-	VINSERTF128    $0x01, (R9)(R11*1), Y9, Y9
-	VPUNPCKLQDQ    Y3, Y2, Y2
-	VPUNPCKLQDQ    Y5, Y4, Y3
-	VPUNPCKLQDQ    Y7, Y6, Y4
-	VPUNPCKLQDQ    Y9, Y8, Y5
-	VPADDB         Y3, Y2, Y2
-	VPADDB         Y5, Y4, Y3
-	VPAND          Y0, Y2, Y2
-	VPAND          Y0, Y3, Y3
-	VPSHUFB        Y2, Y1, Y2
-	VPSHUFB        Y3, Y1, Y3
-	VMOVUPS        Y2, (DI)
-	VMOVUPS        Y3, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000010, DX
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
+	VCVTPH2PS    (SI), Y2
+	VPAND        Y0, Y2, Y3
+	VCVTPH2PS    16(SI), Y4
+	VPMAXUD      Y3, Y1, Y1
+	VPAND        Y0, Y4, Y3
+	VCVTPH2PS    32(SI), Y5
+	VCVTPH2PS    48(SI), Y6
+	VPERMQ       $0xd8, Y2, Y2
+	VPMAXUD      Y3, Y1, Y1
+	VPERMQ       $0xd8, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPERMQ       $0xd8, Y5, Y7
+	VPERMQ       $0xd8, Y6, Y8
+	VPUNPCKLDQ   Y2, Y2, Y5
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPUNPCKLDQ   Y3, Y3, Y9
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMAXUD      Y4, Y1, Y1
+	VPUNPCKLDQ   Y7, Y7, Y4
+	VPUNPCKHDQ   Y7, Y7, Y7
+	VPAND        Y0, Y6, Y6
+	VPUNPCKLDQ   Y8, Y8, Y10
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y2, 32(DI)
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	VMOVUPS      Y4, 128(DI)
+	VMOVUPS      Y7, 160(DI)
+	VPMAXUD      Y6, Y1, Y1
+	VMOVUPS      Y10, 192(DI)
+	VMOVUPS      Y8, 224(DI)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	VEXTRACTI128 $0x01, Y1, X0
+	VPMAXUD      X0, X1, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -518,9 +472,9 @@ loop:
 TEXT ·pickWords1AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords1WithoutRotatesAVX2+0(SB)
+	JMP  ·pickWords1WithoutBitFieldsAVX2+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -568,9 +522,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords1WithoutRotatesAVX2(c *byte, p *byte) uint32
+// func pickWords1WithoutBitFieldsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords1WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+TEXT ·pickWords1WithoutBitFieldsAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -582,40 +536,34 @@ TEXT ·pickWords1WithoutRotatesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Y0
 	VMOVUPS pickParams_Patterns+32(BX), Y1
-	VMOVUPS pickParams_Patterns+64(BX), Y2
-	VMOVUPS pickParams_Patterns+96(BX), Y3
 	JMP     loop_fits
 	PCALIGN $0x40
 
 loop_interleaved:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y4
+	VBROADCASTF128 (DX)(R11*1), Y2
 	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y5
+	VBROADCASTF128 (DX)(R11*1), Y3
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
 	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y4
 	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
 	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	VPSHUFB        Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
 	VPSHUFB        Y0, Y4, Y4
 	VPSHUFB        Y1, Y5, Y5
-	VPSHUFB        Y0, Y6, Y6
-	VPSHUFB        Y1, Y7, Y7
-	VPAND          Y2, Y4, Y4
-	VPAND          Y3, Y5, Y5
-	VPAND          Y2, Y6, Y6
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        Y4, (DI)
-	VMOVUPS        Y5, 32(DI)
-	VMOVUPS        Y6, 64(DI)
-	VMOVUPS        Y7, 96(DI)
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y3, 32(DI)
+	VMOVUPS        Y4, 64(DI)
+	VMOVUPS        Y5, 96(DI)
 	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
 
@@ -628,19 +576,17 @@ loop_fits:
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y4
+	VBROADCASTF128 (DX)(R11*1), Y2
 	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y5
+	VBROADCASTF128 (DX)(R11*1), Y3
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
-	VPSHUFB        Y0, Y4, Y4
-	VPSHUFB        Y1, Y5, Y5
-	VPAND          Y2, Y4, Y4
-	VPAND          Y3, Y5, Y5
-	VMOVUPS        Y4, (DI)
-	VMOVUPS        Y5, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
+	VPSHUFB        Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y3, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000008, SI
 
@@ -657,9 +603,9 @@ loop_left:
 TEXT ·pickWords2AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords2WithoutRotatesAVX2+0(SB)
+	JMP  ·pickWords2WithoutBitFieldsAVX2+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -733,9 +679,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords2WithoutRotatesAVX2(c *byte, p *byte) uint32
+// func pickWords2WithoutBitFieldsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords2WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+TEXT ·pickWords2WithoutBitFieldsAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -747,43 +693,35 @@ TEXT ·pickWords2WithoutRotatesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Y0
 	VMOVUPS pickParams_Patterns+32(BX), Y1
-	VMOVUPS pickParams_Patterns+64(BX), Y2
-	VMOVUPS pickParams_Patterns+96(BX), Y3
-	VMOVUPS pickParams_Patterns+192(BX), Y4
-	VMOVUPS pickParams_Patterns+224(BX), Y5
-	VMOVUPS pickParams_Patterns+256(BX), Y6
-	VMOVUPS pickParams_Patterns+288(BX), Y7
+	VMOVUPS pickParams_Patterns+192(BX), Y2
+	VMOVUPS pickParams_Patterns+224(BX), Y3
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y4
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
 	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
-	VPSHUFB        Y0, Y8, Y8
-	VPSHUFB        Y4, Y9, Y9
-	VPSHUFB        Y1, Y10, Y10
-	VPSHUFB        Y5, Y11, Y11
-	VPAND          Y2, Y8, Y8
-	VPAND          Y6, Y9, Y9
-	VPAND          Y3, Y10, Y10
-	VPAND          Y7, Y11, Y11
-	VPOR           Y8, Y9, Y8
-	VPOR           Y10, Y11, Y9
-	VMOVUPS        Y8, (DI)
-	VMOVUPS        Y9, 32(DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPSHUFB        Y0, Y4, Y4
+	VPSHUFB        Y2, Y5, Y5
+	VPSHUFB        Y1, Y6, Y6
+	VPSHUFB        Y3, Y7, Y7
+	VPOR           Y4, Y5, Y4
+	VPOR           Y6, Y7, Y5
+	VMOVUPS        Y4, (DI)
+	VMOVUPS        Y5, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000010, SI
 	CMPQ           DI, CX
@@ -798,9 +736,9 @@ loop:
 TEXT ·pickWords4AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords4WithoutRotatesAVX2+0(SB)
+	JMP  ·pickWords4WithoutBitFieldsAVX2+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -926,9 +864,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords4WithoutRotatesAVX2(c *byte, p *byte) uint32
+// func pickWords4WithoutBitFieldsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords4WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+TEXT ·pickWords4WithoutBitFieldsAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -940,49 +878,31 @@ TEXT ·pickWords4WithoutRotatesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Y0
 	VMOVUPS pickParams_Patterns+32(BX), Y1
-	VMOVUPS pickParams_Patterns+64(BX), Y2
-	VMOVUPS pickParams_Patterns+96(BX), Y3
-	VMOVUPS pickParams_Patterns+192(BX), Y4
-	VMOVUPS pickParams_Patterns+224(BX), Y5
-	VMOVUPS pickParams_Patterns+256(BX), Y6
-	VMOVUPS pickParams_Patterns+288(BX), Y7
-	VMOVUPS pickParams_Patterns+384(BX), Y8
-	VMOVUPS pickParams_Patterns+416(BX), Y9
-	VMOVUPS pickParams_Patterns+448(BX), Y10
-	VMOVUPS pickParams_Patterns+480(BX), Y11
+	VMOVUPS pickParams_Patterns+192(BX), Y2
+	VMOVUPS pickParams_Patterns+224(BX), Y3
+	VMOVUPS pickParams_Patterns+384(BX), Y4
+	VMOVUPS pickParams_Patterns+416(BX), Y5
+	VMOVUPS pickParams_Patterns+576(BX), Y6
+	VMOVUPS pickParams_Patterns+608(BX), Y7
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
+	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y14
+	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y15
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
 	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
 	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
-	VPSHUFB        Y0, Y12, Y12
-	VPAND          Y2, Y12, Y12
-	VPSHUFB        Y4, Y13, Y13
-	VPAND          Y6, Y13, Y13
-	VPOR           Y12, Y13, Y12
-	VPSHUFB        Y8, Y14, Y13
-	VPAND          Y10, Y13, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        pickParams_Patterns+576(BX), Y13
-	VPSHUFB        Y13, Y15, Y13
-	VMOVUPS        pickParams_Patterns+640(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        Y12, (DI)
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
 	MOVWQZX        16(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y12
 	MOVWQZX        18(SI), R11
@@ -997,22 +917,24 @@ loop:
 	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
 	MOVWQZX        28(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y2, Y9, Y9
 	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
 	VPSHUFB        Y1, Y12, Y12
-	VPAND          Y3, Y12, Y12
-	VPSHUFB        Y5, Y13, Y13
-	VPAND          Y7, Y13, Y13
+	VPSHUFB        Y3, Y13, Y13
+	VPOR           Y8, Y9, Y8
+	VPSHUFB        Y4, Y10, Y9
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y10
 	VPOR           Y12, Y13, Y12
-	VPSHUFB        Y9, Y14, Y13
-	VPAND          Y11, Y13, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        pickParams_Patterns+608(BX), Y13
-	VPSHUFB        Y13, Y15, Y13
-	VMOVUPS        pickParams_Patterns+672(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VPOR           Y12, Y13, Y12
-	VMOVUPS        Y12, 32(DI)
+	VPSHUFB        Y5, Y14, Y13
+	VPOR           Y8, Y9, Y8
+	VPSHUFB        Y6, Y11, Y9
+	VPOR           Y12, Y13, Y11
+	VPSHUFB        Y7, Y10, Y10
+	VPOR           Y8, Y9, Y8
+	VPOR           Y11, Y10, Y9
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000020, SI
 	CMPQ           DI, CX
@@ -1027,9 +949,9 @@ loop:
 TEXT ·pickWords8AVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords8WithoutRotatesAVX2+0(SB)
+	JMP  ·pickWords8WithoutBitFieldsAVX2+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -1268,9 +1190,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords8WithoutRotatesAVX2(c *byte, p *byte) uint32
+// func pickWords8WithoutBitFieldsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords8WithoutRotatesAVX2(SB), NOSPLIT, $0-20
+TEXT ·pickWords8WithoutBitFieldsAVX2(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -1282,12 +1204,12 @@ TEXT ·pickWords8WithoutRotatesAVX2(SB), NOSPLIT, $0-20
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Y0
 	VMOVUPS pickParams_Patterns+32(BX), Y1
-	VMOVUPS pickParams_Patterns+64(BX), Y2
-	VMOVUPS pickParams_Patterns+96(BX), Y3
-	VMOVUPS pickParams_Patterns+192(BX), Y4
-	VMOVUPS pickParams_Patterns+224(BX), Y5
-	VMOVUPS pickParams_Patterns+256(BX), Y6
-	VMOVUPS pickParams_Patterns+288(BX), Y7
+	VMOVUPS pickParams_Patterns+192(BX), Y2
+	VMOVUPS pickParams_Patterns+224(BX), Y3
+	VMOVUPS pickParams_Patterns+384(BX), Y4
+	VMOVUPS pickParams_Patterns+416(BX), Y5
+	VMOVUPS pickParams_Patterns+576(BX), Y6
+	VMOVUPS pickParams_Patterns+608(BX), Y7
 	PCALIGN $0x40
 
 loop:
@@ -1324,39 +1246,23 @@ loop:
 	MOVWQZX        30(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
 	VPSHUFB        Y0, Y8, Y8
-	VPAND          Y2, Y8, Y8
-	VPSHUFB        Y4, Y9, Y9
-	VPAND          Y6, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
 	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+384(BX), Y9
-	VPSHUFB        Y9, Y10, Y9
-	VMOVUPS        pickParams_Patterns+448(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y4, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+576(BX), Y9
-	VPSHUFB        Y9, Y11, Y9
-	VMOVUPS        pickParams_Patterns+640(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y6, Y11, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+768(BX), Y9
 	VPSHUFB        Y9, Y12, Y9
-	VMOVUPS        pickParams_Patterns+832(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+960(BX), Y9
 	VPSHUFB        Y9, Y13, Y9
-	VMOVUPS        pickParams_Patterns+1024(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+1152(BX), Y9
 	VPSHUFB        Y9, Y14, Y9
-	VMOVUPS        pickParams_Patterns+1216(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+1344(BX), Y9
 	VPSHUFB        Y9, Y15, Y9
-	VMOVUPS        pickParams_Patterns+1408(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        Y8, (DI)
 	MOVWQZX        32(SI), R11
@@ -1392,112 +1298,27 @@ loop:
 	MOVWQZX        62(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
 	VPSHUFB        Y1, Y8, Y8
-	VPAND          Y3, Y8, Y8
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y7, Y9, Y9
+	VPSHUFB        Y3, Y9, Y9
 	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+416(BX), Y9
-	VPSHUFB        Y9, Y10, Y9
-	VMOVUPS        pickParams_Patterns+480(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y5, Y10, Y9
 	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+608(BX), Y9
-	VPSHUFB        Y9, Y11, Y9
-	VMOVUPS        pickParams_Patterns+672(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y7, Y11, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+800(BX), Y9
 	VPSHUFB        Y9, Y12, Y9
-	VMOVUPS        pickParams_Patterns+864(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+992(BX), Y9
 	VPSHUFB        Y9, Y13, Y9
-	VMOVUPS        pickParams_Patterns+1056(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+1184(BX), Y9
 	VPSHUFB        Y9, Y14, Y9
-	VMOVUPS        pickParams_Patterns+1248(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        pickParams_Patterns+1376(BX), Y9
 	VPSHUFB        Y9, Y15, Y9
-	VMOVUPS        pickParams_Patterns+1440(BX), Y10
-	VPAND          Y10, Y9, Y9
 	VPOR           Y8, Y9, Y8
 	VMOVUPS        Y8, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unpackTritsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Y0
-	VPBROADCASTQ literals<>+72(SB), Y1
-	VPBROADCASTQ literals<>+80(SB), Y2
-	VPBROADCASTQ literals<>+88(SB), Y3
-	VPBROADCASTQ literals<>+104(SB), Y4
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y5
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX), Y6
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	VMOVUPS        32(DX), Y8
-	VPSHUFB        Y6, Y5, Y5
-	VMOVUPS        64(DX), Y6
-	VPSHUFB        Y8, Y7, Y8
-	VMOVUPS        96(DX), Y9
-	VPMULLW        Y6, Y5, Y7
-	VPAND          Y2, Y5, Y5
-	VPSRLW         $0x08, Y6, Y6
-	VPMULLW        Y9, Y8, Y10
-	VPAND          Y2, Y8, Y8
-	VPSRLW         $0x08, Y9, Y9
-	VPAND          Y1, Y7, Y7
-	VPMULLW        Y6, Y5, Y5
-	VPAND          Y1, Y10, Y6
-	VPMULLW        Y9, Y8, Y8
-	VPOR           Y5, Y7, Y5
-	VPOR           Y8, Y6, Y7
-	VPSUBUSB       Y3, Y5, Y6
-	VPSUBUSB       Y4, Y5, Y5
-	VPSUBUSB       Y3, Y7, Y8
-	VPSUBUSB       Y4, Y7, Y7
-	VPMINUB        Y0, Y6, Y6
-	VPMINUB        Y0, Y5, Y5
-	VPMINUB        Y0, Y8, Y8
-	VPMINUB        Y0, Y7, Y7
-	VPADDB         Y5, Y6, Y5
-	VPADDB         Y7, Y8, Y6
-	VMOVUPS        Y5, (DI)
-	VMOVUPS        Y6, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, DX
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX
@@ -1513,10 +1334,4 @@ DATA literals<>+32(SB)/8, $0x7fffffff7fffffff
 DATA literals<>+40(SB)/8, $0x0000000000000000
 DATA literals<>+48(SB)/8, $0x007f007f007f007f
 DATA literals<>+56(SB)/8, $0x4300000043000000
-DATA literals<>+64(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+72(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+80(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+88(SB)/8, $0x5555555555555555
-DATA literals<>+96(SB)/8, $0x0101010101010101
-DATA literals<>+104(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $112
+GLOBL literals<>(SB), RODATA|NOPTR, $64

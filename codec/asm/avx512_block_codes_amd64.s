@@ -5,1394 +5,14 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func lookUpNibblesToBFloatAVX512(c *byte, p *byte) uint32
+// func lookUpBitsToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·lookUpNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
+TEXT ·lookUpBitsToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	CMPQ levelParams_HasBiases+0(BX), $0x00
 	JNE  general
-	JMP  ·lookUpNibblesToBFloatWithoutHasBiasesAVX512+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+64(SB), Z0
-	VMOVUPS      literals<>+128(SB), Z1
-	VPBROADCASTQ literals<>+328(SB), Z2
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+0(SB), Z4
-	VMOVUPS      literals<>+192(SB), Z5
-	VMOVUPS      literals<>+256(SB), Z6
-	VPBROADCASTQ literals<>+320(SB), Z7
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z8
-	VMOVUPS      levelParams_Indexes+0(BX), Z9
-	VPBROADCASTQ levelParams_Masks+0(BX), Z10
-	VMOVUPS      levelParams_Picks+0(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 (R9), Z17
-	VBROADCASTI32X4 16(R9), Z19
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VBROADCASTI32X4 (R8), Z16
-	VPSHUFB         Z0, Z17, Z18
-	VPSHUFB         Z1, Z17, Z17
-	VBROADCASTI32X4 16(R8), Z20
-	VPSHUFB         Z0, Z19, Z21
-	VPSHUFB         Z1, Z19, Z19
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VINSERTF64X4    $0x01, Y15, Z14, Z15
-	VPSHUFB         Z0, Z16, Z22
-	VPSHUFB         Z1, Z16, Z16
-	VPSHUFB         Z0, Z20, Z23
-	VPSHUFB         Z1, Z20, Z20
-	VPSHUFB         Z9, Z13, Z13
-	VPSHUFB         Z9, Z15, Z15
-	VFMADD231PS     Z22, Z3, Z18
-	VFMADD231PS     Z16, Z3, Z17
-	VMOVAPS         Z5, Z16
-	VFMADD231PS     Z23, Z3, Z21
-	VFMADD231PS     Z20, Z3, Z19
-	VMOVAPS         Z5, Z20
-	VPSRLVD         Z11, Z13, Z13
-	VPSRLVD         Z11, Z15, Z15
-	VPERMI2W        Z17, Z18, Z16
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z19, Z21, Z20
-	VMOVAPS         Z6, Z23
-	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z17, Z18, Z22
-	VPANDND         Z7, Z16, Z17
-	VPERMI2W        Z19, Z21, Z23
-	VPANDND         Z7, Z20, Z18
-	VPORD           Z8, Z13, Z13
-	VPORD           Z8, Z15, Z15
-	VPSUBUSW        Z17, Z22, Z17
-	VPSUBUSW        Z18, Z23, Z18
-	VPERMD          Z13, Z4, Z13
-	VPERMD          Z15, Z4, Z15
-	VPSRLW          $0x0f, Z17, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z17, Z16, Z16
-	VPUNPCKLBW      Z2, Z13, Z17
-	VPUNPCKHBW      Z2, Z13, Z13
-	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z15, Z19
-	VPUNPCKHBW      Z2, Z15, Z15
-	VPERMW          Z16, Z17, Z17
-	VPERMW          Z16, Z13, Z13
-	VPERMW          Z18, Z19, Z16
-	VPERMW          Z18, Z15, Z15
-	VMOVUPS         Z17, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z16, 128(DI)
-	VMOVUPS         Z15, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 (R9), Z17
-	VBROADCASTI32X4 16(R9), Z19
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VBROADCASTI32X4 (R8), Z16
-	VPSHUFB         Z0, Z17, Z18
-	VPSHUFB         Z1, Z17, Z17
-	VBROADCASTI32X4 16(R8), Z20
-	VPSHUFB         Z0, Z19, Z21
-	VPSHUFB         Z1, Z19, Z19
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VINSERTF64X4    $0x01, Y15, Z14, Z15
-	VPSHUFB         Z0, Z16, Z22
-	VPSHUFB         Z1, Z16, Z16
-	VPSHUFB         Z0, Z20, Z23
-	VPSHUFB         Z1, Z20, Z20
-	VPSHUFB         Z9, Z13, Z13
-	VPSHUFB         Z9, Z15, Z15
-	VFMADD231PS     Z22, Z3, Z18
-	VFMADD231PS     Z16, Z3, Z17
-	VMOVAPS         Z5, Z16
-	VFMADD231PS     Z23, Z3, Z21
-	VFMADD231PS     Z20, Z3, Z19
-	VMOVAPS         Z5, Z20
-	VPSRLVD         Z11, Z13, Z13
-	VPSRLVD         Z11, Z15, Z15
-	VPERMI2W        Z17, Z18, Z16
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z19, Z21, Z20
-	VMOVAPS         Z6, Z23
-	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z17, Z18, Z22
-	VPANDND         Z7, Z16, Z17
-	VPERMI2W        Z19, Z21, Z23
-	VPANDND         Z7, Z20, Z18
-	VPORD           Z8, Z13, Z13
-	VPORD           Z8, Z15, Z15
-	VPSUBUSW        Z17, Z22, Z17
-	VPSUBUSW        Z18, Z23, Z18
-	VPERMD          Z13, Z4, Z13
-	VPERMD          Z15, Z4, Z15
-	VPSRLW          $0x0f, Z17, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z17, Z16, Z16
-	VPUNPCKLBW      Z2, Z13, Z17
-	VPUNPCKHBW      Z2, Z13, Z13
-	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z15, Z19
-	VPUNPCKHBW      Z2, Z15, Z15
-	VPERMW          Z16, Z17, Z17
-	VPERMW          Z16, Z13, Z13
-	VPERMW          Z18, Z19, Z16
-	VPERMW          Z18, Z15, Z15
-	VMOVNTPS        Z17, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z16, 128(DI)
-	VMOVNTPS        Z15, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+328(SB), Z0
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+128(SB), Z4
-	VMOVUPS      literals<>+192(SB), Z5
-	VMOVUPS      literals<>+256(SB), Z6
-	VPBROADCASTQ literals<>+320(SB), Z7
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z8
-	VMOVUPS      levelParams_Indexes+0(BX), Z9
-	VPBROADCASTQ levelParams_Masks+0(BX), Z10
-	VMOVUPS      levelParams_Picks+0(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VBROADCASTI32X4 (R8), Z16
-	VBROADCASTI32X4 16(R8), Z17
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VINSERTF64X4    $0x01, Y15, Z14, Z15
-	VPSHUFB         Z3, Z16, Z18
-	VPSHUFB         Z4, Z16, Z16
-	VPSHUFB         Z3, Z17, Z19
-	VPSHUFB         Z4, Z17, Z17
-	VPSHUFB         Z9, Z13, Z13
-	VPSHUFB         Z9, Z15, Z15
-	VMULPS          Z18, Z1, Z18
-	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z5, Z20
-	VMULPS          Z19, Z1, Z19
-	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z5, Z21
-	VPSRLVD         Z11, Z13, Z13
-	VPSRLVD         Z11, Z15, Z15
-	VPERMI2W        Z16, Z18, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z17, Z19, Z21
-	VMOVAPS         Z6, Z23
-	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z16, Z18, Z22
-	VPANDND         Z7, Z20, Z16
-	VPERMI2W        Z17, Z19, Z23
-	VPANDND         Z7, Z21, Z17
-	VPORD           Z8, Z13, Z13
-	VPORD           Z8, Z15, Z15
-	VPSUBUSW        Z16, Z22, Z16
-	VPSUBUSW        Z17, Z23, Z17
-	VPERMD          Z13, Z2, Z13
-	VPERMD          Z15, Z2, Z15
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z16, Z20, Z16
-	VPUNPCKLBW      Z0, Z13, Z18
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPADDW          Z17, Z21, Z17
-	VPUNPCKLBW      Z0, Z15, Z19
-	VPUNPCKHBW      Z0, Z15, Z15
-	VPERMW          Z16, Z18, Z18
-	VPERMW          Z16, Z13, Z13
-	VPERMW          Z17, Z19, Z16
-	VPERMW          Z17, Z15, Z15
-	VMOVUPS         Z18, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z16, 128(DI)
-	VMOVUPS         Z15, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VBROADCASTI32X4 (R8), Z16
-	VBROADCASTI32X4 16(R8), Z17
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VINSERTF64X4    $0x01, Y15, Z14, Z15
-	VPSHUFB         Z3, Z16, Z18
-	VPSHUFB         Z4, Z16, Z16
-	VPSHUFB         Z3, Z17, Z19
-	VPSHUFB         Z4, Z17, Z17
-	VPSHUFB         Z9, Z13, Z13
-	VPSHUFB         Z9, Z15, Z15
-	VMULPS          Z18, Z1, Z18
-	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z5, Z20
-	VMULPS          Z19, Z1, Z19
-	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z5, Z21
-	VPSRLVD         Z11, Z13, Z13
-	VPSRLVD         Z11, Z15, Z15
-	VPERMI2W        Z16, Z18, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z17, Z19, Z21
-	VMOVAPS         Z6, Z23
-	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z15, Z15
-	VPERMI2W        Z16, Z18, Z22
-	VPANDND         Z7, Z20, Z16
-	VPERMI2W        Z17, Z19, Z23
-	VPANDND         Z7, Z21, Z17
-	VPORD           Z8, Z13, Z13
-	VPORD           Z8, Z15, Z15
-	VPSUBUSW        Z16, Z22, Z16
-	VPSUBUSW        Z17, Z23, Z17
-	VPERMD          Z13, Z2, Z13
-	VPERMD          Z15, Z2, Z15
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z16, Z20, Z16
-	VPUNPCKLBW      Z0, Z13, Z18
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPADDW          Z17, Z21, Z17
-	VPUNPCKLBW      Z0, Z15, Z19
-	VPUNPCKHBW      Z0, Z15, Z15
-	VPERMW          Z16, Z18, Z18
-	VPERMW          Z16, Z13, Z13
-	VPERMW          Z17, Z19, Z16
-	VPERMW          Z17, Z15, Z15
-	VMOVNTPS        Z18, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z16, 128(DI)
-	VMOVNTPS        Z15, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpNibblesToBFloatAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpNibblesToBFloatAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+64(SB), Z0
-	VMOVUPS      literals<>+128(SB), Z1
-	VPBROADCASTQ literals<>+328(SB), Z2
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+0(SB), Z4
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z5
-	VMOVUPS      levelParams_Indexes+0(BX), Z6
-	VPBROADCASTQ levelParams_Masks+0(BX), Z7
-	VMOVUPS      levelParams_Picks+0(BX), Z8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y10
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y10, Z9, Z10
-	VINSERTF64X4    $0x01, Y12, Z11, Z12
-	VPSHUFB         Z6, Z10, Z10
-	VPSHUFB         Z6, Z12, Z12
-	VPSRLVD         Z8, Z10, Z10
-	VPSRLVD         Z8, Z12, Z12
-	VBROADCASTI32X4 (R9), Z13
-	VBROADCASTI32X4 16(R9), Z14
-	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z12, Z12
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z13, Z16
-	VPSHUFB         Z1, Z13, Z13
-	VBROADCASTI32X4 16(R8), Z17
-	VPSHUFB         Z0, Z14, Z18
-	VPSHUFB         Z1, Z14, Z14
-	VPORD           Z5, Z10, Z10
-	VPORD           Z5, Z12, Z12
-	VPSHUFB         Z0, Z15, Z19
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z17, Z20
-	VPSHUFB         Z1, Z17, Z17
-	VPERMD          Z10, Z4, Z10
-	VPERMD          Z12, Z4, Z12
-	VFMADD231PS     Z19, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z13
-	VFMADD231PS     Z20, Z3, Z18
-	VFMADD231PS     Z17, Z3, Z14
-	LONG            $0x48173262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z13, Z13
-	VPUNPCKLBW      Z2, Z10, Z15
-	VPUNPCKHBW      Z2, Z10, Z10
-	LONG            $0x480f3262
-	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
-	VPUNPCKLBW      Z2, Z12, Z16
-	VPUNPCKHBW      Z2, Z12, Z12
-	VPERMW          Z13, Z15, Z15
-	VPERMW          Z13, Z10, Z10
-	VPERMW          Z14, Z16, Z13
-	VPERMW          Z14, Z12, Z12
-	VMOVUPS         Z15, (DI)
-	VMOVUPS         Z10, 64(DI)
-	VMOVUPS         Z13, 128(DI)
-	VMOVUPS         Z12, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y10
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y10, Z9, Z10
-	VINSERTF64X4    $0x01, Y12, Z11, Z12
-	VPSHUFB         Z6, Z10, Z10
-	VPSHUFB         Z6, Z12, Z12
-	VPSRLVD         Z8, Z10, Z10
-	VPSRLVD         Z8, Z12, Z12
-	VBROADCASTI32X4 (R9), Z13
-	VBROADCASTI32X4 16(R9), Z14
-	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z12, Z12
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z13, Z16
-	VPSHUFB         Z1, Z13, Z13
-	VBROADCASTI32X4 16(R8), Z17
-	VPSHUFB         Z0, Z14, Z18
-	VPSHUFB         Z1, Z14, Z14
-	VPORD           Z5, Z10, Z10
-	VPORD           Z5, Z12, Z12
-	VPSHUFB         Z0, Z15, Z19
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z17, Z20
-	VPSHUFB         Z1, Z17, Z17
-	VPERMD          Z10, Z4, Z10
-	VPERMD          Z12, Z4, Z12
-	VFMADD231PS     Z19, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z13
-	VFMADD231PS     Z20, Z3, Z18
-	VFMADD231PS     Z17, Z3, Z14
-	LONG            $0x48173262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z13, Z13
-	VPUNPCKLBW      Z2, Z10, Z15
-	VPUNPCKHBW      Z2, Z10, Z10
-	LONG            $0x480f3262
-	WORD            $0xf272 // VCVTNE2PS2BF16 Z18, Z14, Z14
-	VPUNPCKLBW      Z2, Z12, Z16
-	VPUNPCKHBW      Z2, Z12, Z12
-	VPERMW          Z13, Z15, Z15
-	VPERMW          Z13, Z10, Z10
-	VPERMW          Z14, Z16, Z13
-	VPERMW          Z14, Z12, Z12
-	VMOVNTPS        Z15, (DI)
-	VMOVNTPS        Z10, 64(DI)
-	VMOVNTPS        Z13, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+328(SB), Z0
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+128(SB), Z4
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z5
-	VMOVUPS      levelParams_Indexes+0(BX), Z6
-	VPBROADCASTQ levelParams_Masks+0(BX), Z7
-	VMOVUPS      levelParams_Picks+0(BX), Z8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y10
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y10, Z9, Z10
-	VINSERTF64X4    $0x01, Y12, Z11, Z12
-	VPSHUFB         Z6, Z10, Z10
-	VPSHUFB         Z6, Z12, Z12
-	VPSRLVD         Z8, Z10, Z10
-	VPSRLVD         Z8, Z12, Z12
-	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z12, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPORD           Z5, Z10, Z10
-	VPORD           Z5, Z12, Z12
-	VPSHUFB         Z3, Z13, Z15
-	VPSHUFB         Z4, Z13, Z13
-	VPSHUFB         Z3, Z14, Z16
-	VPSHUFB         Z4, Z14, Z14
-	VPERMD          Z10, Z2, Z10
-	VPERMD          Z12, Z2, Z12
-	VMULPS          Z15, Z1, Z15
-	VMULPS          Z13, Z1, Z13
-	VMULPS          Z16, Z1, Z16
-	VMULPS          Z14, Z1, Z14
-	LONG            $0x48175262
-	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z13, Z13
-	VPUNPCKLBW      Z0, Z10, Z15
-	VPUNPCKHBW      Z0, Z10, Z10
-	LONG            $0x480f3262
-	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z14, Z14
-	VPUNPCKLBW      Z0, Z12, Z16
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPERMW          Z13, Z15, Z15
-	VPERMW          Z13, Z10, Z10
-	VPERMW          Z14, Z16, Z13
-	VPERMW          Z14, Z12, Z12
-	VMOVUPS         Z15, (DI)
-	VMOVUPS         Z10, 64(DI)
-	VMOVUPS         Z13, 128(DI)
-	VMOVUPS         Z12, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y10
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y10, Z9, Z10
-	VINSERTF64X4    $0x01, Y12, Z11, Z12
-	VPSHUFB         Z6, Z10, Z10
-	VPSHUFB         Z6, Z12, Z12
-	VPSRLVD         Z8, Z10, Z10
-	VPSRLVD         Z8, Z12, Z12
-	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z12, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VBROADCASTI32X4 16(R8), Z14
-	VPORD           Z5, Z10, Z10
-	VPORD           Z5, Z12, Z12
-	VPSHUFB         Z3, Z13, Z15
-	VPSHUFB         Z4, Z13, Z13
-	VPSHUFB         Z3, Z14, Z16
-	VPSHUFB         Z4, Z14, Z14
-	VPERMD          Z10, Z2, Z10
-	VPERMD          Z12, Z2, Z12
-	VMULPS          Z15, Z1, Z15
-	VMULPS          Z13, Z1, Z13
-	VMULPS          Z16, Z1, Z16
-	VMULPS          Z14, Z1, Z14
-	LONG            $0x48175262
-	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z13, Z13
-	VPUNPCKLBW      Z0, Z10, Z15
-	VPUNPCKHBW      Z0, Z10, Z10
-	LONG            $0x480f3262
-	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z14, Z14
-	VPUNPCKLBW      Z0, Z12, Z16
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPERMW          Z13, Z15, Z15
-	VPERMW          Z13, Z10, Z10
-	VPERMW          Z14, Z16, Z13
-	VPERMW          Z14, Z12, Z12
-	VMOVNTPS        Z15, (DI)
-	VMOVNTPS        Z10, 64(DI)
-	VMOVNTPS        Z13, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpOneRunToBFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpOneRunToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpOneRunToBFloatWithoutHasBiasesAVX512+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+64(SB), Z0
-	VMOVUPS      literals<>+128(SB), Z1
-	VPBROADCASTQ literals<>+328(SB), Z2
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+0(SB), Z4
-	VMOVUPS      literals<>+192(SB), Z5
-	VMOVUPS      literals<>+256(SB), Z6
-	VPBROADCASTQ literals<>+320(SB), Z7
-	VMOVUPS      literals<>+384(SB), Z8
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z9
-	VPBROADCASTQ levelParams_Masks+0(BX), Z10
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	MOVWQZX         4(SI), R11
-	VBROADCASTI32X4 (R9), Z14
-	VBROADCASTI32X4 16(R9), Z13
-	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z14, Z17
-	VPSHUFB         Z1, Z14, Z18
-	VBROADCASTI32X4 16(R8), Z19
-	VPSHUFB         Z0, Z13, Z20
-	VPSHUFB         Z1, Z13, Z21
-	VBROADCASTI32X4 (R10), Z13
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z19, Z22
-	VPSHUFB         Z1, Z19, Z19
-	VPSHUFB         Z8, Z13, Z13
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z23
-	VPSHUFB         Z8, Z14, Z14
-	VFMADD231PS     Z16, Z3, Z17
-	VFMADD231PS     Z15, Z3, Z18
-	VMOVAPS         Z5, Z15
-	VFMADD231PS     Z22, Z3, Z20
-	VFMADD231PS     Z19, Z3, Z21
-	VMOVAPS         Z5, Z16
-	VPSRLVD         Z13, Z12, Z12
-	VPSRLVD         Z14, Z23, Z13
-	VPERMI2W        Z18, Z17, Z15
-	VMOVAPS         Z6, Z14
-	VPERMI2W        Z21, Z20, Z16
-	VMOVAPS         Z6, Z19
-	VPANDD          Z10, Z12, Z12
-	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z18, Z17, Z14
-	VPANDND         Z7, Z15, Z17
-	VPERMI2W        Z21, Z20, Z19
-	VPANDND         Z7, Z16, Z18
-	VPORD           Z9, Z12, Z12
-	VPORD           Z9, Z13, Z13
-	VPSUBUSW        Z17, Z14, Z14
-	VPSUBUSW        Z18, Z19, Z17
-	VPERMD          Z12, Z4, Z12
-	VPERMD          Z13, Z4, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z14, Z15, Z14
-	VPUNPCKLBW      Z2, Z12, Z15
-	VPUNPCKHBW      Z2, Z12, Z12
-	VPADDW          Z17, Z16, Z16
-	VPUNPCKLBW      Z2, Z13, Z17
-	VPUNPCKHBW      Z2, Z13, Z13
-	VPERMW          Z14, Z15, Z15
-	VPERMW          Z14, Z12, Z12
-	VPERMW          Z16, Z17, Z14
-	VPERMW          Z16, Z13, Z13
-	VMOVUPS         Z15, (DI)
-	VMOVUPS         Z12, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z13, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	MOVWQZX         4(SI), R11
-	VBROADCASTI32X4 (R9), Z14
-	VBROADCASTI32X4 16(R9), Z13
-	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z14, Z17
-	VPSHUFB         Z1, Z14, Z18
-	VBROADCASTI32X4 16(R8), Z19
-	VPSHUFB         Z0, Z13, Z20
-	VPSHUFB         Z1, Z13, Z21
-	VBROADCASTI32X4 (R10), Z13
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z0, Z15, Z16
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z19, Z22
-	VPSHUFB         Z1, Z19, Z19
-	VPSHUFB         Z8, Z13, Z13
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z23
-	VPSHUFB         Z8, Z14, Z14
-	VFMADD231PS     Z16, Z3, Z17
-	VFMADD231PS     Z15, Z3, Z18
-	VMOVAPS         Z5, Z15
-	VFMADD231PS     Z22, Z3, Z20
-	VFMADD231PS     Z19, Z3, Z21
-	VMOVAPS         Z5, Z16
-	VPSRLVD         Z13, Z12, Z12
-	VPSRLVD         Z14, Z23, Z13
-	VPERMI2W        Z18, Z17, Z15
-	VMOVAPS         Z6, Z14
-	VPERMI2W        Z21, Z20, Z16
-	VMOVAPS         Z6, Z19
-	VPANDD          Z10, Z12, Z12
-	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z18, Z17, Z14
-	VPANDND         Z7, Z15, Z17
-	VPERMI2W        Z21, Z20, Z19
-	VPANDND         Z7, Z16, Z18
-	VPORD           Z9, Z12, Z12
-	VPORD           Z9, Z13, Z13
-	VPSUBUSW        Z17, Z14, Z14
-	VPSUBUSW        Z18, Z19, Z17
-	VPERMD          Z12, Z4, Z12
-	VPERMD          Z13, Z4, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z14, Z15, Z14
-	VPUNPCKLBW      Z2, Z12, Z15
-	VPUNPCKHBW      Z2, Z12, Z12
-	VPADDW          Z17, Z16, Z16
-	VPUNPCKLBW      Z2, Z13, Z17
-	VPUNPCKHBW      Z2, Z13, Z13
-	VPERMW          Z14, Z15, Z15
-	VPERMW          Z14, Z12, Z12
-	VPERMW          Z16, Z17, Z14
-	VPERMW          Z16, Z13, Z13
-	VMOVNTPS        Z15, (DI)
-	VMOVNTPS        Z12, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z13, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+328(SB), Z0
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+128(SB), Z4
-	VMOVUPS      literals<>+192(SB), Z5
-	VMOVUPS      literals<>+256(SB), Z6
-	VPBROADCASTQ literals<>+320(SB), Z7
-	VMOVUPS      literals<>+384(SB), Z8
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z9
-	VPBROADCASTQ levelParams_Masks+0(BX), Z10
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 (R8), Z15
-	VBROADCASTI32X4 16(R8), Z17
-	VBROADCASTI32X4 (R10), Z13
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z15, Z16
-	VPSHUFB         Z4, Z15, Z15
-	VPSHUFB         Z3, Z17, Z18
-	VPSHUFB         Z4, Z17, Z17
-	VPSHUFB         Z8, Z13, Z13
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VMULPS          Z16, Z1, Z16
-	VMULPS          Z15, Z1, Z15
-	VMOVAPS         Z5, Z20
-	VMULPS          Z18, Z1, Z18
-	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z5, Z21
-	VPSRLVD         Z13, Z12, Z12
-	VPSRLVD         Z14, Z19, Z13
-	VPERMI2W        Z15, Z16, Z20
-	VMOVAPS         Z6, Z14
-	VPERMI2W        Z17, Z18, Z21
-	VMOVAPS         Z6, Z19
-	VPANDD          Z10, Z12, Z12
-	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z15, Z16, Z14
-	VPANDND         Z7, Z20, Z15
-	VPERMI2W        Z17, Z18, Z19
-	VPANDND         Z7, Z21, Z16
-	VPORD           Z9, Z12, Z12
-	VPORD           Z9, Z13, Z13
-	VPSUBUSW        Z15, Z14, Z14
-	VPSUBUSW        Z16, Z19, Z15
-	VPERMD          Z12, Z2, Z12
-	VPERMD          Z13, Z2, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z14, Z20, Z14
-	VPUNPCKLBW      Z0, Z12, Z16
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPADDW          Z15, Z21, Z15
-	VPUNPCKLBW      Z0, Z13, Z17
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z14, Z16, Z16
-	VPERMW          Z14, Z12, Z12
-	VPERMW          Z15, Z17, Z14
-	VPERMW          Z15, Z13, Z13
-	VMOVUPS         Z16, (DI)
-	VMOVUPS         Z12, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z13, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z12
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	VBROADCASTI32X4 (R8), Z15
-	VBROADCASTI32X4 16(R8), Z17
-	VBROADCASTI32X4 (R10), Z13
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z15, Z16
-	VPSHUFB         Z4, Z15, Z15
-	VPSHUFB         Z3, Z17, Z18
-	VPSHUFB         Z4, Z17, Z17
-	VPSHUFB         Z8, Z13, Z13
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VMULPS          Z16, Z1, Z16
-	VMULPS          Z15, Z1, Z15
-	VMOVAPS         Z5, Z20
-	VMULPS          Z18, Z1, Z18
-	VMULPS          Z17, Z1, Z17
-	VMOVAPS         Z5, Z21
-	VPSRLVD         Z13, Z12, Z12
-	VPSRLVD         Z14, Z19, Z13
-	VPERMI2W        Z15, Z16, Z20
-	VMOVAPS         Z6, Z14
-	VPERMI2W        Z17, Z18, Z21
-	VMOVAPS         Z6, Z19
-	VPANDD          Z10, Z12, Z12
-	VPANDD          Z10, Z13, Z13
-	VPERMI2W        Z15, Z16, Z14
-	VPANDND         Z7, Z20, Z15
-	VPERMI2W        Z17, Z18, Z19
-	VPANDND         Z7, Z21, Z16
-	VPORD           Z9, Z12, Z12
-	VPORD           Z9, Z13, Z13
-	VPSUBUSW        Z15, Z14, Z14
-	VPSUBUSW        Z16, Z19, Z15
-	VPERMD          Z12, Z2, Z12
-	VPERMD          Z13, Z2, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z14, Z20, Z14
-	VPUNPCKLBW      Z0, Z12, Z16
-	VPUNPCKHBW      Z0, Z12, Z12
-	VPADDW          Z15, Z21, Z15
-	VPUNPCKLBW      Z0, Z13, Z17
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z14, Z16, Z16
-	VPERMW          Z14, Z12, Z12
-	VPERMW          Z15, Z17, Z14
-	VPERMW          Z15, Z13, Z13
-	VMOVNTPS        Z16, (DI)
-	VMOVNTPS        Z12, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z13, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpOneRunToBFloatAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpOneRunToBFloatAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16+0(SB)
-
-general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+64(SB), Z0
-	VMOVUPS      literals<>+128(SB), Z1
-	VPBROADCASTQ literals<>+328(SB), Z2
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS      literals<>+0(SB), Z4
-	VMOVUPS      literals<>+384(SB), Z5
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z6
-	VPBROADCASTQ levelParams_Masks+0(BX), Z7
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z9
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	VBROADCASTI32X4 (R10), Z10
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z11
-	VPSHUFB         Z5, Z10, Z10
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VPSRLVD         Z10, Z9, Z9
-	VPSRLVD         Z11, Z12, Z10
-	VBROADCASTI32X4 (R9), Z11
-	VBROADCASTI32X4 16(R9), Z12
-	VPANDD          Z7, Z9, Z9
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z0, Z11, Z14
-	VPSHUFB         Z1, Z11, Z11
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z0, Z12, Z16
-	VPSHUFB         Z1, Z12, Z12
-	VPORD           Z6, Z9, Z9
-	VPORD           Z6, Z10, Z10
-	VPSHUFB         Z0, Z13, Z17
-	VPSHUFB         Z1, Z13, Z13
-	VPSHUFB         Z0, Z15, Z18
-	VPSHUFB         Z1, Z15, Z15
-	VPERMD          Z9, Z4, Z9
-	VPERMD          Z10, Z4, Z10
-	VFMADD231PS     Z17, Z3, Z14
-	VFMADD231PS     Z13, Z3, Z11
-	VFMADD231PS     Z18, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z12
-	LONG            $0x48275262
-	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z11, Z11
-	VPUNPCKLBW      Z2, Z9, Z13
-	VPUNPCKHBW      Z2, Z9, Z9
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VPUNPCKLBW      Z2, Z10, Z14
-	VPUNPCKHBW      Z2, Z10, Z10
-	VPERMW          Z11, Z13, Z13
-	VPERMW          Z11, Z9, Z9
-	VPERMW          Z12, Z14, Z11
-	VPERMW          Z12, Z10, Z10
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z9, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z10, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z9
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	VBROADCASTI32X4 (R10), Z10
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z11
-	VPSHUFB         Z5, Z10, Z10
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VPSRLVD         Z10, Z9, Z9
-	VPSRLVD         Z11, Z12, Z10
-	VBROADCASTI32X4 (R9), Z11
-	VBROADCASTI32X4 16(R9), Z12
-	VPANDD          Z7, Z9, Z9
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z0, Z11, Z14
-	VPSHUFB         Z1, Z11, Z11
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z0, Z12, Z16
-	VPSHUFB         Z1, Z12, Z12
-	VPORD           Z6, Z9, Z9
-	VPORD           Z6, Z10, Z10
-	VPSHUFB         Z0, Z13, Z17
-	VPSHUFB         Z1, Z13, Z13
-	VPSHUFB         Z0, Z15, Z18
-	VPSHUFB         Z1, Z15, Z15
-	VPERMD          Z9, Z4, Z9
-	VPERMD          Z10, Z4, Z10
-	VFMADD231PS     Z17, Z3, Z14
-	VFMADD231PS     Z13, Z3, Z11
-	VFMADD231PS     Z18, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z12
-	LONG            $0x48275262
-	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z11, Z11
-	VPUNPCKLBW      Z2, Z9, Z13
-	VPUNPCKHBW      Z2, Z9, Z9
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VPUNPCKLBW      Z2, Z10, Z14
-	VPUNPCKHBW      Z2, Z10, Z10
-	VPERMW          Z11, Z13, Z13
-	VPERMW          Z11, Z9, Z9
-	VPERMW          Z12, Z14, Z11
-	VPERMW          Z12, Z10, Z10
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z9, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z10, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+328(SB), Z0
-	VMOVUPS      levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS      literals<>+0(SB), Z2
-	VMOVUPS      literals<>+64(SB), Z3
-	VMOVUPS      literals<>+128(SB), Z4
-	VMOVUPS      literals<>+384(SB), Z5
-	VMOVUPS      levelParams_GroupEntries+0(BX), Z6
-	VPBROADCASTQ levelParams_Masks+0(BX), Z7
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z9
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	VBROADCASTI32X4 (R10), Z10
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z11
-	VPSHUFB         Z5, Z10, Z10
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VPSRLVD         Z10, Z9, Z9
-	VPSRLVD         Z11, Z12, Z10
-	VPANDD          Z7, Z9, Z9
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VBROADCASTI32X4 16(R8), Z12
-	VPORD           Z6, Z9, Z9
-	VPORD           Z6, Z10, Z10
-	VPSHUFB         Z3, Z11, Z13
-	VPSHUFB         Z4, Z11, Z11
-	VPSHUFB         Z3, Z12, Z14
-	VPSHUFB         Z4, Z12, Z12
-	VPERMD          Z9, Z2, Z9
-	VPERMD          Z10, Z2, Z10
-	VMULPS          Z13, Z1, Z13
-	VMULPS          Z11, Z1, Z11
-	VMULPS          Z14, Z1, Z14
-	VMULPS          Z12, Z1, Z12
-	LONG            $0x48275262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
-	VPUNPCKLBW      Z0, Z9, Z13
-	VPUNPCKHBW      Z0, Z9, Z9
-	LONG            $0x481f5262
-	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z12, Z12
-	VPUNPCKLBW      Z0, Z10, Z14
-	VPUNPCKHBW      Z0, Z10, Z10
-	VPERMW          Z11, Z13, Z13
-	VPERMW          Z11, Z9, Z9
-	VPERMW          Z12, Z14, Z11
-	VPERMW          Z12, Z10, Z10
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z9, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z10, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z9
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y8
-	VBROADCASTI32X4 (R10), Z10
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z11
-	VPSHUFB         Z5, Z10, Z10
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VPSRLVD         Z10, Z9, Z9
-	VPSRLVD         Z11, Z12, Z10
-	VPANDD          Z7, Z9, Z9
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VBROADCASTI32X4 16(R8), Z12
-	VPORD           Z6, Z9, Z9
-	VPORD           Z6, Z10, Z10
-	VPSHUFB         Z3, Z11, Z13
-	VPSHUFB         Z4, Z11, Z11
-	VPSHUFB         Z3, Z12, Z14
-	VPSHUFB         Z4, Z12, Z12
-	VPERMD          Z9, Z2, Z9
-	VPERMD          Z10, Z2, Z10
-	VMULPS          Z13, Z1, Z13
-	VMULPS          Z11, Z1, Z11
-	VMULPS          Z14, Z1, Z14
-	VMULPS          Z12, Z1, Z12
-	LONG            $0x48275262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
-	VPUNPCKLBW      Z0, Z9, Z13
-	VPUNPCKHBW      Z0, Z9, Z9
-	LONG            $0x481f5262
-	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z12, Z12
-	VPUNPCKLBW      Z0, Z10, Z14
-	VPUNPCKHBW      Z0, Z10, Z10
-	VPERMW          Z11, Z13, Z13
-	VPERMW          Z11, Z9, Z9
-	VPERMW          Z12, Z14, Z11
-	VPERMW          Z12, Z10, Z10
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z9, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z10, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoBitsToBFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512+0(SB)
+	JMP  ·lookUpBitsToBFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
 	MOVQ            call_Operand+0(AX), DI
@@ -1404,543 +24,126 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+64(SB), Z0
+	VPBROADCASTQ    literals<>+8(SB), Z0
 	VMOVUPS         literals<>+128(SB), Z1
-	VPBROADCASTQ    literals<>+328(SB), Z2
-	VPBROADCASTQ    literals<>+448(SB), Z3
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
-	VMOVUPS         literals<>+0(SB), Z5
-	VMOVUPS         literals<>+192(SB), Z6
-	VMOVUPS         literals<>+256(SB), Z7
-	VPBROADCASTQ    literals<>+320(SB), Z8
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z9
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VMOVUPS         levelParams_Indexes+64(BX), Z12
-	VMOVUPS         levelParams_Picks+0(BX), Z13
-	VMOVUPS         levelParams_Picks+64(BX), Z14
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VPBROADCASTQ    literals<>+0(SB), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VMOVUPS         levelParams_InOrder+0(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y20
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y21
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y22
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VINSERTF64X4    $0x01, Y22, Z20, Z22
-	VBROADCASTI32X4 (R9), Z23
-	VBROADCASTI32X4 16(R9), Z24
-	VINSERTF64X4    $0x01, Y17, Z15, Z17
-	VPSHUFB         Z12, Z18, Z18
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
-	VBROADCASTI32X4 (R8), Z25
-	VPSHUFB         Z0, Z23, Z26
-	VPSHUFB         Z1, Z23, Z23
-	VBROADCASTI32X4 16(R8), Z27
-	VPSHUFB         Z0, Z24, Z28
-	VPSHUFB         Z1, Z24, Z24
-	VPSHUFB         Z11, Z17, Z17
-	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z11, Z21, Z21
-	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z0, Z25, Z29
-	VPSHUFB         Z1, Z25, Z25
-	VPSHUFB         Z0, Z27, Z30
-	VPSHUFB         Z1, Z27, Z27
-	VPANDD          Z13, Z17, Z17
-	VPMINUB         Z3, Z18, Z18
-	VPANDD          Z13, Z21, Z21
-	VPMINUB         Z3, Z22, Z22
-	VFMADD231PS     Z29, Z4, Z26
-	VFMADD231PS     Z25, Z4, Z23
-	VMOVAPS         Z6, Z25
-	VFMADD231PS     Z30, Z4, Z28
-	VFMADD231PS     Z27, Z4, Z24
-	VMOVAPS         Z6, Z27
-	VPMINUB         Z3, Z17, Z17
-	VPSHUFB         Z18, Z10, Z18
-	VPMINUB         Z3, Z21, Z21
-	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z26, Z25
-	VMOVAPS         Z7, Z29
-	VPERMI2W        Z24, Z28, Z27
-	VMOVAPS         Z7, Z30
-	VPADDB          Z17, Z18, Z17
-	VPADDB          Z21, Z22, Z18
-	VPERMI2W        Z23, Z26, Z29
-	VPANDND         Z8, Z25, Z21
-	VPERMI2W        Z24, Z28, Z30
-	VPANDND         Z8, Z27, Z22
-	VPORD           Z9, Z17, Z17
-	VPORD           Z9, Z18, Z18
-	VPSUBUSW        Z21, Z29, Z21
-	VPSUBUSW        Z22, Z30, Z22
-	VPERMD          Z17, Z5, Z17
-	VPERMD          Z18, Z5, Z18
-	VPSRLW          $0x0f, Z21, Z21
-	VPSRLW          $0x0f, Z22, Z22
-	VPADDW          Z21, Z25, Z21
-	VPUNPCKLBW      Z2, Z17, Z23
-	VPUNPCKHBW      Z2, Z17, Z17
-	VPADDW          Z22, Z27, Z22
-	VPUNPCKLBW      Z2, Z18, Z24
-	VPUNPCKHBW      Z2, Z18, Z18
-	VPERMW          Z21, Z23, Z23
-	VPERMW          Z21, Z17, Z17
-	VPERMW          Z22, Z24, Z21
-	VPERMW          Z22, Z18, Z18
-	VMOVUPS         Z23, (DI)
-	VMOVUPS         Z17, 64(DI)
-	VMOVUPS         Z21, 128(DI)
-	VMOVUPS         Z18, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y20
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y21
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y22
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VINSERTF64X4    $0x01, Y22, Z20, Z22
-	VBROADCASTI32X4 (R9), Z23
-	VBROADCASTI32X4 16(R9), Z24
-	VINSERTF64X4    $0x01, Y17, Z15, Z17
-	VPSHUFB         Z12, Z18, Z18
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
-	VBROADCASTI32X4 (R8), Z25
-	VPSHUFB         Z0, Z23, Z26
-	VPSHUFB         Z1, Z23, Z23
-	VBROADCASTI32X4 16(R8), Z27
-	VPSHUFB         Z0, Z24, Z28
-	VPSHUFB         Z1, Z24, Z24
-	VPSHUFB         Z11, Z17, Z17
-	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z11, Z21, Z21
-	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z0, Z25, Z29
-	VPSHUFB         Z1, Z25, Z25
-	VPSHUFB         Z0, Z27, Z30
-	VPSHUFB         Z1, Z27, Z27
-	VPANDD          Z13, Z17, Z17
-	VPMINUB         Z3, Z18, Z18
-	VPANDD          Z13, Z21, Z21
-	VPMINUB         Z3, Z22, Z22
-	VFMADD231PS     Z29, Z4, Z26
-	VFMADD231PS     Z25, Z4, Z23
-	VMOVAPS         Z6, Z25
-	VFMADD231PS     Z30, Z4, Z28
-	VFMADD231PS     Z27, Z4, Z24
-	VMOVAPS         Z6, Z27
-	VPMINUB         Z3, Z17, Z17
-	VPSHUFB         Z18, Z10, Z18
-	VPMINUB         Z3, Z21, Z21
-	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z26, Z25
-	VMOVAPS         Z7, Z29
-	VPERMI2W        Z24, Z28, Z27
-	VMOVAPS         Z7, Z30
-	VPADDB          Z17, Z18, Z17
-	VPADDB          Z21, Z22, Z18
-	VPERMI2W        Z23, Z26, Z29
-	VPANDND         Z8, Z25, Z21
-	VPERMI2W        Z24, Z28, Z30
-	VPANDND         Z8, Z27, Z22
-	VPORD           Z9, Z17, Z17
-	VPORD           Z9, Z18, Z18
-	VPSUBUSW        Z21, Z29, Z21
-	VPSUBUSW        Z22, Z30, Z22
-	VPERMD          Z17, Z5, Z17
-	VPERMD          Z18, Z5, Z18
-	VPSRLW          $0x0f, Z21, Z21
-	VPSRLW          $0x0f, Z22, Z22
-	VPADDW          Z21, Z25, Z21
-	VPUNPCKLBW      Z2, Z17, Z23
-	VPUNPCKHBW      Z2, Z17, Z17
-	VPADDW          Z22, Z27, Z22
-	VPUNPCKLBW      Z2, Z18, Z24
-	VPUNPCKHBW      Z2, Z18, Z18
-	VPERMW          Z21, Z23, Z23
-	VPERMW          Z21, Z17, Z17
-	VPERMW          Z22, Z24, Z21
-	VPERMW          Z22, Z18, Z18
-	VMOVNTPS        Z23, (DI)
-	VMOVNTPS        Z17, 64(DI)
-	VMOVNTPS        Z21, 128(DI)
-	VMOVNTPS        Z18, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+328(SB), Z0
-	VPBROADCASTQ    literals<>+448(SB), Z1
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
-	VMOVUPS         literals<>+0(SB), Z3
-	VMOVUPS         literals<>+64(SB), Z4
-	VMOVUPS         literals<>+128(SB), Z5
-	VMOVUPS         literals<>+192(SB), Z6
-	VMOVUPS         literals<>+256(SB), Z7
-	VPBROADCASTQ    literals<>+320(SB), Z8
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z9
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VMOVUPS         levelParams_Indexes+64(BX), Z12
-	VMOVUPS         levelParams_Picks+0(BX), Z13
-	VMOVUPS         levelParams_Picks+64(BX), Z14
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y20
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y21
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y22
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VINSERTF64X4    $0x01, Y22, Z20, Z22
-	VINSERTF64X4    $0x01, Y17, Z15, Z17
-	VPSHUFB         Z12, Z18, Z18
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
-	VBROADCASTI32X4 (R8), Z23
-	VBROADCASTI32X4 16(R8), Z24
-	VPSHUFB         Z11, Z17, Z17
-	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z11, Z21, Z21
-	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z4, Z23, Z25
-	VPSHUFB         Z5, Z23, Z23
-	VPSHUFB         Z4, Z24, Z26
-	VPSHUFB         Z5, Z24, Z24
-	VPANDD          Z13, Z17, Z17
-	VPMINUB         Z1, Z18, Z18
-	VPANDD          Z13, Z21, Z21
-	VPMINUB         Z1, Z22, Z22
-	VMULPS          Z25, Z2, Z25
-	VMULPS          Z23, Z2, Z23
-	VMOVAPS         Z6, Z27
-	VMULPS          Z26, Z2, Z26
-	VMULPS          Z24, Z2, Z24
-	VMOVAPS         Z6, Z28
-	VPMINUB         Z1, Z17, Z17
-	VPSHUFB         Z18, Z10, Z18
-	VPMINUB         Z1, Z21, Z21
-	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z25, Z27
-	VMOVAPS         Z7, Z29
-	VPERMI2W        Z24, Z26, Z28
-	VMOVAPS         Z7, Z30
-	VPADDB          Z17, Z18, Z17
-	VPADDB          Z21, Z22, Z18
-	VPERMI2W        Z23, Z25, Z29
-	VPANDND         Z8, Z27, Z21
-	VPERMI2W        Z24, Z26, Z30
-	VPANDND         Z8, Z28, Z22
-	VPORD           Z9, Z17, Z17
-	VPORD           Z9, Z18, Z18
-	VPSUBUSW        Z21, Z29, Z21
-	VPSUBUSW        Z22, Z30, Z22
-	VPERMD          Z17, Z3, Z17
-	VPERMD          Z18, Z3, Z18
-	VPSRLW          $0x0f, Z21, Z21
-	VPSRLW          $0x0f, Z22, Z22
-	VPADDW          Z21, Z27, Z21
-	VPUNPCKLBW      Z0, Z17, Z23
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPADDW          Z22, Z28, Z22
-	VPUNPCKLBW      Z0, Z18, Z24
-	VPUNPCKHBW      Z0, Z18, Z18
-	VPERMW          Z21, Z23, Z23
-	VPERMW          Z21, Z17, Z17
-	VPERMW          Z22, Z24, Z21
-	VPERMW          Z22, Z18, Z18
-	VMOVUPS         Z23, (DI)
-	VMOVUPS         Z17, 64(DI)
-	VMOVUPS         Z21, 128(DI)
-	VMOVUPS         Z18, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y20
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y21
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y22
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VINSERTF64X4    $0x01, Y22, Z20, Z22
-	VINSERTF64X4    $0x01, Y17, Z15, Z17
-	VPSHUFB         Z12, Z18, Z18
-	VINSERTF64X4    $0x01, Y21, Z19, Z21
-	VPSHUFB         Z12, Z22, Z22
-	VBROADCASTI32X4 (R8), Z23
-	VBROADCASTI32X4 16(R8), Z24
-	VPSHUFB         Z11, Z17, Z17
-	VPANDD          Z14, Z18, Z18
-	VPSHUFB         Z11, Z21, Z21
-	VPANDD          Z14, Z22, Z22
-	VPSHUFB         Z4, Z23, Z25
-	VPSHUFB         Z5, Z23, Z23
-	VPSHUFB         Z4, Z24, Z26
-	VPSHUFB         Z5, Z24, Z24
-	VPANDD          Z13, Z17, Z17
-	VPMINUB         Z1, Z18, Z18
-	VPANDD          Z13, Z21, Z21
-	VPMINUB         Z1, Z22, Z22
-	VMULPS          Z25, Z2, Z25
-	VMULPS          Z23, Z2, Z23
-	VMOVAPS         Z6, Z27
-	VMULPS          Z26, Z2, Z26
-	VMULPS          Z24, Z2, Z24
-	VMOVAPS         Z6, Z28
-	VPMINUB         Z1, Z17, Z17
-	VPSHUFB         Z18, Z10, Z18
-	VPMINUB         Z1, Z21, Z21
-	VPSHUFB         Z22, Z10, Z22
-	VPERMI2W        Z23, Z25, Z27
-	VMOVAPS         Z7, Z29
-	VPERMI2W        Z24, Z26, Z28
-	VMOVAPS         Z7, Z30
-	VPADDB          Z17, Z18, Z17
-	VPADDB          Z21, Z22, Z18
-	VPERMI2W        Z23, Z25, Z29
-	VPANDND         Z8, Z27, Z21
-	VPERMI2W        Z24, Z26, Z30
-	VPANDND         Z8, Z28, Z22
-	VPORD           Z9, Z17, Z17
-	VPORD           Z9, Z18, Z18
-	VPSUBUSW        Z21, Z29, Z21
-	VPSUBUSW        Z22, Z30, Z22
-	VPERMD          Z17, Z3, Z17
-	VPERMD          Z18, Z3, Z18
-	VPSRLW          $0x0f, Z21, Z21
-	VPSRLW          $0x0f, Z22, Z22
-	VPADDW          Z21, Z27, Z21
-	VPUNPCKLBW      Z0, Z17, Z23
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPADDW          Z22, Z28, Z22
-	VPUNPCKLBW      Z0, Z18, Z24
-	VPUNPCKHBW      Z0, Z18, Z18
-	VPERMW          Z21, Z23, Z23
-	VPERMW          Z21, Z17, Z17
-	VPERMW          Z22, Z24, Z21
-	VPERMW          Z22, Z18, Z18
-	VMOVNTPS        Z23, (DI)
-	VMOVNTPS        Z17, 64(DI)
-	VMOVNTPS        Z21, 128(DI)
-	VMOVNTPS        Z18, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoBitsToBFloatAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
-
-general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+64(SB), Z0
-	VMOVUPS         literals<>+128(SB), Z1
-	VPBROADCASTQ    literals<>+328(SB), Z2
-	VPBROADCASTQ    literals<>+448(SB), Z3
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
-	VMOVUPS         literals<>+0(SB), Z5
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z6
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z8
-	VMOVUPS         levelParams_Indexes+64(BX), Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+64(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z9, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z9, Z19, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z8, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPANDD          Z10, Z14, Z14
-	VPMINUB         Z3, Z15, Z15
-	VPANDD          Z10, Z18, Z18
-	VPMINUB         Z3, Z19, Z19
-	VPMINUB         Z3, Z14, Z14
-	VPSHUFB         Z15, Z7, Z15
-	VPMINUB         Z3, Z18, Z18
-	VPSHUFB         Z19, Z7, Z19
-	VBROADCASTI32X4 (R9), Z20
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z19
 	VBROADCASTI32X4 16(R9), Z21
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
 	VBROADCASTI32X4 (R8), Z18
-	VPSHUFB         Z0, Z20, Z19
-	VPSHUFB         Z1, Z20, Z20
+	VPSHUFB         Z1, Z19, Z20
+	VPSHUFB         Z2, Z19, Z19
 	VBROADCASTI32X4 16(R8), Z22
-	VPSHUFB         Z0, Z21, Z23
-	VPSHUFB         Z1, Z21, Z21
-	VPORD           Z6, Z14, Z14
-	VPORD           Z6, Z15, Z15
-	VPSHUFB         Z0, Z18, Z24
-	VPSHUFB         Z1, Z18, Z18
-	VPSHUFB         Z0, Z22, Z25
-	VPSHUFB         Z1, Z22, Z22
-	VPERMD          Z14, Z5, Z14
-	VPERMD          Z15, Z5, Z15
-	VFMADD231PS     Z24, Z4, Z19
-	VFMADD231PS     Z18, Z4, Z20
-	VFMADD231PS     Z25, Z4, Z23
-	VFMADD231PS     Z22, Z4, Z21
-	LONG            $0x405fa262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z20, Z18
-	VPUNPCKLBW      Z2, Z14, Z19
-	VPUNPCKHBW      Z2, Z14, Z14
-	LONG            $0x4057a262
-	WORD            $0xe772 // VCVTNE2PS2BF16 Z23, Z21, Z20
-	VPUNPCKLBW      Z2, Z15, Z21
-	VPUNPCKHBW      Z2, Z15, Z15
+	VPSHUFB         Z1, Z21, Z23
+	VPSHUFB         Z2, Z21, Z24
+	VPSHUFB         Z1, Z18, Z21
+	VPSHUFB         Z2, Z18, Z18
+	VPSHUFB         Z1, Z22, Z25
+	VPSHUFB         Z2, Z22, Z22
+	VFMADD231PS     Z21, Z3, Z20
+	VFMADD231PS     Z18, Z3, Z19
+	VMOVAPS         Z6, Z18
+	VFMADD231PS     Z25, Z3, Z23
+	VFMADD231PS     Z22, Z3, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z18
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z24, Z23, Z22
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z19, Z20, Z21
+	VPANDND         Z8, Z18, Z19
+	VPERMI2W        Z24, Z23, Z25
+	VPANDND         Z8, Z22, Z20
+	VPSUBUSW        Z19, Z21, Z19
+	VPSUBUSW        Z20, Z25, Z20
+	VPSRLW          $0x0f, Z19, Z19
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z19, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z20, Z22, Z20
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
 	VPERMW          Z18, Z19, Z19
 	VPERMW          Z18, Z14, Z14
 	VPERMW          Z20, Z21, Z18
@@ -1954,82 +157,122 @@ loop:
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z9, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z9, Z19, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z8, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPANDD          Z10, Z14, Z14
-	VPMINUB         Z3, Z15, Z15
-	VPANDD          Z10, Z18, Z18
-	VPMINUB         Z3, Z19, Z19
-	VPMINUB         Z3, Z14, Z14
-	VPSHUFB         Z15, Z7, Z15
-	VPMINUB         Z3, Z18, Z18
-	VPSHUFB         Z19, Z7, Z19
-	VBROADCASTI32X4 (R9), Z20
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z19
 	VBROADCASTI32X4 16(R9), Z21
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
 	VBROADCASTI32X4 (R8), Z18
-	VPSHUFB         Z0, Z20, Z19
-	VPSHUFB         Z1, Z20, Z20
+	VPSHUFB         Z1, Z19, Z20
+	VPSHUFB         Z2, Z19, Z19
 	VBROADCASTI32X4 16(R8), Z22
-	VPSHUFB         Z0, Z21, Z23
-	VPSHUFB         Z1, Z21, Z21
-	VPORD           Z6, Z14, Z14
-	VPORD           Z6, Z15, Z15
-	VPSHUFB         Z0, Z18, Z24
-	VPSHUFB         Z1, Z18, Z18
-	VPSHUFB         Z0, Z22, Z25
-	VPSHUFB         Z1, Z22, Z22
-	VPERMD          Z14, Z5, Z14
-	VPERMD          Z15, Z5, Z15
-	VFMADD231PS     Z24, Z4, Z19
-	VFMADD231PS     Z18, Z4, Z20
-	VFMADD231PS     Z25, Z4, Z23
-	VFMADD231PS     Z22, Z4, Z21
-	LONG            $0x405fa262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z19, Z20, Z18
-	VPUNPCKLBW      Z2, Z14, Z19
-	VPUNPCKHBW      Z2, Z14, Z14
-	LONG            $0x4057a262
-	WORD            $0xe772 // VCVTNE2PS2BF16 Z23, Z21, Z20
-	VPUNPCKLBW      Z2, Z15, Z21
-	VPUNPCKHBW      Z2, Z15, Z15
+	VPSHUFB         Z1, Z21, Z23
+	VPSHUFB         Z2, Z21, Z24
+	VPSHUFB         Z1, Z18, Z21
+	VPSHUFB         Z2, Z18, Z18
+	VPSHUFB         Z1, Z22, Z25
+	VPSHUFB         Z2, Z22, Z22
+	VFMADD231PS     Z21, Z3, Z20
+	VFMADD231PS     Z18, Z3, Z19
+	VMOVAPS         Z6, Z18
+	VFMADD231PS     Z25, Z3, Z23
+	VFMADD231PS     Z22, Z3, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z18
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z24, Z23, Z22
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z19, Z20, Z21
+	VPANDND         Z8, Z18, Z19
+	VPERMI2W        Z24, Z23, Z25
+	VPANDND         Z8, Z22, Z20
+	VPSUBUSW        Z19, Z21, Z19
+	VPSUBUSW        Z20, Z25, Z20
+	VPSRLW          $0x0f, Z19, Z19
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z19, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z20, Z22, Z20
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
 	VPERMW          Z18, Z19, Z19
 	VPERMW          Z18, Z14, Z14
 	VPERMW          Z20, Z21, Z18
@@ -2042,19 +285,18 @@ stream:
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-// func lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// func lookUpBitsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+TEXT ·lookUpBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
 	MOVQ            call_Operand+0(AX), DI
@@ -2065,79 +307,118 @@ TEXT ·lookUpTwoBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+328(SB), Z0
-	VPBROADCASTQ    literals<>+448(SB), Z1
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
-	VMOVUPS         literals<>+0(SB), Z3
-	VMOVUPS         literals<>+64(SB), Z4
-	VMOVUPS         literals<>+128(SB), Z5
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z6
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z8
-	VMOVUPS         levelParams_Indexes+64(BX), Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+64(BX), Z11
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VMOVUPS         levelParams_InOrder+0(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z9, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z9, Z19, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z8, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPANDD          Z10, Z14, Z14
-	VPMINUB         Z1, Z15, Z15
-	VPANDD          Z10, Z18, Z18
-	VPMINUB         Z1, Z19, Z19
-	VPMINUB         Z1, Z14, Z14
-	VPSHUFB         Z15, Z7, Z15
-	VPMINUB         Z1, Z18, Z18
-	VPSHUFB         Z19, Z7, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+
+loop_rest:
 	VBROADCASTI32X4 (R8), Z18
-	VBROADCASTI32X4 16(R8), Z19
-	VPORD           Z6, Z14, Z14
-	VPORD           Z6, Z15, Z15
-	VPSHUFB         Z4, Z18, Z20
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z4, Z18, Z19
 	VPSHUFB         Z5, Z18, Z18
-	VPSHUFB         Z4, Z19, Z21
-	VPSHUFB         Z5, Z19, Z19
-	VPERMD          Z14, Z3, Z14
-	VPERMD          Z15, Z3, Z15
-	VMULPS          Z20, Z2, Z20
-	VMULPS          Z18, Z2, Z18
-	VMULPS          Z21, Z2, Z21
-	VMULPS          Z19, Z2, Z19
-	LONG            $0x406fa262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z18, Z18
+	VPSHUFB         Z4, Z20, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z18
+	VMOVAPS         Z6, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z23
+	VMOVAPS         Z6, Z24
+	VPERMI2W        Z18, Z19, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2W        Z23, Z21, Z24
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z18, Z19, Z20
+	VPANDND         Z8, Z22, Z18
+	VPERMI2W        Z23, Z21, Z25
+	VPANDND         Z8, Z24, Z19
+	VPSUBUSW        Z18, Z20, Z18
+	VPSUBUSW        Z19, Z25, Z19
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
 	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	LONG            $0x4067a262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z19, Z19
+	VPADDW          Z19, Z24, Z19
 	VPUNPCKLBW      Z0, Z15, Z21
 	VPUNPCKHBW      Z0, Z15, Z15
 	VPERMW          Z18, Z20, Z20
@@ -2153,73 +434,113 @@ loop:
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z9, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z9, Z19, Z19
-	VPSHUFB         Z8, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z8, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPANDD          Z10, Z14, Z14
-	VPMINUB         Z1, Z15, Z15
-	VPANDD          Z10, Z18, Z18
-	VPMINUB         Z1, Z19, Z19
-	VPMINUB         Z1, Z14, Z14
-	VPSHUFB         Z15, Z7, Z15
-	VPMINUB         Z1, Z18, Z18
-	VPSHUFB         Z19, Z7, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
 	VBROADCASTI32X4 (R8), Z18
-	VBROADCASTI32X4 16(R8), Z19
-	VPORD           Z6, Z14, Z14
-	VPORD           Z6, Z15, Z15
-	VPSHUFB         Z4, Z18, Z20
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z4, Z18, Z19
 	VPSHUFB         Z5, Z18, Z18
-	VPSHUFB         Z4, Z19, Z21
-	VPSHUFB         Z5, Z19, Z19
-	VPERMD          Z14, Z3, Z14
-	VPERMD          Z15, Z3, Z15
-	VMULPS          Z20, Z2, Z20
-	VMULPS          Z18, Z2, Z18
-	VMULPS          Z21, Z2, Z21
-	VMULPS          Z19, Z2, Z19
-	LONG            $0x406fa262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z18, Z18
+	VPSHUFB         Z4, Z20, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z18
+	VMOVAPS         Z6, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z23
+	VMOVAPS         Z6, Z24
+	VPERMI2W        Z18, Z19, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2W        Z23, Z21, Z24
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z18, Z19, Z20
+	VPANDND         Z8, Z22, Z18
+	VPERMI2W        Z23, Z21, Z25
+	VPANDND         Z8, Z24, Z19
+	VPSUBUSW        Z18, Z20, Z18
+	VPSUBUSW        Z19, Z25, Z19
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
 	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	LONG            $0x4067a262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z19, Z19
+	VPADDW          Z19, Z24, Z19
 	VPUNPCKLBW      Z0, Z15, Z21
 	VPUNPCKHBW      Z0, Z15, Z15
 	VPERMW          Z18, Z20, Z20
@@ -2234,10 +555,2525 @@ stream:
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpBitsToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpBitsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpBitsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VPBROADCASTQ    literals<>+0(SB), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VMOVUPS         levelParams_InOrder+0(BX), Z6
+	VMOVUPS         levelParams_InOrder+128(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z12, Z9, Z9
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z16
+	VPSRLW          $0x04, Z10, Z15
+	VPORD           Z16, Z9, Z9
+	VPORD           Z15, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z16
+	VBROADCASTI32X4 16(R9), Z18
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z1, Z16, Z17
+	VPSHUFB         Z2, Z16, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z1, Z18, Z20
+	VPSHUFB         Z2, Z18, Z21
+	VPSHUFB         Z1, Z15, Z18
+	VPSHUFB         Z2, Z15, Z15
+	VPSHUFB         Z1, Z19, Z22
+	VPSHUFB         Z2, Z19, Z19
+	VFMADD231PS     Z18, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z16
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	LONG            $0x407f3262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z16, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4057a262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVUPS         Z16, (DI)
+	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z12, Z9, Z9
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z16
+	VPSRLW          $0x04, Z10, Z15
+	VPORD           Z16, Z9, Z9
+	VPORD           Z15, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z16
+	VBROADCASTI32X4 16(R9), Z18
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z1, Z16, Z17
+	VPSHUFB         Z2, Z16, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z1, Z18, Z20
+	VPSHUFB         Z2, Z18, Z21
+	VPSHUFB         Z1, Z15, Z18
+	VPSHUFB         Z2, Z15, Z15
+	VPSHUFB         Z1, Z19, Z22
+	VPSHUFB         Z2, Z19, Z19
+	VFMADD231PS     Z18, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z16
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	LONG            $0x407f3262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z16, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4057a262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVNTPS        Z16, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpBitsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         levelParams_InOrder+0(BX), Z6
+	VMOVUPS         levelParams_InOrder+128(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z12, Z9, Z9
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z16
+	VPSRLW          $0x04, Z10, Z15
+	VPORD           Z16, Z9, Z9
+	VPORD           Z15, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z4, Z15, Z16
+	VPSHUFB         Z5, Z15, Z15
+	VPSHUFB         Z4, Z17, Z18
+	VPSHUFB         Z5, Z17, Z17
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVUPS         Z16, (DI)
+	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z12
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z12, Z9, Z9
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSRLW          $0x04, Z9, Z16
+	VPSRLW          $0x04, Z10, Z15
+	VPORD           Z16, Z9, Z9
+	VPORD           Z15, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z4, Z15, Z16
+	VPSHUFB         Z5, Z15, Z15
+	VPSHUFB         Z4, Z17, Z18
+	VPSHUFB         Z5, Z17, Z17
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVNTPS        Z16, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpNibblesToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpNibblesToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VPBROADCASTQ    literals<>+0(SB), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VMOVUPS         levelParams_InOrder+0(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z19
+	VBROADCASTI32X4 16(R9), Z21
+	VBROADCASTI32X4 (R8), Z18
+	VPSHUFB         Z1, Z19, Z20
+	VPSHUFB         Z2, Z19, Z19
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z1, Z21, Z23
+	VPSHUFB         Z2, Z21, Z24
+	VPSHUFB         Z1, Z18, Z21
+	VPSHUFB         Z2, Z18, Z18
+	VPSHUFB         Z1, Z22, Z25
+	VPSHUFB         Z2, Z22, Z22
+	VFMADD231PS     Z21, Z3, Z20
+	VFMADD231PS     Z18, Z3, Z19
+	VMOVAPS         Z6, Z18
+	VFMADD231PS     Z25, Z3, Z23
+	VFMADD231PS     Z22, Z3, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z18
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z24, Z23, Z22
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z19, Z20, Z21
+	VPANDND         Z8, Z18, Z19
+	VPERMI2W        Z24, Z23, Z25
+	VPANDND         Z8, Z22, Z20
+	VPSUBUSW        Z19, Z21, Z19
+	VPSUBUSW        Z20, Z25, Z20
+	VPSRLW          $0x0f, Z19, Z19
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z19, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z20, Z22, Z20
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z19, Z19
+	VPERMW          Z18, Z14, Z14
+	VPERMW          Z20, Z21, Z18
+	VPERMW          Z20, Z15, Z15
+	VMOVUPS         Z19, (DI)
+	VMOVUPS         Z14, 64(DI)
+	VMOVUPS         Z18, 128(DI)
+	VMOVUPS         Z15, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z4, Z12, Z12
+	VPANDD          Z4, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z5, Z12
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z19
+	VBROADCASTI32X4 16(R9), Z21
+	VBROADCASTI32X4 (R8), Z18
+	VPSHUFB         Z1, Z19, Z20
+	VPSHUFB         Z2, Z19, Z19
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z1, Z21, Z23
+	VPSHUFB         Z2, Z21, Z24
+	VPSHUFB         Z1, Z18, Z21
+	VPSHUFB         Z2, Z18, Z18
+	VPSHUFB         Z1, Z22, Z25
+	VPSHUFB         Z2, Z22, Z22
+	VFMADD231PS     Z21, Z3, Z20
+	VFMADD231PS     Z18, Z3, Z19
+	VMOVAPS         Z6, Z18
+	VFMADD231PS     Z25, Z3, Z23
+	VFMADD231PS     Z22, Z3, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z18
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z24, Z23, Z22
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z19, Z20, Z21
+	VPANDND         Z8, Z18, Z19
+	VPERMI2W        Z24, Z23, Z25
+	VPANDND         Z8, Z22, Z20
+	VPSUBUSW        Z19, Z21, Z19
+	VPSUBUSW        Z20, Z25, Z20
+	VPSRLW          $0x0f, Z19, Z19
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z19, Z18, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z20, Z22, Z20
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z19, Z19
+	VPERMW          Z18, Z14, Z14
+	VPERMW          Z20, Z21, Z18
+	VPERMW          Z20, Z15, Z15
+	VMOVNTPS        Z19, (DI)
+	VMOVNTPS        Z14, 64(DI)
+	VMOVNTPS        Z18, 128(DI)
+	VMOVNTPS        Z15, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VMOVUPS         levelParams_InOrder+0(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z18
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z4, Z18, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSHUFB         Z4, Z20, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z18
+	VMOVAPS         Z6, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z23
+	VMOVAPS         Z6, Z24
+	VPERMI2W        Z18, Z19, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2W        Z23, Z21, Z24
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z18, Z19, Z20
+	VPANDND         Z8, Z22, Z18
+	VPERMI2W        Z23, Z21, Z25
+	VPANDND         Z8, Z24, Z19
+	VPSUBUSW        Z18, Z20, Z18
+	VPSUBUSW        Z19, Z25, Z19
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
+	VPUNPCKLBW      Z0, Z14, Z20
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z19, Z24, Z19
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z20, Z20
+	VPERMW          Z18, Z14, Z14
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z15, Z15
+	VMOVUPS         Z20, (DI)
+	VMOVUPS         Z14, 64(DI)
+	VMOVUPS         Z18, 128(DI)
+	VMOVUPS         Z15, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z9, Z12, Z12
+	VPSHUFB         Z9, Z13, Z13
+	VPSRLVD         Z10, Z12, Z12
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z12, Z12
+	VPANDD          Z2, Z13, Z13
+	VPORD           Z11, Z12, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z12, Z3, Z12
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z18
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z4, Z18, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSHUFB         Z4, Z20, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z18
+	VMOVAPS         Z6, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z23
+	VMOVAPS         Z6, Z24
+	VPERMI2W        Z18, Z19, Z22
+	VMOVAPS         Z7, Z20
+	VPERMI2W        Z23, Z21, Z24
+	VMOVAPS         Z7, Z25
+	VPERMI2W        Z18, Z19, Z20
+	VPANDND         Z8, Z22, Z18
+	VPERMI2W        Z23, Z21, Z25
+	VPANDND         Z8, Z24, Z19
+	VPSUBUSW        Z18, Z20, Z18
+	VPSUBUSW        Z19, Z25, Z19
+	VPSRLW          $0x0f, Z18, Z18
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z18, Z22, Z18
+	VPUNPCKLBW      Z0, Z14, Z20
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPADDW          Z19, Z24, Z19
+	VPUNPCKLBW      Z0, Z15, Z21
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z18, Z20, Z20
+	VPERMW          Z18, Z14, Z14
+	VPERMW          Z19, Z21, Z18
+	VPERMW          Z19, Z15, Z15
+	VMOVNTPS        Z20, (DI)
+	VMOVNTPS        Z14, 64(DI)
+	VMOVNTPS        Z18, 128(DI)
+	VMOVNTPS        Z15, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpNibblesToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpNibblesToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VPBROADCASTQ    literals<>+0(SB), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VMOVUPS         levelParams_InOrder+0(BX), Z6
+	VMOVUPS         levelParams_InOrder+128(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z16
+	VBROADCASTI32X4 16(R9), Z18
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z1, Z16, Z17
+	VPSHUFB         Z2, Z16, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z1, Z18, Z20
+	VPSHUFB         Z2, Z18, Z21
+	VPSHUFB         Z1, Z15, Z18
+	VPSHUFB         Z2, Z15, Z15
+	VPSHUFB         Z1, Z19, Z22
+	VPSHUFB         Z2, Z19, Z19
+	VFMADD231PS     Z18, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z16
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	LONG            $0x407f3262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z16, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4057a262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVUPS         Z16, (DI)
+	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z4, Z9, Z9
+	VPANDD          Z4, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z5, Z9
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z16
+	VBROADCASTI32X4 16(R9), Z18
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z1, Z16, Z17
+	VPSHUFB         Z2, Z16, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z1, Z18, Z20
+	VPSHUFB         Z2, Z18, Z21
+	VPSHUFB         Z1, Z15, Z18
+	VPSHUFB         Z2, Z15, Z15
+	VPSHUFB         Z1, Z19, Z22
+	VPSHUFB         Z2, Z19, Z19
+	VFMADD231PS     Z18, Z3, Z17
+	VFMADD231PS     Z15, Z3, Z16
+	VFMADD231PS     Z22, Z3, Z20
+	VFMADD231PS     Z19, Z3, Z21
+	LONG            $0x407f3262
+	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z16, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4057a262
+	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVNTPS        Z16, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         levelParams_InOrder+0(BX), Z6
+	VMOVUPS         levelParams_InOrder+128(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z4, Z15, Z16
+	VPSHUFB         Z5, Z15, Z15
+	VPSHUFB         Z4, Z17, Z18
+	VPSHUFB         Z5, Z17, Z17
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVUPS         Z16, (DI)
+	VMOVUPS         Z11, 64(DI)
+	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z12, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y12, Z9, Z9
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y9
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y9, Z13, Z9
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z6, Z9, Z9
+	VPSHUFB         Z6, Z10, Z10
+	VPSRLVD         Z7, Z9, Z9
+	VPSRLVD         Z7, Z10, Z10
+	VPANDD          Z2, Z9, Z9
+	VPANDD          Z2, Z10, Z10
+	VPORD           Z8, Z9, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z9, Z3, Z9
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z15
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z4, Z15, Z16
+	VPSHUFB         Z5, Z15, Z15
+	VPSHUFB         Z4, Z17, Z18
+	VPSHUFB         Z5, Z17, Z17
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	VMULPS          Z18, Z1, Z18
+	VMULPS          Z17, Z1, Z17
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z12, Z18
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z15, Z16, Z16
+	VPERMW          Z15, Z11, Z11
+	VPERMW          Z17, Z18, Z15
+	VPERMW          Z17, Z12, Z12
+	VMOVNTPS        Z16, (DI)
+	VMOVNTPS        Z11, 64(DI)
+	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z12, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneRunToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneRunToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpOneRunToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z8, Z12, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z14, Z11, Z11
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z8, Z12, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z17, Z11, Z11
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z17
+	VBROADCASTI32X4 16(R9), Z19
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z1, Z17, Z18
+	VPSHUFB         Z2, Z17, Z17
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z1, Z19, Z21
+	VPSHUFB         Z2, Z19, Z22
+	VPSHUFB         Z1, Z16, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z1, Z20, Z23
+	VPSHUFB         Z2, Z20, Z20
+	VFMADD231PS     Z19, Z3, Z18
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VFMADD231PS     Z23, Z3, Z21
+	VFMADD231PS     Z20, Z3, Z22
+	VMOVAPS         Z5, Z20
+	VPERMI2W        Z17, Z18, Z16
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z22, Z21, Z20
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z17, Z18, Z19
+	VPANDND         Z7, Z16, Z17
+	VPERMI2W        Z22, Z21, Z23
+	VPANDND         Z7, Z20, Z18
+	VPSUBUSW        Z17, Z19, Z17
+	VPSUBUSW        Z18, Z23, Z18
+	VPSRLW          $0x0f, Z17, Z17
+	VPSRLW          $0x0f, Z18, Z18
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPADDW          Z18, Z20, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z18, Z19, Z16
+	VPERMW          Z18, Z14, Z14
+	VMOVUPS         Z17, (DI)
+	VMOVUPS         Z13, 64(DI)
+	VMOVUPS         Z16, 128(DI)
+	VMOVUPS         Z14, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z8, Z12, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z14, Z11, Z11
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z8, Z12, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z17, Z11, Z11
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z17
+	VBROADCASTI32X4 16(R9), Z19
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z1, Z17, Z18
+	VPSHUFB         Z2, Z17, Z17
+	VBROADCASTI32X4 16(R8), Z20
+	VPSHUFB         Z1, Z19, Z21
+	VPSHUFB         Z2, Z19, Z22
+	VPSHUFB         Z1, Z16, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z1, Z20, Z23
+	VPSHUFB         Z2, Z20, Z20
+	VFMADD231PS     Z19, Z3, Z18
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VFMADD231PS     Z23, Z3, Z21
+	VFMADD231PS     Z20, Z3, Z22
+	VMOVAPS         Z5, Z20
+	VPERMI2W        Z17, Z18, Z16
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z22, Z21, Z20
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z17, Z18, Z19
+	VPANDND         Z7, Z16, Z17
+	VPERMI2W        Z22, Z21, Z23
+	VPANDND         Z7, Z20, Z18
+	VPSUBUSW        Z17, Z19, Z17
+	VPSUBUSW        Z18, Z23, Z18
+	VPSRLW          $0x0f, Z17, Z17
+	VPSRLW          $0x0f, Z18, Z18
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPADDW          Z18, Z20, Z18
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z18, Z19, Z16
+	VPERMW          Z18, Z14, Z14
+	VMOVNTPS        Z17, (DI)
+	VMOVNTPS        Z13, 64(DI)
+	VMOVNTPS        Z16, 128(DI)
+	VMOVNTPS        Z14, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z8, Z12, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z14, Z11, Z11
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z8, Z12, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z17, Z11, Z11
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 16(R8), Z18
+	VPSHUFB         Z3, Z16, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VPSHUFB         Z3, Z18, Z19
+	VPSHUFB         Z4, Z18, Z18
+	VMULPS          Z17, Z1, Z17
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z21
+	VMOVAPS         Z5, Z22
+	VPERMI2W        Z16, Z17, Z20
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z21, Z19, Z22
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z16, Z17, Z18
+	VPANDND         Z7, Z20, Z16
+	VPERMI2W        Z21, Z19, Z23
+	VPANDND         Z7, Z22, Z17
+	VPSUBUSW        Z16, Z18, Z16
+	VPSUBUSW        Z17, Z23, Z17
+	VPSRLW          $0x0f, Z16, Z16
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z16, Z20, Z16
+	VPUNPCKLBW      Z0, Z13, Z18
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPADDW          Z17, Z22, Z17
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z18, Z18
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z17, Z19, Z16
+	VPERMW          Z17, Z14, Z14
+	VMOVUPS         Z18, (DI)
+	VMOVUPS         Z13, 64(DI)
+	VMOVUPS         Z16, 128(DI)
+	VMOVUPS         Z14, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z8, Z12, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z14, Z11, Z11
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	VBROADCASTI32X4 (R10), Z12
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z8, Z12, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z17, Z11, Z11
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z11, Z11
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z11, Z11
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 16(R8), Z18
+	VPSHUFB         Z3, Z16, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VPSHUFB         Z3, Z18, Z19
+	VPSHUFB         Z4, Z18, Z18
+	VMULPS          Z17, Z1, Z17
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z20
+	VMULPS          Z19, Z1, Z19
+	VMULPS          Z18, Z1, Z21
+	VMOVAPS         Z5, Z22
+	VPERMI2W        Z16, Z17, Z20
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z21, Z19, Z22
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z16, Z17, Z18
+	VPANDND         Z7, Z20, Z16
+	VPERMI2W        Z21, Z19, Z23
+	VPANDND         Z7, Z22, Z17
+	VPSUBUSW        Z16, Z18, Z16
+	VPSUBUSW        Z17, Z23, Z17
+	VPSRLW          $0x0f, Z16, Z16
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z16, Z20, Z16
+	VPUNPCKLBW      Z0, Z13, Z18
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPADDW          Z17, Z22, Z17
+	VPUNPCKLBW      Z0, Z14, Z19
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z18, Z18
+	VPERMW          Z16, Z13, Z13
+	VPERMW          Z17, Z19, Z16
+	VPERMW          Z17, Z14, Z14
+	VMOVNTPS        Z18, (DI)
+	VMOVNTPS        Z13, 64(DI)
+	VMOVNTPS        Z16, 128(DI)
+	VMOVNTPS        Z14, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneRunToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneRunToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z10
+	VPSHUFB         Z5, Z9, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z11, Z8, Z8
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z4, Z8
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z5, Z9, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z14, Z8, Z8
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z4, Z8
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z14
+	VBROADCASTI32X4 16(R9), Z16
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z1, Z14, Z15
+	VPSHUFB         Z2, Z14, Z14
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z2, Z16, Z19
+	VPSHUFB         Z1, Z13, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z1, Z17, Z20
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z15
+	VFMADD231PS     Z13, Z3, Z14
+	VFMADD231PS     Z20, Z3, Z18
+	VFMADD231PS     Z17, Z3, Z19
+	LONG            $0x480f5262
+	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z15, Z16, Z13
+	VPERMW          Z15, Z11, Z11
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z10, 64(DI)
+	VMOVUPS         Z13, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z10
+	VPSHUFB         Z5, Z9, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z11, Z8, Z8
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z4, Z8
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z5, Z9, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z14, Z8, Z8
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z4, Z8
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z14
+	VBROADCASTI32X4 16(R9), Z16
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z1, Z14, Z15
+	VPSHUFB         Z2, Z14, Z14
+	VBROADCASTI32X4 16(R8), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z2, Z16, Z19
+	VPSHUFB         Z1, Z13, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z1, Z17, Z20
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z15
+	VFMADD231PS     Z13, Z3, Z14
+	VFMADD231PS     Z20, Z3, Z18
+	VFMADD231PS     Z17, Z3, Z19
+	LONG            $0x480f5262
+	WORD            $0xef72 // VCVTNE2PS2BF16 Z15, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	LONG            $0x40673262
+	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z15, Z16, Z13
+	VPERMW          Z15, Z11, Z11
+	VMOVNTPS        Z14, (DI)
+	VMOVNTPS        Z10, 64(DI)
+	VMOVNTPS        Z13, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z10
+	VPSHUFB         Z5, Z9, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z11, Z8, Z8
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z2, Z8
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z5, Z9, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z14, Z8, Z8
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z2, Z8
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 16(R8), Z15
+	VPSHUFB         Z3, Z13, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VPSHUFB         Z3, Z15, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z14, Z1, Z14
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z15, Z16, Z13
+	VPERMW          Z15, Z11, Z11
+	VMOVUPS         Z14, (DI)
+	VMOVUPS         Z10, 64(DI)
+	VMOVUPS         Z13, 128(DI)
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z10
+	VPSHUFB         Z5, Z9, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z11, Z8, Z8
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z2, Z8
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	VBROADCASTI32X4 (R10), Z9
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z13
+	VPSHUFB         Z5, Z9, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z14, Z8, Z8
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z8, Z8
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z8, Z8
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z8, Z2, Z8
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 16(R8), Z15
+	VPSHUFB         Z3, Z13, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VPSHUFB         Z3, Z15, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z14, Z1, Z14
+	VMULPS          Z13, Z1, Z13
+	VMULPS          Z16, Z1, Z16
+	VMULPS          Z15, Z1, Z15
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	LONG            $0x48073262
+	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VPUNPCKLBW      Z0, Z11, Z16
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VPERMW          Z13, Z10, Z10
+	VPERMW          Z15, Z16, Z13
+	VPERMW          Z15, Z11, Z11
+	VMOVNTPS        Z14, (DI)
+	VMOVNTPS        Z10, 64(DI)
+	VMOVNTPS        Z13, 128(DI)
+	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -2263,219 +3099,333 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+64(SB), Z0
+	VPBROADCASTQ    literals<>+8(SB), Z0
 	VMOVUPS         literals<>+128(SB), Z1
-	VPBROADCASTQ    literals<>+328(SB), Z2
+	VMOVUPS         literals<>+192(SB), Z2
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+0(SB), Z4
-	VMOVUPS         literals<>+192(SB), Z5
-	VMOVUPS         literals<>+256(SB), Z6
-	VPBROADCASTQ    literals<>+320(SB), Z7
-	VMOVUPS         literals<>+384(SB), Z8
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
 	VMOVUPS         literals<>+512(SB), Z9
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z10
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z11
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z21, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z16
+	VPSHUFB         Z9, Z20, Z22
+	VPSHUFB         Z8, Z21, Z21
+	VPSRLVD         Z23, Z17, Z17
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z22, Z16, Z16
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z13, Z17, Z17
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z13, Z16, Z16
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z17, Z10, Z17
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z16, Z10, Z16
+	VPADDB          Z14, Z17, Z14
+	VPADDB          Z15, Z16, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z4, Z14
+	VPERMD          Z15, Z4, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z21
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VBROADCASTI32X4 (R9), Z25
-	VBROADCASTI32X4 16(R9), Z27
-	VPSHUFB         Z9, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z9, Z22, Z23
-	VBROADCASTI32X4 (R8), Z24
-	VPSHUFB         Z0, Z25, Z26
-	VPSHUFB         Z1, Z25, Z25
-	VBROADCASTI32X4 16(R8), Z28
-	VPSHUFB         Z0, Z27, Z29
-	VPSHUFB         Z1, Z27, Z27
-	VPSHUFB         Z8, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z8, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSHUFB         Z0, Z24, Z22
-	VMOVAPS         Z26, Z23
-	VPSHUFB         Z1, Z24, Z24
-	VPSHUFB         Z0, Z28, Z26
-	VPSHUFB         Z1, Z28, Z28
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z13, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z13, Z21, Z19
-	VFMADD231PS     Z22, Z3, Z23
-	VFMADD231PS     Z24, Z3, Z25
+	VPSHUFB         Z9, Z23, Z25
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VPSHUFB         Z9, Z22, Z24
+	VPSHUFB         Z8, Z23, Z23
+	VPSRLVD         Z25, Z21, Z21
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z24, Z20, Z20
+	VPSRLVD         Z23, Z14, Z14
+	VPANDD          Z13, Z21, Z21
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z20, Z20
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z21, Z10, Z21
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z20, Z10, Z20
+	VPADDB          Z14, Z21, Z14
+	VPADDB          Z15, Z20, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z4, Z14
+	VPERMD          Z15, Z4, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z21
+	VBROADCASTI32X4 16(R9), Z23
+	VBROADCASTI32X4 (R8), Z20
+	VPSHUFB         Z1, Z21, Z22
+	VPSHUFB         Z2, Z21, Z21
+	VBROADCASTI32X4 16(R8), Z24
+	VPSHUFB         Z1, Z23, Z25
+	VPSHUFB         Z2, Z23, Z26
+	VPSHUFB         Z1, Z20, Z23
+	VPSHUFB         Z2, Z20, Z20
+	VPSHUFB         Z1, Z24, Z27
+	VPSHUFB         Z2, Z24, Z24
+	VFMADD231PS     Z23, Z3, Z22
+	VFMADD231PS     Z20, Z3, Z21
 	VMOVAPS         Z5, Z20
-	VFMADD231PS     Z26, Z3, Z29
-	VFMADD231PS     Z28, Z3, Z27
-	VMOVAPS         Z5, Z21
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPERMI2W        Z25, Z23, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z27, Z29, Z21
-	VMOVAPS         Z6, Z24
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VPERMI2W        Z25, Z23, Z22
-	VPANDND         Z7, Z20, Z18
-	VPERMI2W        Z27, Z29, Z24
-	VPANDND         Z7, Z21, Z19
-	VPORD           Z10, Z16, Z16
-	VPORD           Z10, Z17, Z17
-	VPSUBUSW        Z18, Z22, Z18
-	VPSUBUSW        Z19, Z24, Z19
-	VPERMD          Z16, Z4, Z16
-	VPERMD          Z17, Z4, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z16, Z20
-	VPUNPCKHBW      Z2, Z16, Z16
-	VPADDW          Z19, Z21, Z19
-	VPUNPCKLBW      Z2, Z17, Z21
-	VPUNPCKHBW      Z2, Z17, Z17
-	VPERMW          Z18, Z20, Z20
-	VPERMW          Z18, Z16, Z16
-	VPERMW          Z19, Z21, Z18
-	VPERMW          Z19, Z17, Z17
-	VMOVUPS         Z20, (DI)
+	VFMADD231PS     Z27, Z3, Z25
+	VFMADD231PS     Z24, Z3, Z26
+	VMOVAPS         Z5, Z24
+	VPERMI2W        Z21, Z22, Z20
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z26, Z25, Z24
+	VMOVAPS         Z6, Z27
+	VPERMI2W        Z21, Z22, Z23
+	VPANDND         Z7, Z20, Z21
+	VPERMI2W        Z26, Z25, Z27
+	VPANDND         Z7, Z24, Z22
+	VPSUBUSW        Z21, Z23, Z21
+	VPSUBUSW        Z22, Z27, Z22
+	VPSRLW          $0x0f, Z21, Z21
+	VPSRLW          $0x0f, Z22, Z22
+	VPADDW          Z21, Z20, Z20
+	VPUNPCKLBW      Z0, Z16, Z21
+	VPUNPCKHBW      Z0, Z16, Z16
+	VPADDW          Z22, Z24, Z22
+	VPUNPCKLBW      Z0, Z17, Z23
+	VPUNPCKHBW      Z0, Z17, Z17
+	VPERMW          Z20, Z21, Z21
+	VPERMW          Z20, Z16, Z16
+	VPERMW          Z22, Z23, Z20
+	VPERMW          Z22, Z17, Z17
+	VMOVUPS         Z21, (DI)
 	VMOVUPS         Z16, 64(DI)
-	VMOVUPS         Z18, 128(DI)
+	VMOVUPS         Z20, 128(DI)
 	VMOVUPS         Z17, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z21, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z16
+	VPSHUFB         Z9, Z20, Z22
+	VPSHUFB         Z8, Z21, Z21
+	VPSRLVD         Z23, Z17, Z17
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z22, Z16, Z16
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z13, Z17, Z17
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z13, Z16, Z16
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z17, Z10, Z17
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z16, Z10, Z16
+	VPADDB          Z14, Z17, Z14
+	VPADDB          Z15, Z16, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z4, Z14
+	VPERMD          Z15, Z4, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z21
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VBROADCASTI32X4 (R9), Z25
-	VBROADCASTI32X4 16(R9), Z27
-	VPSHUFB         Z9, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z9, Z22, Z23
-	VBROADCASTI32X4 (R8), Z24
-	VPSHUFB         Z0, Z25, Z26
-	VPSHUFB         Z1, Z25, Z25
-	VBROADCASTI32X4 16(R8), Z28
-	VPSHUFB         Z0, Z27, Z29
-	VPSHUFB         Z1, Z27, Z27
-	VPSHUFB         Z8, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z8, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSHUFB         Z0, Z24, Z22
-	VMOVAPS         Z26, Z23
-	VPSHUFB         Z1, Z24, Z24
-	VPSHUFB         Z0, Z28, Z26
-	VPSHUFB         Z1, Z28, Z28
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z13, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z13, Z21, Z19
-	VFMADD231PS     Z22, Z3, Z23
-	VFMADD231PS     Z24, Z3, Z25
+	VPSHUFB         Z9, Z23, Z25
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VPSHUFB         Z9, Z22, Z24
+	VPSHUFB         Z8, Z23, Z23
+	VPSRLVD         Z25, Z21, Z21
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z24, Z20, Z20
+	VPSRLVD         Z23, Z14, Z14
+	VPANDD          Z13, Z21, Z21
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z20, Z20
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z21, Z10, Z21
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z20, Z10, Z20
+	VPADDB          Z14, Z21, Z14
+	VPADDB          Z15, Z20, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z4, Z14
+	VPERMD          Z15, Z4, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z21
+	VBROADCASTI32X4 16(R9), Z23
+	VBROADCASTI32X4 (R8), Z20
+	VPSHUFB         Z1, Z21, Z22
+	VPSHUFB         Z2, Z21, Z21
+	VBROADCASTI32X4 16(R8), Z24
+	VPSHUFB         Z1, Z23, Z25
+	VPSHUFB         Z2, Z23, Z26
+	VPSHUFB         Z1, Z20, Z23
+	VPSHUFB         Z2, Z20, Z20
+	VPSHUFB         Z1, Z24, Z27
+	VPSHUFB         Z2, Z24, Z24
+	VFMADD231PS     Z23, Z3, Z22
+	VFMADD231PS     Z20, Z3, Z21
 	VMOVAPS         Z5, Z20
-	VFMADD231PS     Z26, Z3, Z29
-	VFMADD231PS     Z28, Z3, Z27
-	VMOVAPS         Z5, Z21
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPERMI2W        Z25, Z23, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z27, Z29, Z21
-	VMOVAPS         Z6, Z24
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VPERMI2W        Z25, Z23, Z22
-	VPANDND         Z7, Z20, Z18
-	VPERMI2W        Z27, Z29, Z24
-	VPANDND         Z7, Z21, Z19
-	VPORD           Z10, Z16, Z16
-	VPORD           Z10, Z17, Z17
-	VPSUBUSW        Z18, Z22, Z18
-	VPSUBUSW        Z19, Z24, Z19
-	VPERMD          Z16, Z4, Z16
-	VPERMD          Z17, Z4, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z18, Z20, Z18
-	VPUNPCKLBW      Z2, Z16, Z20
-	VPUNPCKHBW      Z2, Z16, Z16
-	VPADDW          Z19, Z21, Z19
-	VPUNPCKLBW      Z2, Z17, Z21
-	VPUNPCKHBW      Z2, Z17, Z17
-	VPERMW          Z18, Z20, Z20
-	VPERMW          Z18, Z16, Z16
-	VPERMW          Z19, Z21, Z18
-	VPERMW          Z19, Z17, Z17
-	VMOVNTPS        Z20, (DI)
+	VFMADD231PS     Z27, Z3, Z25
+	VFMADD231PS     Z24, Z3, Z26
+	VMOVAPS         Z5, Z24
+	VPERMI2W        Z21, Z22, Z20
+	VMOVAPS         Z6, Z23
+	VPERMI2W        Z26, Z25, Z24
+	VMOVAPS         Z6, Z27
+	VPERMI2W        Z21, Z22, Z23
+	VPANDND         Z7, Z20, Z21
+	VPERMI2W        Z26, Z25, Z27
+	VPANDND         Z7, Z24, Z22
+	VPSUBUSW        Z21, Z23, Z21
+	VPSUBUSW        Z22, Z27, Z22
+	VPSRLW          $0x0f, Z21, Z21
+	VPSRLW          $0x0f, Z22, Z22
+	VPADDW          Z21, Z20, Z20
+	VPUNPCKLBW      Z0, Z16, Z21
+	VPUNPCKHBW      Z0, Z16, Z16
+	VPADDW          Z22, Z24, Z22
+	VPUNPCKLBW      Z0, Z17, Z23
+	VPUNPCKHBW      Z0, Z17, Z17
+	VPERMW          Z20, Z21, Z21
+	VPERMW          Z20, Z16, Z16
+	VPERMW          Z22, Z23, Z20
+	VPERMW          Z22, Z17, Z17
+	VMOVNTPS        Z21, (DI)
 	VMOVNTPS        Z16, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
+	VMOVNTPS        Z20, 128(DI)
 	VMOVNTPS        Z17, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -2495,203 +3445,319 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+328(SB), Z0
+	VPBROADCASTQ    literals<>+8(SB), Z0
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS         literals<>+0(SB), Z2
-	VMOVUPS         literals<>+64(SB), Z3
-	VMOVUPS         literals<>+128(SB), Z4
-	VMOVUPS         literals<>+192(SB), Z5
-	VMOVUPS         literals<>+256(SB), Z6
-	VPBROADCASTQ    literals<>+320(SB), Z7
-	VMOVUPS         literals<>+384(SB), Z8
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
 	VMOVUPS         literals<>+512(SB), Z9
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z10
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z11
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z21, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z16
+	VPSHUFB         Z9, Z20, Z22
+	VPSHUFB         Z8, Z21, Z21
+	VPSRLVD         Z23, Z17, Z17
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z22, Z16, Z16
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z13, Z17, Z17
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z13, Z16, Z16
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z17, Z10, Z17
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z16, Z10, Z16
+	VPADDB          Z14, Z17, Z14
+	VPADDB          Z15, Z16, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z2, Z14
+	VPERMD          Z15, Z2, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z21
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VPSHUFB         Z9, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z9, Z22, Z23
-	VBROADCASTI32X4 (R8), Z24
-	VBROADCASTI32X4 16(R8), Z25
-	VPSHUFB         Z8, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z8, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSHUFB         Z3, Z24, Z22
-	VPSHUFB         Z4, Z24, Z23
-	VPSHUFB         Z3, Z25, Z24
-	VPSHUFB         Z4, Z25, Z25
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z13, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z13, Z21, Z19
-	VMULPS          Z22, Z1, Z20
-	VMULPS          Z23, Z1, Z21
-	VMOVAPS         Z5, Z22
-	VMULPS          Z24, Z1, Z23
-	VMULPS          Z25, Z1, Z24
-	VMOVAPS         Z5, Z25
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPERMI2W        Z21, Z20, Z22
-	VMOVAPS         Z6, Z26
-	VPERMI2W        Z24, Z23, Z25
+	VPSHUFB         Z9, Z23, Z25
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VPSHUFB         Z9, Z22, Z24
+	VPSHUFB         Z8, Z23, Z23
+	VPSRLVD         Z25, Z21, Z21
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z24, Z20, Z20
+	VPSRLVD         Z23, Z14, Z14
+	VPANDD          Z13, Z21, Z21
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z20, Z20
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z21, Z10, Z21
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z20, Z10, Z20
+	VPADDB          Z14, Z21, Z14
+	VPADDB          Z15, Z20, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z2, Z14
+	VPERMD          Z15, Z2, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z20
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z3, Z20, Z21
+	VPSHUFB         Z4, Z20, Z20
+	VPSHUFB         Z3, Z22, Z23
+	VPSHUFB         Z4, Z22, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z20
+	VMOVAPS         Z5, Z24
+	VMULPS          Z23, Z1, Z23
+	VMULPS          Z22, Z1, Z25
+	VMOVAPS         Z5, Z26
+	VPERMI2W        Z20, Z21, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z25, Z23, Z26
 	VMOVAPS         Z6, Z27
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VPERMI2W        Z21, Z20, Z26
-	VPANDND         Z7, Z22, Z18
-	VPERMI2W        Z24, Z23, Z27
-	VPANDND         Z7, Z25, Z19
-	VPORD           Z10, Z16, Z16
-	VPORD           Z10, Z17, Z17
-	VPSUBUSW        Z18, Z26, Z18
-	VPSUBUSW        Z19, Z27, Z19
-	VPERMD          Z16, Z2, Z16
-	VPERMD          Z17, Z2, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z18, Z22, Z18
-	VPUNPCKLBW      Z0, Z16, Z20
+	VPERMI2W        Z20, Z21, Z22
+	VPANDND         Z7, Z24, Z20
+	VPERMI2W        Z25, Z23, Z27
+	VPANDND         Z7, Z26, Z21
+	VPSUBUSW        Z20, Z22, Z20
+	VPSUBUSW        Z21, Z27, Z21
+	VPSRLW          $0x0f, Z20, Z20
+	VPSRLW          $0x0f, Z21, Z21
+	VPADDW          Z20, Z24, Z20
+	VPUNPCKLBW      Z0, Z16, Z22
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPADDW          Z19, Z25, Z19
-	VPUNPCKLBW      Z0, Z17, Z21
+	VPADDW          Z21, Z26, Z21
+	VPUNPCKLBW      Z0, Z17, Z23
 	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z18, Z20, Z20
-	VPERMW          Z18, Z16, Z16
-	VPERMW          Z19, Z21, Z18
-	VPERMW          Z19, Z17, Z17
-	VMOVUPS         Z20, (DI)
+	VPERMW          Z20, Z22, Z22
+	VPERMW          Z20, Z16, Z16
+	VPERMW          Z21, Z23, Z20
+	VPERMW          Z21, Z17, Z17
+	VMOVUPS         Z22, (DI)
 	VMOVUPS         Z16, 64(DI)
-	VMOVUPS         Z18, 128(DI)
+	VMOVUPS         Z20, 128(DI)
 	VMOVUPS         Z17, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z21, Z23
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z16
+	VPSHUFB         Z9, Z20, Z22
+	VPSHUFB         Z8, Z21, Z21
+	VPSRLVD         Z23, Z17, Z17
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z22, Z16, Z16
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z13, Z17, Z17
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z13, Z16, Z16
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z17, Z10, Z17
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z16, Z10, Z16
+	VPADDB          Z14, Z17, Z14
+	VPADDB          Z15, Z16, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z2, Z14
+	VPERMD          Z15, Z2, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z21
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VPSHUFB         Z9, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z9, Z22, Z23
-	VBROADCASTI32X4 (R8), Z24
-	VBROADCASTI32X4 16(R8), Z25
-	VPSHUFB         Z8, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z8, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSHUFB         Z3, Z24, Z22
-	VPSHUFB         Z4, Z24, Z23
-	VPSHUFB         Z3, Z25, Z24
-	VPSHUFB         Z4, Z25, Z25
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z13, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z13, Z21, Z19
-	VMULPS          Z22, Z1, Z20
-	VMULPS          Z23, Z1, Z21
-	VMOVAPS         Z5, Z22
-	VMULPS          Z24, Z1, Z23
-	VMULPS          Z25, Z1, Z24
-	VMOVAPS         Z5, Z25
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z17, Z11, Z17
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPERMI2W        Z21, Z20, Z22
-	VMOVAPS         Z6, Z26
-	VPERMI2W        Z24, Z23, Z25
+	VPSHUFB         Z9, Z23, Z25
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VPSHUFB         Z9, Z22, Z24
+	VPSHUFB         Z8, Z23, Z23
+	VPSRLVD         Z25, Z21, Z21
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z24, Z20, Z20
+	VPSRLVD         Z23, Z14, Z14
+	VPANDD          Z13, Z21, Z21
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z20, Z20
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z21, Z10, Z21
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z20, Z10, Z20
+	VPADDB          Z14, Z21, Z14
+	VPADDB          Z15, Z20, Z15
+	VPORD           Z11, Z14, Z14
+	VPORD           Z11, Z15, Z15
+	VPERMD          Z14, Z2, Z14
+	VPERMD          Z15, Z2, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z20
+	VBROADCASTI32X4 16(R8), Z22
+	VPSHUFB         Z3, Z20, Z21
+	VPSHUFB         Z4, Z20, Z20
+	VPSHUFB         Z3, Z22, Z23
+	VPSHUFB         Z4, Z22, Z22
+	VMULPS          Z21, Z1, Z21
+	VMULPS          Z20, Z1, Z20
+	VMOVAPS         Z5, Z24
+	VMULPS          Z23, Z1, Z23
+	VMULPS          Z22, Z1, Z25
+	VMOVAPS         Z5, Z26
+	VPERMI2W        Z20, Z21, Z24
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z25, Z23, Z26
 	VMOVAPS         Z6, Z27
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VPERMI2W        Z21, Z20, Z26
-	VPANDND         Z7, Z22, Z18
-	VPERMI2W        Z24, Z23, Z27
-	VPANDND         Z7, Z25, Z19
-	VPORD           Z10, Z16, Z16
-	VPORD           Z10, Z17, Z17
-	VPSUBUSW        Z18, Z26, Z18
-	VPSUBUSW        Z19, Z27, Z19
-	VPERMD          Z16, Z2, Z16
-	VPERMD          Z17, Z2, Z17
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z18, Z22, Z18
-	VPUNPCKLBW      Z0, Z16, Z20
+	VPERMI2W        Z20, Z21, Z22
+	VPANDND         Z7, Z24, Z20
+	VPERMI2W        Z25, Z23, Z27
+	VPANDND         Z7, Z26, Z21
+	VPSUBUSW        Z20, Z22, Z20
+	VPSUBUSW        Z21, Z27, Z21
+	VPSRLW          $0x0f, Z20, Z20
+	VPSRLW          $0x0f, Z21, Z21
+	VPADDW          Z20, Z24, Z20
+	VPUNPCKLBW      Z0, Z16, Z22
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPADDW          Z19, Z25, Z19
-	VPUNPCKLBW      Z0, Z17, Z21
+	VPADDW          Z21, Z26, Z21
+	VPUNPCKLBW      Z0, Z17, Z23
 	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z18, Z20, Z20
-	VPERMW          Z18, Z16, Z16
-	VPERMW          Z19, Z21, Z18
-	VPERMW          Z19, Z17, Z17
-	VMOVNTPS        Z20, (DI)
+	VPERMW          Z20, Z22, Z22
+	VPERMW          Z20, Z16, Z16
+	VPERMW          Z21, Z23, Z20
+	VPERMW          Z21, Z17, Z17
+	VMOVNTPS        Z22, (DI)
 	VMOVNTPS        Z16, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
+	VMOVNTPS        Z20, 128(DI)
 	VMOVNTPS        Z17, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -2717,190 +3783,306 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VMOVUPS         literals<>+64(SB), Z0
+	VPBROADCASTQ    literals<>+8(SB), Z0
 	VMOVUPS         literals<>+128(SB), Z1
-	VPBROADCASTQ    literals<>+328(SB), Z2
+	VMOVUPS         literals<>+192(SB), Z2
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+0(SB), Z4
-	VMOVUPS         literals<>+384(SB), Z5
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z7
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z8
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z6, Z17, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z10, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z14, Z7, Z14
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z13, Z7, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z6, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z6, Z19, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z5, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z10, Z18, Z16
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z14, Z8, Z14
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z16
-	VBROADCASTI32X4 (R9), Z17
-	VBROADCASTI32X4 16(R9), Z18
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z17, Z16
-	VPSHUFB         Z1, Z17, Z17
-	VBROADCASTI32X4 16(R8), Z19
-	VPSHUFB         Z0, Z18, Z20
-	VPSHUFB         Z1, Z18, Z18
-	VPORD           Z7, Z13, Z13
-	VPORD           Z7, Z14, Z14
-	VPSHUFB         Z0, Z15, Z21
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z19, Z22
-	VPSHUFB         Z1, Z19, Z19
-	VPERMD          Z13, Z4, Z13
-	VPERMD          Z14, Z4, Z14
-	VFMADD231PS     Z21, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z17
-	VFMADD231PS     Z22, Z3, Z20
-	VFMADD231PS     Z19, Z3, Z18
-	LONG            $0x40773262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z17, Z15
-	VPUNPCKLBW      Z2, Z13, Z16
-	VPUNPCKHBW      Z2, Z13, Z13
+	VPSHUFB         Z6, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z6, Z19, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z10, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z17, Z17
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z18, Z7, Z18
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z17, Z7, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R9), Z18
+	VBROADCASTI32X4 16(R9), Z20
+	VBROADCASTI32X4 (R8), Z17
+	VPSHUFB         Z1, Z18, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VBROADCASTI32X4 16(R8), Z21
+	VPSHUFB         Z1, Z20, Z22
+	VPSHUFB         Z2, Z20, Z23
+	VPSHUFB         Z1, Z17, Z20
+	VPSHUFB         Z2, Z17, Z17
+	VPSHUFB         Z1, Z21, Z24
+	VPSHUFB         Z2, Z21, Z21
+	VFMADD231PS     Z20, Z3, Z19
+	VFMADD231PS     Z17, Z3, Z18
+	VFMADD231PS     Z24, Z3, Z22
+	VFMADD231PS     Z21, Z3, Z23
 	LONG            $0x406fa262
-	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
-	VPUNPCKLBW      Z2, Z14, Z18
-	VPUNPCKHBW      Z2, Z14, Z14
-	VPERMW          Z15, Z16, Z16
-	VPERMW          Z15, Z13, Z13
-	VPERMW          Z17, Z18, Z15
-	VPERMW          Z17, Z14, Z14
-	VMOVUPS         Z16, (DI)
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z18, Z17
+	VPUNPCKLBW      Z0, Z13, Z18
+	VPUNPCKHBW      Z0, Z13, Z13
+	LONG            $0x4047a262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
+	VPUNPCKLBW      Z0, Z14, Z20
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z17, Z18, Z18
+	VPERMW          Z17, Z13, Z13
+	VPERMW          Z19, Z20, Z17
+	VPERMW          Z19, Z14, Z14
+	VMOVUPS         Z18, (DI)
 	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z17, 128(DI)
 	VMOVUPS         Z14, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z6, Z17, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z10, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z14, Z7, Z14
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z13, Z7, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z6, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z6, Z19, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z5, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z10, Z18, Z16
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z14, Z8, Z14
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z16
-	VBROADCASTI32X4 (R9), Z17
-	VBROADCASTI32X4 16(R9), Z18
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VBROADCASTI32X4 (R8), Z15
-	VPSHUFB         Z0, Z17, Z16
-	VPSHUFB         Z1, Z17, Z17
-	VBROADCASTI32X4 16(R8), Z19
-	VPSHUFB         Z0, Z18, Z20
-	VPSHUFB         Z1, Z18, Z18
-	VPORD           Z7, Z13, Z13
-	VPORD           Z7, Z14, Z14
-	VPSHUFB         Z0, Z15, Z21
-	VPSHUFB         Z1, Z15, Z15
-	VPSHUFB         Z0, Z19, Z22
-	VPSHUFB         Z1, Z19, Z19
-	VPERMD          Z13, Z4, Z13
-	VPERMD          Z14, Z4, Z14
-	VFMADD231PS     Z21, Z3, Z16
-	VFMADD231PS     Z15, Z3, Z17
-	VFMADD231PS     Z22, Z3, Z20
-	VFMADD231PS     Z19, Z3, Z18
-	LONG            $0x40773262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z17, Z15
-	VPUNPCKLBW      Z2, Z13, Z16
-	VPUNPCKHBW      Z2, Z13, Z13
+	VPSHUFB         Z6, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z6, Z19, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z10, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z17, Z17
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z18, Z7, Z18
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z17, Z7, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z4, Z11
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R9), Z18
+	VBROADCASTI32X4 16(R9), Z20
+	VBROADCASTI32X4 (R8), Z17
+	VPSHUFB         Z1, Z18, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VBROADCASTI32X4 16(R8), Z21
+	VPSHUFB         Z1, Z20, Z22
+	VPSHUFB         Z2, Z20, Z23
+	VPSHUFB         Z1, Z17, Z20
+	VPSHUFB         Z2, Z17, Z17
+	VPSHUFB         Z1, Z21, Z24
+	VPSHUFB         Z2, Z21, Z21
+	VFMADD231PS     Z20, Z3, Z19
+	VFMADD231PS     Z17, Z3, Z18
+	VFMADD231PS     Z24, Z3, Z22
+	VFMADD231PS     Z21, Z3, Z23
 	LONG            $0x406fa262
-	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
-	VPUNPCKLBW      Z2, Z14, Z18
-	VPUNPCKHBW      Z2, Z14, Z14
-	VPERMW          Z15, Z16, Z16
-	VPERMW          Z15, Z13, Z13
-	VPERMW          Z17, Z18, Z15
-	VPERMW          Z17, Z14, Z14
-	VMOVNTPS        Z16, (DI)
+	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z18, Z17
+	VPUNPCKLBW      Z0, Z13, Z18
+	VPUNPCKHBW      Z0, Z13, Z13
+	LONG            $0x4047a262
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
+	VPUNPCKLBW      Z0, Z14, Z20
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z17, Z18, Z18
+	VPERMW          Z17, Z13, Z13
+	VPERMW          Z19, Z20, Z17
+	VPERMW          Z19, Z14, Z14
+	VMOVNTPS        Z18, (DI)
 	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z17, 128(DI)
 	VMOVNTPS        Z14, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
@@ -2920,178 +4102,2803 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+328(SB), Z0
+	VPBROADCASTQ    literals<>+8(SB), Z0
 	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS         literals<>+0(SB), Z2
-	VMOVUPS         literals<>+64(SB), Z3
-	VMOVUPS         literals<>+128(SB), Z4
-	VMOVUPS         literals<>+384(SB), Z5
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         levelParams_GroupEntries+0(BX), Z7
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z8
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z6, Z17, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z10, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z14, Z7, Z14
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z13, Z7, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z6, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z6, Z19, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z5, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z10, Z18, Z16
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z14, Z8, Z14
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VBROADCASTI32X4 (R8), Z15
-	VBROADCASTI32X4 16(R8), Z16
-	VPORD           Z7, Z13, Z13
-	VPORD           Z7, Z14, Z14
-	VPSHUFB         Z3, Z15, Z17
-	VPSHUFB         Z4, Z15, Z15
-	VPSHUFB         Z3, Z16, Z18
-	VPSHUFB         Z4, Z16, Z16
-	VPERMD          Z13, Z2, Z13
-	VPERMD          Z14, Z2, Z14
-	VMULPS          Z17, Z1, Z17
-	VMULPS          Z15, Z1, Z15
+	VPSHUFB         Z6, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z6, Z19, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z10, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z17, Z17
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z18, Z7, Z18
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z17, Z7, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z17
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z17, Z18
+	VPSHUFB         Z4, Z17, Z17
+	VPSHUFB         Z3, Z19, Z20
+	VPSHUFB         Z4, Z19, Z19
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z16, Z1, Z16
-	LONG            $0x48073262
-	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z15, Z15
-	VPUNPCKLBW      Z0, Z13, Z17
+	VMULPS          Z17, Z1, Z17
+	VMULPS          Z20, Z1, Z20
+	VMULPS          Z19, Z1, Z19
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z13, Z18
 	VPUNPCKHBW      Z0, Z13, Z13
-	LONG            $0x407fa262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z16, Z16
-	VPUNPCKLBW      Z0, Z14, Z18
+	LONG            $0x4067a262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z20, Z19, Z19
+	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z15, Z17, Z17
-	VPERMW          Z15, Z13, Z13
-	VPERMW          Z16, Z18, Z15
-	VPERMW          Z16, Z14, Z14
-	VMOVUPS         Z17, (DI)
+	VPERMW          Z17, Z18, Z18
+	VPERMW          Z17, Z13, Z13
+	VPERMW          Z19, Z20, Z17
+	VPERMW          Z19, Z14, Z14
+	VMOVUPS         Z18, (DI)
 	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z15, 128(DI)
+	VMOVUPS         Z17, 128(DI)
 	VMOVUPS         Z14, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
 	PREFETCHT0      192(DI)(R13*1)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              loop
+	JB              loop_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z6, Z17, Z19
+	VPSHUFB         Z5, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z10, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z14, Z7, Z14
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z13, Z7, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z6, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z6, Z19, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z5, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z10, Z18, Z16
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z14, Z8, Z14
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z16, Z8, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VBROADCASTI32X4 (R8), Z15
-	VBROADCASTI32X4 16(R8), Z16
-	VPORD           Z7, Z13, Z13
-	VPORD           Z7, Z14, Z14
-	VPSHUFB         Z3, Z15, Z17
-	VPSHUFB         Z4, Z15, Z15
-	VPSHUFB         Z3, Z16, Z18
-	VPSHUFB         Z4, Z16, Z16
-	VPERMD          Z13, Z2, Z13
-	VPERMD          Z14, Z2, Z14
-	VMULPS          Z17, Z1, Z17
-	VMULPS          Z15, Z1, Z15
+	VPSHUFB         Z6, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z6, Z19, Z21
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z10, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z17, Z17
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z18, Z7, Z18
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z17, Z7, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
+	VPORD           Z8, Z11, Z11
+	VPORD           Z8, Z12, Z12
+	VPERMD          Z11, Z2, Z11
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z17
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z17, Z18
+	VPSHUFB         Z4, Z17, Z17
+	VPSHUFB         Z3, Z19, Z20
+	VPSHUFB         Z4, Z19, Z19
 	VMULPS          Z18, Z1, Z18
-	VMULPS          Z16, Z1, Z16
-	LONG            $0x48073262
-	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z15, Z15
-	VPUNPCKLBW      Z0, Z13, Z17
+	VMULPS          Z17, Z1, Z17
+	VMULPS          Z20, Z1, Z20
+	VMULPS          Z19, Z1, Z19
+	LONG            $0x4077a262
+	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
+	VPUNPCKLBW      Z0, Z13, Z18
 	VPUNPCKHBW      Z0, Z13, Z13
-	LONG            $0x407fa262
-	WORD            $0xc272 // VCVTNE2PS2BF16 Z18, Z16, Z16
-	VPUNPCKLBW      Z0, Z14, Z18
+	LONG            $0x4067a262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z20, Z19, Z19
+	VPUNPCKLBW      Z0, Z14, Z20
 	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z15, Z17, Z17
-	VPERMW          Z15, Z13, Z13
-	VPERMW          Z16, Z18, Z15
-	VPERMW          Z16, Z14, Z14
-	VMOVNTPS        Z17, (DI)
+	VPERMW          Z17, Z18, Z18
+	VPERMW          Z17, Z13, Z13
+	VPERMW          Z19, Z20, Z17
+	VPERMW          Z19, Z14, Z14
+	VMOVNTPS        Z18, (DI)
 	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
+	VMOVNTPS        Z17, 128(DI)
 	VMOVNTPS        Z14, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
-	JB              stream
+	JB              stream_round
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         levelParams_InOrder+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z11
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z15, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSRLW          $0x04, Z14, Z18
+	VPORD           Z18, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS (R8), Z19
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS 4(R9), Z21
+	VFMADD231PS  Z19, Z18, Z21
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z21, Z20, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z18, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVUPS      Z18, (DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 8(R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z15
+	VBROADCASTSS 12(R8), Z18
+	VBROADCASTSS 12(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z19, Z20, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z18
+	VBROADCASTSS 16(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z18
+	VBROADCASTSS 20(R9), Z20
+	VFMADD231PS  Z18, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z19, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVUPS      Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z18
+	VBROADCASTSS 24(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z18, Z19, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z18, Z19, Z16
+	VPANDND      Z4, Z15, Z18
+	VPSUBUSW     Z18, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVUPS      Z15, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSRLW          $0x04, Z14, Z15
+	VPORD           Z15, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSRLW          $0x04, Z14, Z18
+	VPORD           Z18, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS (R8), Z19
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS 4(R9), Z21
+	VFMADD231PS  Z19, Z18, Z21
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z21, Z20, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z18, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVNTPS     Z18, (DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 8(R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z15
+	VBROADCASTSS 12(R8), Z18
+	VBROADCASTSS 12(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z19, Z20, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z18
+	VBROADCASTSS 16(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z18
+	VBROADCASTSS 20(R9), Z20
+	VFMADD231PS  Z18, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z19, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVNTPS     Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z18
+	VBROADCASTSS 24(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z18, Z19, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z18, Z19, Z16
+	VPANDND      Z4, Z15, Z18
+	VPSUBUSW     Z18, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVNTPS     Z15, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         levelParams_InOrder+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z12, Z12
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z14
+	VPSHUFB         Z12, Z15, Z12
+	VPSHUFB         Z13, Z14, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z12, Z12
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPSHUFB         Z12, Z19, Z12
+	VPSHUFB         Z13, Z18, Z13
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z6, Z18
+	VMOVAPS      Z7, Z19
+	VMOVAPS      Z8, Z20
+	VMOVAPS      Z9, Z21
+	VMOVAPS      Z6, Z22
+	VMOVAPS      Z7, Z23
+	VMOVAPS      Z8, Z24
+	VMOVAPS      Z9, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVUPS      Z14, (DI)
+	VMOVUPS      Z15, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z12, Z12
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z12, Z15
+	VPSRLW          $0x04, Z13, Z14
+	VPORD           Z15, Z12, Z12
+	VPORD           Z14, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z14
+	VPSHUFB         Z12, Z15, Z12
+	VPSHUFB         Z13, Z14, Z13
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPANDD          Z11, Z12, Z12
+	VPANDD          Z11, Z13, Z13
+	VPSRLW          $0x04, Z12, Z19
+	VPSRLW          $0x04, Z13, Z18
+	VPORD           Z19, Z12, Z12
+	VPORD           Z18, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPSHUFB         Z12, Z19, Z12
+	VPSHUFB         Z13, Z18, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z18
+	VMOVAPS      Z7, Z19
+	VMOVAPS      Z8, Z20
+	VMOVAPS      Z9, Z21
+	VMOVAPS      Z6, Z22
+	VMOVAPS      Z7, Z23
+	VMOVAPS      Z8, Z24
+	VMOVAPS      Z9, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVNTPS     Z14, (DI)
+	VMOVNTPS     Z15, 64(DI)
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z19, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	LONG         $0x406f3262
+	WORD         $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
+	VMOVUPS      Z15, (DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	LONG         $0x40773262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z17, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	LONG         $0x48073262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z15, Z12
+	VMOVUPS      Z12, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	LONG         $0x406f3262
+	WORD         $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
+	VMOVNTPS     Z15, (DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	LONG         $0x40773262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z17, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	LONG         $0x48073262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z15, Z12
+	VMOVNTPS     Z12, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	LONG         $0x4057a262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z17, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	LONG         $0x4057a262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z17, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVUPS      Z17, (DI)
+	VMOVUPS      Z18, 64(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVUPS      Z17, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VMOVUPS      Z16, 256(DI)
+	VMOVUPS      Z17, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VMOVUPS      Z16, 384(DI)
+	VMOVUPS      Z15, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVNTPS     Z17, (DI)
+	VMOVNTPS     Z18, 64(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVNTPS     Z17, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VMOVNTPS     Z16, 256(DI)
+	VMOVNTPS     Z17, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VMOVNTPS     Z16, 384(DI)
+	VMOVNTPS     Z15, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z17, 192(DI)
+	VMOVUPS      Z18, 256(DI)
+	VMOVUPS      Z19, 320(DI)
+	VMOVUPS      Z20, 384(DI)
+	VMOVUPS      Z21, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z17, 192(DI)
+	VMOVNTPS     Z18, 256(DI)
+	VMOVNTPS     Z19, 320(DI)
+	VMOVNTPS     Z20, 384(DI)
+	VMOVNTPS     Z21, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleBitsToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z12, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VPSRLW          $0x04, Z10, Z11
+	VPORD           Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z11, Z15
+	VPORD           Z15, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleBitsToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleBitsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	VMOVUPS      Y16, 128(DI)
+	VMOVUPS      Y17, 160(DI)
+	VMOVUPS      Y18, 192(DI)
+	VMOVUPS      Y19, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z13
+	VPSRLW          $0x04, Z11, Z12
+	VPORD           Z13, Z10, Z10
+	VPORD           Z12, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPANDD          Z8, Z10, Z10
+	VPANDD          Z8, Z11, Z11
+	VPSRLW          $0x04, Z10, Z17
+	VPSRLW          $0x04, Z11, Z16
+	VPORD           Z17, Z10, Z10
+	VPORD           Z16, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y13, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y15, 96(DI)
+	VMOVNTPS     Y16, 128(DI)
+	VMOVNTPS     Y17, 160(DI)
+	VMOVNTPS     Y18, 192(DI)
+	VMOVNTPS     Y19, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3114,234 +6921,298 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
-	VMOVUPS      literals<>+256(SB), Z3
-	VPBROADCASTQ literals<>+320(SB), Z4
-	VPBROADCASTQ literals<>+576(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VMOVUPS      literals<>+320(SB), Z3
+	VPBROADCASTQ literals<>+384(SB), Z4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VMOVUPS      literals<>+768(SB), Z10
-	VMOVUPS      literals<>+832(SB), Z11
-	VMOVUPS      literals<>+896(SB), Z12
-	VMOVUPS      literals<>+768(SB), Z13
-	VMOVUPS      literals<>+832(SB), Z14
-	VMOVUPS      literals<>+896(SB), Z15
-	VPXORD       Z5, Z8, Z8
-	VPXORD       Z5, Z9, Z9
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z6, Z17
-	VMOVAPS      Z15, Z20
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS (R9), Z15
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVUPS      literals<>+576(SB), Z10
+	VMOVUPS      literals<>+704(SB), Z11
+	VMOVUPS      literals<>+768(SB), Z12
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+576(SB), Z14
+	VMOVUPS      literals<>+704(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z16
+	VMOVUPS      literals<>+832(SB), Z17
+	VMOVAPS      Z17, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z17
+	VPERMI2B     Z0, Z7, Z11
 	VBROADCASTSS 4(R9), Z18
-	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 8(R9), Z19
-	VPERMI2B     Z0, Z8, Z12
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z13
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z13
+	VPERMI2B     Z0, Z8, Z15
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z14
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS (R8), Z24
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
-	VBROADCASTSS 4(R8), Z25
+	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 8(R8), Z26
+	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 12(R8), Z27
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 16(R8), Z28
+	VBROADCASTSS 8(R8), Z26
 	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 20(R8), Z29
+	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z16, Z15
-	VFMADD231PS  Z25, Z10, Z18
+	VFMADD231PS  Z24, Z10, Z17
+	VFMADD231PS  Z25, Z11, Z18
 	VMOVAPS      Z2, Z10
-	VFMADD231PS  Z26, Z11, Z19
-	VFMADD231PS  Z27, Z12, Z8
+	VFMADD231PS  Z26, Z12, Z19
+	VFMADD231PS  Z27, Z13, Z7
 	VMOVAPS      Z2, Z11
-	VFMADD231PS  Z28, Z17, Z21
-	VFMADD231PS  Z29, Z13, Z22
+	VFMADD231PS  Z28, Z14, Z21
+	VFMADD231PS  Z29, Z15, Z22
 	VMOVAPS      Z2, Z12
-	VFMADD231PS  Z30, Z14, Z23
-	VFMADD231PS  Z31, Z20, Z9
-	VMOVAPS      Z2, Z17
-	VPERMI2W     Z18, Z15, Z10
+	VFMADD231PS  Z30, Z16, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z18, Z17, Z10
 	VMOVAPS      Z3, Z13
-	VPERMI2W     Z8, Z19, Z11
+	VPERMI2W     Z7, Z19, Z11
 	VMOVAPS      Z3, Z14
 	VPERMI2W     Z22, Z21, Z12
-	VMOVAPS      Z3, Z16
-	VPERMI2W     Z9, Z23, Z17
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z8, Z23, Z16
 	VMOVAPS      Z3, Z20
-	VPERMI2W     Z18, Z15, Z13
-	VPANDND      Z4, Z10, Z15
-	VPERMI2W     Z8, Z19, Z14
-	VPANDND      Z4, Z11, Z8
-	VPERMI2W     Z22, Z21, Z16
+	VPERMI2W     Z18, Z17, Z13
+	VPANDND      Z4, Z10, Z17
+	VPERMI2W     Z7, Z19, Z14
+	VPANDND      Z4, Z11, Z7
+	VPERMI2W     Z22, Z21, Z15
 	VPANDND      Z4, Z12, Z18
-	VPERMI2W     Z9, Z23, Z20
-	VPANDND      Z4, Z17, Z9
-	VPSUBUSW     Z15, Z13, Z13
-	VPSUBUSW     Z8, Z14, Z8
-	VPSUBUSW     Z18, Z16, Z14
-	VPSUBUSW     Z9, Z20, Z9
+	VPERMI2W     Z8, Z23, Z20
+	VPANDND      Z4, Z16, Z8
+	VPSUBUSW     Z17, Z13, Z13
+	VPSUBUSW     Z7, Z14, Z7
+	VPSUBUSW     Z18, Z15, Z14
+	VPSUBUSW     Z8, Z20, Z8
 	VPSRLW       $0x0f, Z13, Z13
-	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z7, Z7
 	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z9, Z9
+	VPSRLW       $0x0f, Z8, Z8
 	VPADDW       Z13, Z10, Z10
-	VPADDW       Z8, Z11, Z8
+	VPADDW       Z7, Z11, Z7
 	VPADDW       Z14, Z12, Z11
-	VPADDW       Z9, Z17, Z9
+	VPADDW       Z8, Z16, Z8
 	VMOVUPS      Z10, (DI)
-	VMOVUPS      Z8, 64(DI)
+	VMOVUPS      Z7, 64(DI)
 	VMOVUPS      Z11, 128(DI)
-	VMOVUPS      Z9, 192(DI)
+	VMOVUPS      Z8, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y6
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VMOVUPS      literals<>+768(SB), Z10
-	VMOVUPS      literals<>+832(SB), Z11
-	VMOVUPS      literals<>+896(SB), Z12
-	VMOVUPS      literals<>+768(SB), Z13
-	VMOVUPS      literals<>+832(SB), Z14
-	VMOVUPS      literals<>+896(SB), Z15
-	VPXORD       Z5, Z8, Z8
-	VPXORD       Z5, Z9, Z9
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z6, Z17
-	VMOVAPS      Z15, Z20
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS (R9), Z15
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVUPS      literals<>+576(SB), Z10
+	VMOVUPS      literals<>+704(SB), Z11
+	VMOVUPS      literals<>+768(SB), Z12
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+576(SB), Z14
+	VMOVUPS      literals<>+704(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z16
+	VMOVUPS      literals<>+832(SB), Z17
+	VMOVAPS      Z17, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z17
+	VPERMI2B     Z0, Z7, Z11
 	VBROADCASTSS 4(R9), Z18
-	VPERMI2B     Z0, Z8, Z11
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 8(R9), Z19
-	VPERMI2B     Z0, Z8, Z12
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z13
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z14
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z13
+	VPERMI2B     Z0, Z8, Z15
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z14
+	VPERMI2B     Z0, Z8, Z16
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS (R8), Z24
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
-	VBROADCASTSS 4(R8), Z25
+	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z11, Z11
-	VBROADCASTSS 8(R8), Z26
+	VBROADCASTSS 4(R8), Z25
 	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 12(R8), Z27
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 16(R8), Z28
+	VBROADCASTSS 8(R8), Z26
 	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 20(R8), Z29
+	VBROADCASTSS 12(R8), Z27
 	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z16, Z16
 	VBROADCASTSS 24(R8), Z30
 	VSUBPS       Z1, Z20, Z20
 	VBROADCASTSS 28(R8), Z31
-	VFMADD231PS  Z24, Z16, Z15
-	VFMADD231PS  Z25, Z10, Z18
+	VFMADD231PS  Z24, Z10, Z17
+	VFMADD231PS  Z25, Z11, Z18
 	VMOVAPS      Z2, Z10
-	VFMADD231PS  Z26, Z11, Z19
-	VFMADD231PS  Z27, Z12, Z8
+	VFMADD231PS  Z26, Z12, Z19
+	VFMADD231PS  Z27, Z13, Z7
 	VMOVAPS      Z2, Z11
-	VFMADD231PS  Z28, Z17, Z21
-	VFMADD231PS  Z29, Z13, Z22
+	VFMADD231PS  Z28, Z14, Z21
+	VFMADD231PS  Z29, Z15, Z22
 	VMOVAPS      Z2, Z12
-	VFMADD231PS  Z30, Z14, Z23
-	VFMADD231PS  Z31, Z20, Z9
-	VMOVAPS      Z2, Z17
-	VPERMI2W     Z18, Z15, Z10
+	VFMADD231PS  Z30, Z16, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z18, Z17, Z10
 	VMOVAPS      Z3, Z13
-	VPERMI2W     Z8, Z19, Z11
+	VPERMI2W     Z7, Z19, Z11
 	VMOVAPS      Z3, Z14
 	VPERMI2W     Z22, Z21, Z12
-	VMOVAPS      Z3, Z16
-	VPERMI2W     Z9, Z23, Z17
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z8, Z23, Z16
 	VMOVAPS      Z3, Z20
-	VPERMI2W     Z18, Z15, Z13
-	VPANDND      Z4, Z10, Z15
-	VPERMI2W     Z8, Z19, Z14
-	VPANDND      Z4, Z11, Z8
-	VPERMI2W     Z22, Z21, Z16
+	VPERMI2W     Z18, Z17, Z13
+	VPANDND      Z4, Z10, Z17
+	VPERMI2W     Z7, Z19, Z14
+	VPANDND      Z4, Z11, Z7
+	VPERMI2W     Z22, Z21, Z15
 	VPANDND      Z4, Z12, Z18
-	VPERMI2W     Z9, Z23, Z20
-	VPANDND      Z4, Z17, Z9
-	VPSUBUSW     Z15, Z13, Z13
-	VPSUBUSW     Z8, Z14, Z8
-	VPSUBUSW     Z18, Z16, Z14
-	VPSUBUSW     Z9, Z20, Z9
+	VPERMI2W     Z8, Z23, Z20
+	VPANDND      Z4, Z16, Z8
+	VPSUBUSW     Z17, Z13, Z13
+	VPSUBUSW     Z7, Z14, Z7
+	VPSUBUSW     Z18, Z15, Z14
+	VPSUBUSW     Z8, Z20, Z8
 	VPSRLW       $0x0f, Z13, Z13
-	VPSRLW       $0x0f, Z8, Z8
+	VPSRLW       $0x0f, Z7, Z7
 	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z9, Z9
+	VPSRLW       $0x0f, Z8, Z8
 	VPADDW       Z13, Z10, Z10
-	VPADDW       Z8, Z11, Z8
+	VPADDW       Z7, Z11, Z7
 	VPADDW       Z14, Z12, Z11
-	VPADDW       Z9, Z17, Z9
+	VPADDW       Z8, Z16, Z8
 	VMOVNTPS     Z10, (DI)
-	VMOVNTPS     Z8, 64(DI)
+	VMOVNTPS     Z7, 64(DI)
 	VMOVNTPS     Z11, 128(DI)
-	VMOVNTPS     Z9, 192(DI)
+	VMOVNTPS     Z8, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3360,217 +7231,275 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
-	VMOVUPS      literals<>+256(SB), Z3
-	VPBROADCASTQ literals<>+320(SB), Z4
-	VPBROADCASTQ literals<>+576(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VMOVUPS      literals<>+320(SB), Z3
+	VPBROADCASTQ literals<>+384(SB), Z4
+	VMOVUPS      literals<>+576(SB), Z5
+	VMOVUPS      literals<>+704(SB), Z6
 	VMOVUPS      literals<>+768(SB), Z7
 	VMOVUPS      literals<>+832(SB), Z8
-	VMOVUPS      literals<>+896(SB), Z9
+	VPBROADCASTQ literals<>+896(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
+	VMOVUPS      (DX)(R11*1), Y11
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z12
-	VPXORD       Z5, Z11, Z11
-	VPXORD       Z5, Z12, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z7, Z14
-	VMOVAPS      Z8, Z15
-	VMOVAPS      Z9, Z16
-	VMOVAPS      Z6, Z17
-	VMOVAPS      Z7, Z18
-	VMOVAPS      Z8, Z19
-	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z11, Z13
-	VPERMI2B     Z0, Z11, Z14
-	VPERMI2B     Z0, Z11, Z15
-	VPERMI2B     Z0, Z11, Z16
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z11
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS      Z10, Z12
+	VMOVAPS      Z11, Z13
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y14
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y14
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z14, Z11
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z6, Z16
+	VMOVAPS      Z7, Z17
+	VMOVAPS      Z8, Z18
+	VMOVAPS      Z5, Z19
+	VMOVAPS      Z6, Z20
+	VMOVAPS      Z7, Z21
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z12, Z15
+	VPERMI2B     Z0, Z12, Z16
 	VPERMI2B     Z0, Z12, Z17
 	VPERMI2B     Z0, Z12, Z18
-	VPERMI2B     Z0, Z12, Z19
-	VPERMI2B     Z0, Z12, Z20
-	VSUBPS       Z1, Z13, Z11
-	VBROADCASTSS (R8), Z12
-	VSUBPS       Z1, Z14, Z13
-	VBROADCASTSS 4(R8), Z14
-	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 8(R8), Z21
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 12(R8), Z22
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z16, Z15
+	VBROADCASTSS 4(R8), Z16
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 16(R8), Z23
+	VBROADCASTSS 8(R8), Z23
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 20(R8), Z24
+	VBROADCASTSS 12(R8), Z24
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 24(R8), Z25
+	VBROADCASTSS 16(R8), Z25
 	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 28(R8), Z26
-	VMULPS       Z12, Z11, Z11
-	VMULPS       Z14, Z13, Z12
-	VMOVAPS      Z2, Z13
-	VMULPS       Z21, Z15, Z14
-	VMULPS       Z22, Z16, Z15
-	VMOVAPS      Z2, Z16
-	VMULPS       Z23, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMOVAPS      Z2, Z21
+	VBROADCASTSS 20(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 24(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 28(R8), Z28
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z16, Z15, Z13
+	VMOVAPS      Z2, Z15
+	VMULPS       Z23, Z17, Z16
+	VMULPS       Z24, Z18, Z17
+	VMOVAPS      Z2, Z18
 	VMULPS       Z25, Z19, Z19
-	VMULPS       Z26, Z20, Z24
-	VMOVAPS      Z2, Z25
-	VPERMI2W     Z12, Z11, Z13
-	VMOVAPS      Z3, Z20
-	VPERMI2W     Z15, Z14, Z16
+	VMULPS       Z26, Z20, Z20
+	VMOVAPS      Z2, Z23
+	VMULPS       Z27, Z21, Z21
+	VMULPS       Z28, Z22, Z26
+	VMOVAPS      Z2, Z27
+	VPERMI2W     Z13, Z12, Z15
 	VMOVAPS      Z3, Z22
-	VPERMI2W     Z18, Z17, Z21
-	VMOVAPS      Z3, Z23
-	VPERMI2W     Z24, Z19, Z25
-	VMOVAPS      Z3, Z26
-	VPERMI2W     Z12, Z11, Z20
-	VPANDND      Z4, Z13, Z11
-	VPERMI2W     Z15, Z14, Z22
-	VPANDND      Z4, Z16, Z12
-	VPERMI2W     Z18, Z17, Z23
-	VPANDND      Z4, Z21, Z14
-	VPERMI2W     Z24, Z19, Z26
-	VPANDND      Z4, Z25, Z15
-	VPSUBUSW     Z11, Z20, Z11
+	VPERMI2W     Z17, Z16, Z18
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z20, Z19, Z23
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z26, Z21, Z27
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z13, Z12, Z22
+	VPANDND      Z4, Z15, Z12
+	VPERMI2W     Z17, Z16, Z24
+	VPANDND      Z4, Z18, Z13
+	VPERMI2W     Z20, Z19, Z25
+	VPANDND      Z4, Z23, Z16
+	VPERMI2W     Z26, Z21, Z28
+	VPANDND      Z4, Z27, Z17
 	VPSUBUSW     Z12, Z22, Z12
-	VPSUBUSW     Z14, Z23, Z14
-	VPSUBUSW     Z15, Z26, Z15
-	VPSRLW       $0x0f, Z11, Z11
+	VPSUBUSW     Z13, Z24, Z13
+	VPSUBUSW     Z16, Z25, Z16
+	VPSUBUSW     Z17, Z28, Z17
 	VPSRLW       $0x0f, Z12, Z12
-	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z15, Z15
-	VPADDW       Z11, Z13, Z11
-	VPADDW       Z12, Z16, Z12
-	VPADDW       Z14, Z21, Z13
-	VPADDW       Z15, Z25, Z14
-	VMOVUPS      Z11, (DI)
-	VMOVUPS      Z12, 64(DI)
-	VMOVUPS      Z13, 128(DI)
-	VMOVUPS      Z14, 192(DI)
+	VPSRLW       $0x0f, Z13, Z13
+	VPSRLW       $0x0f, Z16, Z16
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z12, Z15, Z12
+	VPADDW       Z13, Z18, Z13
+	VPADDW       Z16, Z23, Z15
+	VPADDW       Z17, Z27, Z16
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
+	VMOVUPS      (DX)(R11*1), Y11
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z10, Z12
-	VPXORD       Z5, Z11, Z11
-	VPXORD       Z5, Z12, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z7, Z14
-	VMOVAPS      Z8, Z15
-	VMOVAPS      Z9, Z16
-	VMOVAPS      Z6, Z17
-	VMOVAPS      Z7, Z18
-	VMOVAPS      Z8, Z19
-	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z11, Z13
-	VPERMI2B     Z0, Z11, Z14
-	VPERMI2B     Z0, Z11, Z15
-	VPERMI2B     Z0, Z11, Z16
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z11
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z10, Z12
+	VMOVAPS      Z11, Z13
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y14
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y14
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z14, Z11
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z6, Z16
+	VMOVAPS      Z7, Z17
+	VMOVAPS      Z8, Z18
+	VMOVAPS      Z5, Z19
+	VMOVAPS      Z6, Z20
+	VMOVAPS      Z7, Z21
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z12, Z15
+	VPERMI2B     Z0, Z12, Z16
 	VPERMI2B     Z0, Z12, Z17
 	VPERMI2B     Z0, Z12, Z18
-	VPERMI2B     Z0, Z12, Z19
-	VPERMI2B     Z0, Z12, Z20
-	VSUBPS       Z1, Z13, Z11
-	VBROADCASTSS (R8), Z12
-	VSUBPS       Z1, Z14, Z13
-	VBROADCASTSS 4(R8), Z14
-	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 8(R8), Z21
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 12(R8), Z22
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z16, Z15
+	VBROADCASTSS 4(R8), Z16
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 16(R8), Z23
+	VBROADCASTSS 8(R8), Z23
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 20(R8), Z24
+	VBROADCASTSS 12(R8), Z24
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 24(R8), Z25
+	VBROADCASTSS 16(R8), Z25
 	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 28(R8), Z26
-	VMULPS       Z12, Z11, Z11
-	VMULPS       Z14, Z13, Z12
-	VMOVAPS      Z2, Z13
-	VMULPS       Z21, Z15, Z14
-	VMULPS       Z22, Z16, Z15
-	VMOVAPS      Z2, Z16
-	VMULPS       Z23, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMOVAPS      Z2, Z21
+	VBROADCASTSS 20(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 24(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 28(R8), Z28
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z16, Z15, Z13
+	VMOVAPS      Z2, Z15
+	VMULPS       Z23, Z17, Z16
+	VMULPS       Z24, Z18, Z17
+	VMOVAPS      Z2, Z18
 	VMULPS       Z25, Z19, Z19
-	VMULPS       Z26, Z20, Z24
-	VMOVAPS      Z2, Z25
-	VPERMI2W     Z12, Z11, Z13
-	VMOVAPS      Z3, Z20
-	VPERMI2W     Z15, Z14, Z16
+	VMULPS       Z26, Z20, Z20
+	VMOVAPS      Z2, Z23
+	VMULPS       Z27, Z21, Z21
+	VMULPS       Z28, Z22, Z26
+	VMOVAPS      Z2, Z27
+	VPERMI2W     Z13, Z12, Z15
 	VMOVAPS      Z3, Z22
-	VPERMI2W     Z18, Z17, Z21
-	VMOVAPS      Z3, Z23
-	VPERMI2W     Z24, Z19, Z25
-	VMOVAPS      Z3, Z26
-	VPERMI2W     Z12, Z11, Z20
-	VPANDND      Z4, Z13, Z11
-	VPERMI2W     Z15, Z14, Z22
-	VPANDND      Z4, Z16, Z12
-	VPERMI2W     Z18, Z17, Z23
-	VPANDND      Z4, Z21, Z14
-	VPERMI2W     Z24, Z19, Z26
-	VPANDND      Z4, Z25, Z15
-	VPSUBUSW     Z11, Z20, Z11
+	VPERMI2W     Z17, Z16, Z18
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z20, Z19, Z23
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z26, Z21, Z27
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z13, Z12, Z22
+	VPANDND      Z4, Z15, Z12
+	VPERMI2W     Z17, Z16, Z24
+	VPANDND      Z4, Z18, Z13
+	VPERMI2W     Z20, Z19, Z25
+	VPANDND      Z4, Z23, Z16
+	VPERMI2W     Z26, Z21, Z28
+	VPANDND      Z4, Z27, Z17
 	VPSUBUSW     Z12, Z22, Z12
-	VPSUBUSW     Z14, Z23, Z14
-	VPSUBUSW     Z15, Z26, Z15
-	VPSRLW       $0x0f, Z11, Z11
+	VPSUBUSW     Z13, Z24, Z13
+	VPSUBUSW     Z16, Z25, Z16
+	VPSUBUSW     Z17, Z28, Z17
 	VPSRLW       $0x0f, Z12, Z12
-	VPSRLW       $0x0f, Z14, Z14
-	VPSRLW       $0x0f, Z15, Z15
-	VPADDW       Z11, Z13, Z11
-	VPADDW       Z12, Z16, Z12
-	VPADDW       Z14, Z21, Z13
-	VPADDW       Z15, Z25, Z14
-	VMOVNTPS     Z11, (DI)
-	VMOVNTPS     Z12, 64(DI)
-	VMOVNTPS     Z13, 128(DI)
-	VMOVNTPS     Z14, 192(DI)
+	VPSRLW       $0x0f, Z13, Z13
+	VPSRLW       $0x0f, Z16, Z16
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z12, Z15, Z12
+	VPADDW       Z13, Z18, Z13
+	VPADDW       Z16, Z23, Z15
+	VPADDW       Z17, Z27, Z16
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z15, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3595,52 +7524,85 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -3660,74 +7622,110 @@ loop:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
+	VFMADD231PS  Z31, Z20, Z8
 	LONG         $0x48175262
 	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG         $0x483f5262
-	WORD         $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG         $0x4847d262
+	WORD         $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
 	LONG         $0x404f3262
 	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG         $0x48373262
-	WORD         $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	LONG         $0x483f3262
+	WORD         $0xc772 // VCVTNE2PS2BF16 Z23, Z8, Z8
 	VMOVUPS      Z10, (DI)
-	VMOVUPS      Z8, 64(DI)
+	VMOVUPS      Z7, 64(DI)
 	VMOVUPS      Z11, 128(DI)
-	VMOVUPS      Z9, 192(DI)
+	VMOVUPS      Z8, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y6
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -3747,32 +7745,31 @@ stream:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
+	VFMADD231PS  Z31, Z20, Z8
 	LONG         $0x48175262
 	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG         $0x483f5262
-	WORD         $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
+	LONG         $0x4847d262
+	WORD         $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
 	LONG         $0x404f3262
 	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG         $0x48373262
-	WORD         $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
+	LONG         $0x483f3262
+	WORD         $0xc772 // VCVTNE2PS2BF16 Z23, Z8, Z8
 	VMOVNTPS     Z10, (DI)
-	VMOVNTPS     Z8, 64(DI)
+	VMOVNTPS     Z7, 64(DI)
 	VMOVNTPS     Z11, 128(DI)
-	VMOVNTPS     Z9, 192(DI)
+	VMOVNTPS     Z8, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3791,166 +7788,224 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
 	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	LONG         $0x48375262
-	WORD         $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
-	LONG         $0x48275262
-	WORD         $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	LONG         $0x482f5262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
 	LONG         $0x48175262
 	WORD         $0xd472 // VCVTNE2PS2BF16 Z12, Z13, Z10
 	LONG         $0x48075262
-	WORD         $0xde72 // VCVTNE2PS2BF16 Z14, Z15, Z11
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z9, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
+	WORD         $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	VMOVUPS      Z9, (DI)
+	VMOVUPS      Z10, 64(DI)
+	VMOVUPS      Z12, 128(DI)
+	VMOVUPS      Z13, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	LONG         $0x48375262
-	WORD         $0xc072 // VCVTNE2PS2BF16 Z8, Z9, Z8
-	LONG         $0x48275262
-	WORD         $0xca72 // VCVTNE2PS2BF16 Z10, Z11, Z9
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	LONG         $0x482f5262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
 	LONG         $0x48175262
 	WORD         $0xd472 // VCVTNE2PS2BF16 Z12, Z13, Z10
 	LONG         $0x48075262
-	WORD         $0xde72 // VCVTNE2PS2BF16 Z14, Z15, Z11
-	VMOVNTPS     Z8, (DI)
-	VMOVNTPS     Z9, 64(DI)
-	VMOVNTPS     Z10, 128(DI)
-	VMOVNTPS     Z11, 192(DI)
+	WORD         $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	VMOVNTPS     Z9, (DI)
+	VMOVNTPS     Z10, 64(DI)
+	VMOVNTPS     Z12, 128(DI)
+	VMOVNTPS     Z13, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -3975,52 +8030,85 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         512(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -4040,19 +8128,19 @@ loop:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
+	VFMADD231PS  Z31, Z20, Z8
 	VMOVUPS      Z11, (DI)
 	VMOVUPS      Z13, 64(DI)
 	VMOVUPS      Z15, 128(DI)
-	VMOVUPS      Z8, 192(DI)
+	VMOVUPS      Z7, 192(DI)
 	VMOVUPS      Z21, 256(DI)
 	VMOVUPS      Z22, 320(DI)
 	VMOVUPS      Z23, 384(DI)
-	VMOVUPS      Z9, 448(DI)
+	VMOVUPS      Z8, 448(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -4062,52 +8150,88 @@ loop:
 	PREFETCHT0   384(DI)(R13*1)
 	PREFETCHT0   448(DI)(R13*1)
 	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y6
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         512(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -4127,28 +8251,27 @@ stream:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
+	VFMADD231PS  Z31, Z20, Z8
 	VMOVNTPS     Z11, (DI)
 	VMOVNTPS     Z13, 64(DI)
 	VMOVNTPS     Z15, 128(DI)
-	VMOVNTPS     Z8, 192(DI)
+	VMOVNTPS     Z7, 192(DI)
 	VMOVNTPS     Z21, 256(DI)
 	VMOVNTPS     Z22, 320(DI)
 	VMOVNTPS     Z23, 384(DI)
-	VMOVNTPS     Z9, 448(DI)
+	VMOVNTPS     Z8, 448(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4167,76 +8290,105 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
 	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         512(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z9, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
-	VMOVUPS      Z12, 256(DI)
-	VMOVUPS      Z13, 320(DI)
-	VMOVUPS      Z14, 384(DI)
-	VMOVUPS      Z15, 448(DI)
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMOVUPS      Z9, (DI)
+	VMOVUPS      Z10, 64(DI)
+	VMOVUPS      Z12, 128(DI)
+	VMOVUPS      Z13, 192(DI)
+	VMOVUPS      Z14, 256(DI)
+	VMOVUPS      Z15, 320(DI)
+	VMOVUPS      Z16, 384(DI)
+	VMOVUPS      Z17, 448(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -4246,83 +8398,112 @@ loop:
 	PREFETCHT0   384(DI)(R13*1)
 	PREFETCHT0   448(DI)(R13*1)
 	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         512(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	VMOVNTPS     Z8, (DI)
-	VMOVNTPS     Z9, 64(DI)
-	VMOVNTPS     Z10, 128(DI)
-	VMOVNTPS     Z11, 192(DI)
-	VMOVNTPS     Z12, 256(DI)
-	VMOVNTPS     Z13, 320(DI)
-	VMOVNTPS     Z14, 384(DI)
-	VMOVNTPS     Z15, 448(DI)
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMOVNTPS     Z9, (DI)
+	VMOVNTPS     Z10, 64(DI)
+	VMOVNTPS     Z12, 128(DI)
+	VMOVNTPS     Z13, 192(DI)
+	VMOVNTPS     Z14, 256(DI)
+	VMOVNTPS     Z15, 320(DI)
+	VMOVNTPS     Z16, 384(DI)
+	VMOVNTPS     Z17, 448(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000200, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4347,52 +8528,85 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
 	PCALIGN      $0x40
 
-loop:
+loop_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -4412,78 +8626,114 @@ loop:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
-	VCVTPS2PH    $0x00, Z11, Y7
+	VFMADD231PS  Z31, Z20, Z8
+	VCVTPS2PH    $0x00, Z11, Y9
 	VCVTPS2PH    $0x00, Z13, Y10
 	VCVTPS2PH    $0x00, Z15, Y11
-	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z7, Y7
 	VCVTPS2PH    $0x00, Z21, Y12
 	VCVTPS2PH    $0x00, Z22, Y13
 	VCVTPS2PH    $0x00, Z23, Y14
-	VCVTPS2PH    $0x00, Z9, Y9
-	VMOVUPS      Y7, (DI)
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVUPS      Y9, (DI)
 	VMOVUPS      Y10, 32(DI)
 	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y8, 96(DI)
+	VMOVUPS      Y7, 96(DI)
 	VMOVUPS      Y12, 128(DI)
 	VMOVUPS      Y13, 160(DI)
 	VMOVUPS      Y14, 192(DI)
-	VMOVUPS      Y9, 224(DI)
+	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y6
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z12
-	VMOVAPS      Z5, Z14
-	VMOVAPS      Z6, Z16
-	VMOVAPS      Z3, Z17
-	VMOVAPS      Z4, Z18
-	VMOVAPS      Z5, Z19
-	VMOVAPS      Z6, Z20
-	VPERMI2B     Z0, Z8, Z10
+	VPBROADCASTQ literals<>+896(SB), Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z6, Z6
+	VPBROADCASTQ literals<>+896(SB), Z7
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z6, Z8
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      6(SI), R11
+	VPBROADCASTQ literals<>+896(SB), Z11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z9, Z6
+	VPBROADCASTQ literals<>+896(SB), Z10
+	VPXORD       Z11, Z5, Z5
+	VPXORD       Z10, Z6, Z6
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVUPS      literals<>+832(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z13, Z16
+	VMOVAPS      Z2, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
 	VBROADCASTSS (R9), Z11
-	VPERMI2B     Z0, Z8, Z12
+	VPERMI2B     Z0, Z7, Z12
 	VBROADCASTSS 4(R9), Z13
-	VPERMI2B     Z0, Z8, Z14
+	VPERMI2B     Z0, Z7, Z14
 	VBROADCASTSS 8(R9), Z15
-	VPERMI2B     Z0, Z8, Z16
-	VBROADCASTSS 12(R9), Z8
-	VPERMI2B     Z0, Z9, Z17
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
 	VBROADCASTSS 16(R9), Z21
-	VPERMI2B     Z0, Z9, Z18
+	VPERMI2B     Z0, Z8, Z18
 	VBROADCASTSS 20(R9), Z22
-	VPERMI2B     Z0, Z9, Z19
+	VPERMI2B     Z0, Z8, Z19
 	VBROADCASTSS 24(R9), Z23
-	VPERMI2B     Z0, Z9, Z20
-	VBROADCASTSS 28(R9), Z9
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
 	VSUBPS       Z1, Z10, Z10
 	VBROADCASTSS (R8), Z24
 	VSUBPS       Z1, Z12, Z12
@@ -4503,36 +8753,35 @@ stream:
 	VFMADD231PS  Z24, Z10, Z11
 	VFMADD231PS  Z25, Z12, Z13
 	VFMADD231PS  Z26, Z14, Z15
-	VFMADD231PS  Z27, Z16, Z8
+	VFMADD231PS  Z27, Z16, Z7
 	VFMADD231PS  Z28, Z17, Z21
 	VFMADD231PS  Z29, Z18, Z22
 	VFMADD231PS  Z30, Z19, Z23
-	VFMADD231PS  Z31, Z20, Z9
-	VCVTPS2PH    $0x00, Z11, Y7
+	VFMADD231PS  Z31, Z20, Z8
+	VCVTPS2PH    $0x00, Z11, Y9
 	VCVTPS2PH    $0x00, Z13, Y10
 	VCVTPS2PH    $0x00, Z15, Y11
-	VCVTPS2PH    $0x00, Z8, Y8
+	VCVTPS2PH    $0x00, Z7, Y7
 	VCVTPS2PH    $0x00, Z21, Y12
 	VCVTPS2PH    $0x00, Z22, Y13
 	VCVTPS2PH    $0x00, Z23, Y14
-	VCVTPS2PH    $0x00, Z9, Y9
-	VMOVNTPS     Y7, (DI)
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVNTPS     Y9, (DI)
 	VMOVNTPS     Y10, 32(DI)
 	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
+	VMOVNTPS     Y7, 96(DI)
 	VMOVNTPS     Y12, 128(DI)
 	VMOVNTPS     Y13, 160(DI)
 	VMOVNTPS     Y14, 192(DI)
-	VMOVNTPS     Y9, 224(DI)
+	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4551,174 +8800,232 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+576(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
 	VMOVUPS      literals<>+768(SB), Z4
 	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+loop_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	VCVTPS2PH    $0x00, Z8, Y7
-	VCVTPS2PH    $0x00, Z9, Y8
-	VCVTPS2PH    $0x00, Z10, Y9
-	VCVTPS2PH    $0x00, Z11, Y10
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
 	VCVTPS2PH    $0x00, Z12, Y11
 	VCVTPS2PH    $0x00, Z13, Y12
 	VCVTPS2PH    $0x00, Z14, Y13
 	VCVTPS2PH    $0x00, Z15, Y14
-	VMOVUPS      Y7, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VMOVUPS      Y9, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	VMOVUPS      Y11, 128(DI)
-	VMOVUPS      Y12, 160(DI)
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y14, 224(DI)
+	VCVTPS2PH    $0x00, Z16, Y15
+	VCVTPS2PH    $0x00, Z17, Y16
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y12, 96(DI)
+	VMOVUPS      Y13, 128(DI)
+	VMOVUPS      Y14, 160(DI)
+	VMOVUPS      Y15, 192(DI)
+	VMOVUPS      Y16, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           loop
+	JB           loop_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
-	VINSERTF64X4 $0x01, (DX)(R11*1), Z7, Z9
-	VPXORD       Z2, Z8, Z8
-	VPXORD       Z2, Z9, Z9
-	VMOVAPS      Z3, Z10
-	VMOVAPS      Z4, Z11
-	VMOVAPS      Z5, Z12
-	VMOVAPS      Z6, Z13
-	VMOVAPS      Z3, Z14
-	VMOVAPS      Z4, Z15
-	VMOVAPS      Z5, Z16
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z8, Z10
-	VPERMI2B     Z0, Z8, Z11
-	VPERMI2B     Z0, Z8, Z12
-	VPERMI2B     Z0, Z8, Z13
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z8, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z10
+	LEAQ         256(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      2(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      6(SI), R11
+	VINSERTF64X4 $0x01, (DX)(R11*1), Z11, Z8
+	VPXORD       Z6, Z7, Z7
+	VPXORD       Z6, Z8, Z8
+	ADDQ         $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z12
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z14
+	VMOVAPS      Z5, Z15
+	VMOVAPS      Z2, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z9, Z12
+	VPERMI2B     Z0, Z9, Z13
 	VPERMI2B     Z0, Z9, Z14
 	VPERMI2B     Z0, Z9, Z15
-	VPERMI2B     Z0, Z9, Z16
-	VPERMI2B     Z0, Z9, Z17
-	VSUBPS       Z1, Z10, Z8
-	VBROADCASTSS (R8), Z9
-	VSUBPS       Z1, Z11, Z10
-	VBROADCASTSS 4(R8), Z11
-	VSUBPS       Z1, Z12, Z12
-	VBROADCASTSS 8(R8), Z18
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 12(R8), Z19
+	VPERMI2B     Z0, Z10, Z16
+	VPERMI2B     Z0, Z10, Z17
+	VPERMI2B     Z0, Z10, Z18
+	VPERMI2B     Z0, Z10, Z19
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS (R8), Z10
+	VSUBPS       Z1, Z13, Z12
+	VBROADCASTSS 4(R8), Z13
 	VSUBPS       Z1, Z14, Z14
-	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 8(R8), Z20
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z21
+	VBROADCASTSS 12(R8), Z21
 	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 16(R8), Z22
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 28(R8), Z23
-	VMULPS       Z9, Z8, Z8
-	VMULPS       Z11, Z10, Z9
-	VMULPS       Z18, Z12, Z10
-	VMULPS       Z19, Z13, Z11
+	VBROADCASTSS 20(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 28(R8), Z25
+	VMULPS       Z10, Z9, Z9
+	VMULPS       Z13, Z12, Z10
 	VMULPS       Z20, Z14, Z12
 	VMULPS       Z21, Z15, Z13
 	VMULPS       Z22, Z16, Z14
 	VMULPS       Z23, Z17, Z15
-	VCVTPS2PH    $0x00, Z8, Y7
-	VCVTPS2PH    $0x00, Z9, Y8
-	VCVTPS2PH    $0x00, Z10, Y9
-	VCVTPS2PH    $0x00, Z11, Y10
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VCVTPS2PH    $0x00, Z9, Y9
+	VCVTPS2PH    $0x00, Z10, Y10
 	VCVTPS2PH    $0x00, Z12, Y11
 	VCVTPS2PH    $0x00, Z13, Y12
 	VCVTPS2PH    $0x00, Z14, Y13
 	VCVTPS2PH    $0x00, Z15, Y14
-	VMOVNTPS     Y7, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VMOVNTPS     Y9, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	VMOVNTPS     Y11, 128(DI)
-	VMOVNTPS     Y12, 160(DI)
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y14, 224(DI)
+	VCVTPS2PH    $0x00, Z16, Y15
+	VCVTPS2PH    $0x00, Z17, Y16
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y12, 96(DI)
+	VMOVNTPS     Y13, 128(DI)
+	VMOVNTPS     Y14, 160(DI)
+	VMOVNTPS     Y15, 192(DI)
+	VMOVNTPS     Y16, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
-	JB           stream
+	JB           stream_round
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
@@ -4743,594 +9050,802 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VPBROADCASTQ    literals<>+448(SB), Z5
-	VMOVUPS         literals<>+640(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
-	VMOVUPS         literals<>+896(SB), Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VMOVUPS         levelParams_Indexes+64(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
-	VMOVUPS         levelParams_Picks+0(BX), Z13
-	VMOVUPS         levelParams_Picks+64(BX), Z14
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         levelParams_InOrder+0(BX), Z11
+	VMOVUPS         levelParams_InOrder+64(BX), Z12
+	VMOVUPS         levelParams_InOrder+128(BX), Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z14
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y18
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
+	VINSERTF64X4    $0x01, Y18, Z16, Z16
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z19
-	VPSHUFB         Z10, Z18, Z18
-	VPSRLVD         Z13, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VPANDD          Z14, Z19, Z19
-	VPMINUB         Z5, Z19, Z19
-	VPSHUFB         Z19, Z15, Z19
-	VPADDB          Z18, Z19, Z18
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z17, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VBROADCASTF32X4 (DX)(R11*1), Y18
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y19, Z16, Z19
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z17
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z20
-	VPSHUFB         Z10, Z19, Z19
-	VPSRLVD         Z13, Z19, Z19
-	VPANDD          Z12, Z19, Z19
-	VPSHUFB         Z11, Z20, Z20
-	VPANDD          Z14, Z20, Z20
-	VPMINUB         Z5, Z20, Z20
-	VPSHUFB         Z20, Z15, Z20
-	VPADDB          Z19, Z20, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    (R8), Z21
-	VBROADCASTSS    (R9), Z22
-	VFMADD231PS     Z21, Z20, Z22
-	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    4(R8), Z21
-	VBROADCASTSS    4(R9), Z23
-	VFMADD231PS     Z21, Z20, Z23
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z23, Z22, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z23, Z22, Z21
-	VPANDND         Z4, Z20, Z22
-	VPSUBUSW        Z22, Z21, Z21
-	VPSRLW          $0x0f, Z21, Z21
-	VPADDW          Z21, Z20, Z20
-	VMOVUPS         Z20, (DI)
-	VMOVAPS         Z8, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z21
-	VBROADCASTSS    8(R9), Z22
-	VFMADD231PS     Z21, Z20, Z22
-	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    12(R8), Z20
-	VBROADCASTSS    12(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z21, Z22, Z18
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z21, Z22, Z20
-	VPANDND         Z4, Z18, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z18, Z18
-	VMOVUPS         Z18, 64(DI)
-	VMOVAPS         Z6, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z20
-	VBROADCASTSS    16(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z7, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z20
-	VBROADCASTSS    20(R9), Z22
-	VFMADD231PS     Z20, Z18, Z22
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z22, Z21, Z18
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z18, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z18, Z18
-	VMOVUPS         Z18, 128(DI)
-	VMOVAPS         Z8, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z20
-	VBROADCASTSS    24(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    28(R8), Z19
-	VBROADCASTSS    28(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z20, Z21, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z20, Z21, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVUPS         Z18, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z19, Z18
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z18, Z18
+	VPANDD          Z14, Z18, Z18
+	VPMINUB         Z10, Z18, Z18
+	VPSHUFB         Z18, Z15, Z18
+	VPADDB          Z17, Z18, Z17
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z16, Z18
+	VMOVAPS         Z17, Z19
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z20, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z21, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z20, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	VINSERTF64X4    $0x01, Y20, Z21, Z22
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z22, Z22
+	VPANDD          Z14, Z22, Z22
+	VPMINUB         Z10, Z22, Z22
+	VPSHUFB         Z22, Z15, Z22
+	VPADDB          Z17, Z22, Z17
+	ADDQ            $0x00000010, SI
+
+loop_rest:
+	VMOVAPS      Z6, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS (R8), Z23
+	VBROADCASTSS (R9), Z24
+	VFMADD231PS  Z23, Z22, Z24
+	VMOVAPS      Z7, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 4(R8), Z23
+	VBROADCASTSS 4(R9), Z25
+	VFMADD231PS  Z23, Z22, Z25
+	VMOVAPS      Z2, Z22
+	VPERMI2W     Z25, Z24, Z22
+	VMOVAPS      Z3, Z23
+	VPERMI2W     Z25, Z24, Z23
+	VPANDND      Z4, Z22, Z24
+	VPSUBUSW     Z24, Z23, Z23
+	VPSRLW       $0x0f, Z23, Z23
+	VPADDW       Z23, Z22, Z22
+	VMOVUPS      Z22, (DI)
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 8(R8), Z23
+	VBROADCASTSS 8(R9), Z24
+	VFMADD231PS  Z23, Z22, Z24
+	VMOVAPS      Z9, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z18
+	VBROADCASTSS 12(R8), Z22
+	VBROADCASTSS 12(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z23, Z24, Z18
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z23, Z24, Z22
+	VPANDND      Z4, Z18, Z23
+	VPSUBUSW     Z23, Z22, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z18, Z18
+	VMOVUPS      Z18, 64(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z22
+	VBROADCASTSS 16(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z22
+	VBROADCASTSS 20(R9), Z24
+	VFMADD231PS  Z22, Z18, Z24
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z24, Z23, Z18
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z24, Z23, Z22
+	VPANDND      Z4, Z18, Z23
+	VPSUBUSW     Z23, Z22, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z18, Z18
+	VMOVUPS      Z18, 128(DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 24(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 28(R8), Z19
+	VBROADCASTSS 28(R9), Z22
+	VFMADD231PS  Z19, Z18, Z22
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z22, Z23, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z22, Z23, Z19
+	VPANDND      Z4, Z18, Z22
+	VPSUBUSW     Z22, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVUPS      Z18, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y18
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
+	VINSERTF64X4    $0x01, Y18, Z16, Z16
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z19
-	VPSHUFB         Z10, Z18, Z18
-	VPSRLVD         Z13, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VPANDD          Z14, Z19, Z19
-	VPMINUB         Z5, Z19, Z19
-	VPSHUFB         Z19, Z15, Z19
-	VPADDB          Z18, Z19, Z18
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z17, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VBROADCASTF32X4 (DX)(R11*1), Y18
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y19, Z16, Z19
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z17
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z17, Z20
-	VPSHUFB         Z10, Z19, Z19
-	VPSRLVD         Z13, Z19, Z19
-	VPANDD          Z12, Z19, Z19
-	VPSHUFB         Z11, Z20, Z20
-	VPANDD          Z14, Z20, Z20
-	VPMINUB         Z5, Z20, Z20
-	VPSHUFB         Z20, Z15, Z20
-	VPADDB          Z19, Z20, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    (R8), Z21
-	VBROADCASTSS    (R9), Z22
-	VFMADD231PS     Z21, Z20, Z22
-	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    4(R8), Z21
-	VBROADCASTSS    4(R9), Z23
-	VFMADD231PS     Z21, Z20, Z23
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z23, Z22, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z23, Z22, Z21
-	VPANDND         Z4, Z20, Z22
-	VPSUBUSW        Z22, Z21, Z21
-	VPSRLW          $0x0f, Z21, Z21
-	VPADDW          Z21, Z20, Z20
-	VMOVNTPS        Z20, (DI)
-	VMOVAPS         Z8, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z21
-	VBROADCASTSS    8(R9), Z22
-	VFMADD231PS     Z21, Z20, Z22
-	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z18, Z20
-	VSUBPS          Z1, Z20, Z18
-	VBROADCASTSS    12(R8), Z20
-	VBROADCASTSS    12(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z21, Z22, Z18
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z21, Z22, Z20
-	VPANDND         Z4, Z18, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z18, Z18
-	VMOVNTPS        Z18, 64(DI)
-	VMOVAPS         Z6, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z20
-	VBROADCASTSS    16(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z7, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z20
-	VBROADCASTSS    20(R9), Z22
-	VFMADD231PS     Z20, Z18, Z22
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z22, Z21, Z18
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z22, Z21, Z20
-	VPANDND         Z4, Z18, Z21
-	VPSUBUSW        Z21, Z20, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z18, Z18
-	VMOVNTPS        Z18, 128(DI)
-	VMOVAPS         Z8, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z20
-	VBROADCASTSS    24(R9), Z21
-	VFMADD231PS     Z20, Z18, Z21
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z19, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    28(R8), Z19
-	VBROADCASTSS    28(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z20, Z21, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z20, Z21, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVNTPS        Z18, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z19, Z18
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z18, Z18
+	VPANDD          Z14, Z18, Z18
+	VPMINUB         Z10, Z18, Z18
+	VPSHUFB         Z18, Z15, Z18
+	VPADDB          Z17, Z18, Z17
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z16, Z18
+	VMOVAPS         Z17, Z19
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z20, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z21, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z20, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	VINSERTF64X4    $0x01, Y20, Z21, Z22
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z22, Z22
+	VPANDD          Z14, Z22, Z22
+	VPMINUB         Z10, Z22, Z22
+	VPSHUFB         Z22, Z15, Z22
+	VPADDB          Z17, Z22, Z17
+	ADDQ            $0x00000010, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS (R8), Z23
+	VBROADCASTSS (R9), Z24
+	VFMADD231PS  Z23, Z22, Z24
+	VMOVAPS      Z7, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 4(R8), Z23
+	VBROADCASTSS 4(R9), Z25
+	VFMADD231PS  Z23, Z22, Z25
+	VMOVAPS      Z2, Z22
+	VPERMI2W     Z25, Z24, Z22
+	VMOVAPS      Z3, Z23
+	VPERMI2W     Z25, Z24, Z23
+	VPANDND      Z4, Z22, Z24
+	VPSUBUSW     Z24, Z23, Z23
+	VPSRLW       $0x0f, Z23, Z23
+	VPADDW       Z23, Z22, Z22
+	VMOVNTPS     Z22, (DI)
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 8(R8), Z23
+	VBROADCASTSS 8(R9), Z24
+	VFMADD231PS  Z23, Z22, Z24
+	VMOVAPS      Z9, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z18
+	VBROADCASTSS 12(R8), Z22
+	VBROADCASTSS 12(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z23, Z24, Z18
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z23, Z24, Z22
+	VPANDND      Z4, Z18, Z23
+	VPSUBUSW     Z23, Z22, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z18, Z18
+	VMOVNTPS     Z18, 64(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z22
+	VBROADCASTSS 16(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z22
+	VBROADCASTSS 20(R9), Z24
+	VFMADD231PS  Z22, Z18, Z24
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z24, Z23, Z18
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z24, Z23, Z22
+	VPANDND      Z4, Z18, Z23
+	VPSUBUSW     Z23, Z22, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z18, Z18
+	VMOVNTPS     Z18, 128(DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z22
+	VBROADCASTSS 24(R9), Z23
+	VFMADD231PS  Z22, Z18, Z23
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 28(R8), Z19
+	VBROADCASTSS 28(R9), Z22
+	VFMADD231PS  Z19, Z18, Z22
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z22, Z23, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z22, Z23, Z19
+	VPANDND      Z4, Z18, Z22
+	VPSUBUSW     Z22, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVNTPS     Z18, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
-	VMOVUPS      literals<>+256(SB), Z3
-	VPBROADCASTQ literals<>+320(SB), Z4
-	VPBROADCASTQ literals<>+448(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
-	VMOVUPS      literals<>+768(SB), Z7
-	VMOVUPS      literals<>+832(SB), Z8
-	VMOVUPS      literals<>+896(SB), Z9
-	VMOVUPS      levelParams_Indexes+0(BX), Z10
-	VMOVUPS      levelParams_Indexes+64(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         levelParams_InOrder+0(BX), Z11
+	VMOVUPS         levelParams_InOrder+64(BX), Z12
+	VMOVUPS         levelParams_InOrder+128(BX), Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z14
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, Y18, Z16, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z17, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z11, Z15, Z15
-	VMOVUPS         levelParams_Picks+64(BX), Z20
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VMOVUPS         levelParams_Picks+64(BX), Z21
-	VPSHUFB         Z10, Z14, Z14
-	VMOVUPS         levelParams_Picks+0(BX), Z22
-	VPANDD          Z20, Z15, Z15
-	VPSHUFB         Z10, Z18, Z18
-	VMOVUPS         levelParams_Picks+0(BX), Z20
-	VPANDD          Z21, Z19, Z19
-	VPSRLVD         Z22, Z14, Z14
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z21
-	VPMINUB         Z5, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z22
-	VPSRLVD         Z20, Z18, Z18
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z20
-	VPMINUB         Z5, Z19, Z19
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z23
-	VPANDD          Z21, Z14, Z14
-	VPSHUFB         Z15, Z22, Z15
-	VPANDD          Z20, Z18, Z18
-	VPSHUFB         Z19, Z23, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z9, Z21
-	VMOVAPS         Z6, Z22
-	VMOVAPS         Z7, Z23
-	VMOVAPS         Z8, Z24
-	VMOVAPS         Z9, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z20, Z19
-	VMULPS          Z27, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VMULPS          Z28, Z22, Z22
-	VMULPS          Z29, Z23, Z23
-	VMOVAPS         Z2, Z26
-	VMULPS          Z30, Z24, Z24
-	VMULPS          Z31, Z25, Z29
-	VMOVAPS         Z2, Z30
-	VPERMI2W        Z15, Z14, Z18
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z22, Z26
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z29, Z24, Z30
-	VMOVAPS         Z3, Z31
-	VPERMI2W        Z15, Z14, Z25
-	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z20, Z19, Z27
-	VPANDND         Z4, Z21, Z15
-	VPERMI2W        Z23, Z22, Z28
-	VPANDND         Z4, Z26, Z19
-	VPERMI2W        Z29, Z24, Z31
-	VPANDND         Z4, Z30, Z20
-	VPSUBUSW        Z14, Z25, Z14
-	VPSUBUSW        Z15, Z27, Z15
-	VPSUBUSW        Z19, Z28, Z19
-	VPSUBUSW        Z20, Z31, Z20
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z15, Z15
-	VPSRLW          $0x0f, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z14, Z18, Z14
-	VPADDW          Z15, Z21, Z15
-	VPADDW          Z19, Z26, Z18
-	VPADDW          Z20, Z30, Z19
-	VMOVUPS         Z14, (DI)
-	VMOVUPS         Z15, 64(DI)
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z19, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z19, Z18
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z18, Z18
+	VPANDD          Z14, Z18, Z18
+	VPMINUB         Z10, Z18, Z18
+	VPSHUFB         Z18, Z15, Z18
+	VPADDB          Z17, Z18, Z17
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z16, Z18
+	VMOVAPS         Z17, Z19
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z20, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z21, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z20, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	VINSERTF64X4    $0x01, Y20, Z21, Z22
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z22, Z22
+	VPANDD          Z14, Z22, Z22
+	VPMINUB         Z10, Z22, Z22
+	VPSHUFB         Z22, Z15, Z22
+	VPADDB          Z17, Z22, Z17
+	ADDQ            $0x00000010, SI
+
+loop_rest:
+	VMOVAPS      Z6, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS (R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z7, Z23
+	VPERMI2B     Z0, Z18, Z23
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 4(R8), Z24
+	VMULPS       Z24, Z23, Z23
+	VMOVAPS      Z2, Z24
+	VPERMI2W     Z23, Z22, Z24
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z23, Z22, Z25
+	VPANDND      Z4, Z24, Z22
+	VPSUBUSW     Z22, Z25, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z24, Z22
+	VMOVUPS      Z22, (DI)
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 8(R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z9, Z23
+	VPERMI2B     Z0, Z18, Z23
+	VSUBPS       Z1, Z23, Z18
+	VBROADCASTSS 12(R8), Z23
+	VMULPS       Z23, Z18, Z18
+	VMOVAPS      Z2, Z23
+	VPERMI2W     Z18, Z22, Z23
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z18, Z22, Z24
+	VPANDND      Z4, Z23, Z18
+	VPSUBUSW     Z18, Z24, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z23, Z18
+	VMOVUPS      Z18, 64(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z22
+	VMULPS       Z22, Z18, Z18
+	VMOVAPS      Z7, Z22
+	VPERMI2B     Z0, Z19, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z2, Z23
+	VPERMI2W     Z22, Z18, Z23
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z22, Z18, Z24
+	VPANDND      Z4, Z23, Z18
+	VPSUBUSW     Z18, Z24, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z23, Z18
+	VMOVUPS      Z18, 128(DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z22
+	VMULPS       Z22, Z18, Z18
+	VMOVAPS      Z9, Z22
+	VPERMI2B     Z0, Z19, Z22
+	VSUBPS       Z1, Z22, Z19
+	VBROADCASTSS 28(R8), Z22
+	VMULPS       Z22, Z19, Z19
+	VMOVAPS      Z2, Z22
+	VPERMI2W     Z19, Z18, Z22
+	VMOVAPS      Z3, Z23
+	VPERMI2W     Z19, Z18, Z23
+	VPANDND      Z4, Z22, Z18
+	VPSUBUSW     Z18, Z23, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z22, Z18
+	VMOVUPS      Z18, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
+	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, Y18, Z16, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z17, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z11, Z15, Z15
-	VMOVUPS         levelParams_Picks+64(BX), Z20
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z11, Z19, Z19
-	VMOVUPS         levelParams_Picks+64(BX), Z21
-	VPSHUFB         Z10, Z14, Z14
-	VMOVUPS         levelParams_Picks+0(BX), Z22
-	VPANDD          Z20, Z15, Z15
-	VPSHUFB         Z10, Z18, Z18
-	VMOVUPS         levelParams_Picks+0(BX), Z20
-	VPANDD          Z21, Z19, Z19
-	VPSRLVD         Z22, Z14, Z14
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z21
-	VPMINUB         Z5, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z22
-	VPSRLVD         Z20, Z18, Z18
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z20
-	VPMINUB         Z5, Z19, Z19
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z23
-	VPANDD          Z21, Z14, Z14
-	VPSHUFB         Z15, Z22, Z15
-	VPANDD          Z20, Z18, Z18
-	VPSHUFB         Z19, Z23, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z9, Z21
-	VMOVAPS         Z6, Z22
-	VMOVAPS         Z7, Z23
-	VMOVAPS         Z8, Z24
-	VMOVAPS         Z9, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z20, Z19
-	VMULPS          Z27, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VMULPS          Z28, Z22, Z22
-	VMULPS          Z29, Z23, Z23
-	VMOVAPS         Z2, Z26
-	VMULPS          Z30, Z24, Z24
-	VMULPS          Z31, Z25, Z29
-	VMOVAPS         Z2, Z30
-	VPERMI2W        Z15, Z14, Z18
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z22, Z26
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z29, Z24, Z30
-	VMOVAPS         Z3, Z31
-	VPERMI2W        Z15, Z14, Z25
-	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z20, Z19, Z27
-	VPANDND         Z4, Z21, Z15
-	VPERMI2W        Z23, Z22, Z28
-	VPANDND         Z4, Z26, Z19
-	VPERMI2W        Z29, Z24, Z31
-	VPANDND         Z4, Z30, Z20
-	VPSUBUSW        Z14, Z25, Z14
-	VPSUBUSW        Z15, Z27, Z15
-	VPSUBUSW        Z19, Z28, Z19
-	VPSUBUSW        Z20, Z31, Z20
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z15, Z15
-	VPSRLW          $0x0f, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z14, Z18, Z14
-	VPADDW          Z15, Z21, Z15
-	VPADDW          Z19, Z26, Z18
-	VPADDW          Z20, Z30, Z19
-	VMOVNTPS        Z14, (DI)
-	VMOVNTPS        Z15, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z19, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y18, Z19, Z18
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z18, Z18
+	VPANDD          Z14, Z18, Z18
+	VPMINUB         Z10, Z18, Z18
+	VPSHUFB         Z18, Z15, Z18
+	VPADDB          Z17, Z18, Z17
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z16, Z18
+	VMOVAPS         Z17, Z19
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y16, Z20, Z16
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z21, Z17
+	VPSHUFB         Z11, Z16, Z16
+	VPSRLVD         Z13, Z16, Z16
+	VPANDD          Z5, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VPANDD          Z14, Z17, Z17
+	VPMINUB         Z10, Z17, Z17
+	VPSHUFB         Z17, Z15, Z17
+	VPADDB          Z16, Z17, Z16
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y21
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z20, Z17
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y20
+	VINSERTF64X4    $0x01, Y20, Z21, Z22
+	VPSHUFB         Z11, Z17, Z17
+	VPSRLVD         Z13, Z17, Z17
+	VPANDD          Z5, Z17, Z17
+	VPSHUFB         Z12, Z22, Z22
+	VPANDD          Z14, Z22, Z22
+	VPMINUB         Z10, Z22, Z22
+	VPSHUFB         Z22, Z15, Z22
+	VPADDB          Z17, Z22, Z17
+	ADDQ            $0x00000010, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS (R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z7, Z23
+	VPERMI2B     Z0, Z18, Z23
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 4(R8), Z24
+	VMULPS       Z24, Z23, Z23
+	VMOVAPS      Z2, Z24
+	VPERMI2W     Z23, Z22, Z24
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z23, Z22, Z25
+	VPANDND      Z4, Z24, Z22
+	VPSUBUSW     Z22, Z25, Z22
+	VPSRLW       $0x0f, Z22, Z22
+	VPADDW       Z22, Z24, Z22
+	VMOVNTPS     Z22, (DI)
+	VMOVAPS      Z8, Z22
+	VPERMI2B     Z0, Z18, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 8(R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z9, Z23
+	VPERMI2B     Z0, Z18, Z23
+	VSUBPS       Z1, Z23, Z18
+	VBROADCASTSS 12(R8), Z23
+	VMULPS       Z23, Z18, Z18
+	VMOVAPS      Z2, Z23
+	VPERMI2W     Z18, Z22, Z23
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z18, Z22, Z24
+	VPANDND      Z4, Z23, Z18
+	VPSUBUSW     Z18, Z24, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z23, Z18
+	VMOVNTPS     Z18, 64(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z22
+	VMULPS       Z22, Z18, Z18
+	VMOVAPS      Z7, Z22
+	VPERMI2B     Z0, Z19, Z22
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z23
+	VMULPS       Z23, Z22, Z22
+	VMOVAPS      Z2, Z23
+	VPERMI2W     Z22, Z18, Z23
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z22, Z18, Z24
+	VPANDND      Z4, Z23, Z18
+	VPSUBUSW     Z18, Z24, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z23, Z18
+	VMOVNTPS     Z18, 128(DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z19, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 24(R8), Z22
+	VMULPS       Z22, Z18, Z18
+	VMOVAPS      Z9, Z22
+	VPERMI2B     Z0, Z19, Z22
+	VSUBPS       Z1, Z22, Z19
+	VBROADCASTSS 28(R8), Z22
+	VMULPS       Z22, Z19, Z19
+	VMOVAPS      Z2, Z22
+	VPERMI2W     Z19, Z18, Z22
+	VMOVAPS      Z3, Z23
+	VPERMI2W     Z19, Z18, Z23
+	VPANDND      Z4, Z22, Z18
+	VPSUBUSW     Z18, Z23, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z22, Z18
+	VMOVNTPS     Z18, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5353,483 +9868,721 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+64(BX), Z11
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+192(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	LONG            $0x405fa262
-	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
-	VMOVUPS         Z17, (DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	LONG            $0x406f3262
-	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z18, Z15
-	VMOVUPS         Z15, 64(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	VMOVUPS         Z15, 128(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	LONG            $0x40773262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z17, Z15
-	VMOVUPS         Z15, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	LONG         $0x404fa262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z19
+	VMOVUPS      Z19, (DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	LONG         $0x405f3262
+	WORD         $0xfd72 // VCVTNE2PS2BF16 Z21, Z20, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	LONG         $0x40573262
+	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z21, Z15
+	VMOVUPS      Z15, 128(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	LONG         $0x40673262
+	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z19, Z15
+	VMOVUPS      Z15, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	LONG            $0x405fa262
-	WORD            $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
-	VMOVNTPS        Z17, (DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	LONG            $0x406f3262
-	WORD            $0xfb72 // VCVTNE2PS2BF16 Z19, Z18, Z15
-	VMOVNTPS        Z15, 64(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	VMOVNTPS        Z15, 128(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	LONG            $0x40773262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z17, Z15
-	VMOVNTPS        Z15, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	LONG         $0x404fa262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z19
+	VMOVNTPS     Z19, (DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	LONG         $0x405f3262
+	WORD         $0xfd72 // VCVTNE2PS2BF16 Z21, Z20, Z15
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	LONG         $0x40573262
+	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z21, Z15
+	VMOVNTPS     Z15, 128(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	LONG         $0x40673262
+	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z19, Z15
+	VMOVNTPS     Z15, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	VMOVUPS      levelParams_Indexes+0(BX), Z7
-	VMOVUPS      levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ levelParams_Masks+0(BX), Z9
-	VMOVUPS      levelParams_Picks+0(BX), Z10
-	VMOVUPS      levelParams_Picks+64(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	LONG            $0x48075262
-	WORD            $0xf672 // VCVTNE2PS2BF16 Z14, Z15, Z14
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	LONG            $0x4057a262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
-	LONG            $0x4047a262
-	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
-	VMOVUPS         Z14, (DI)
-	VMOVUPS         Z15, 64(DI)
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z19, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40673262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
+	LONG         $0x4057a262
+	WORD         $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
+	LONG         $0x4047a262
+	WORD         $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	LONG            $0x48075262
-	WORD            $0xf672 // VCVTNE2PS2BF16 Z14, Z15, Z14
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	LONG            $0x4057a262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
-	LONG            $0x4047a262
-	WORD            $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
-	VMOVNTPS        Z14, (DI)
-	VMOVNTPS        Z15, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z19, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40673262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
+	LONG         $0x4057a262
+	WORD         $0xd472 // VCVTNE2PS2BF16 Z20, Z21, Z18
+	LONG         $0x4047a262
+	WORD         $0xde72 // VCVTNE2PS2BF16 Z22, Z23, Z19
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z19, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -5852,475 +10605,713 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+64(BX), Z11
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+192(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVUPS         Z19, (DI)
-	VMOVUPS         Z20, 64(DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVUPS         Z19, 128(DI)
-	VMOVUPS         Z18, 192(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	VMOVUPS         Z18, 256(DI)
-	VMOVUPS         Z19, 320(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVUPS         Z18, 384(DI)
-	VMOVUPS         Z17, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VMOVUPS      Z21, (DI)
+	VMOVUPS      Z22, 64(DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVUPS      Z21, 128(DI)
+	VMOVUPS      Z20, 192(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VMOVUPS      Z20, 256(DI)
+	VMOVUPS      Z21, 320(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VMOVUPS      Z20, 384(DI)
+	VMOVUPS      Z19, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VMOVNTPS        Z19, (DI)
-	VMOVNTPS        Z20, 64(DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVNTPS        Z19, 128(DI)
-	VMOVNTPS        Z18, 192(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	VMOVNTPS        Z18, 256(DI)
-	VMOVNTPS        Z19, 320(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VMOVNTPS        Z18, 384(DI)
-	VMOVNTPS        Z17, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VMOVNTPS     Z21, (DI)
+	VMOVNTPS     Z22, 64(DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVNTPS     Z21, 128(DI)
+	VMOVNTPS     Z20, 192(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VMOVNTPS     Z20, 256(DI)
+	VMOVNTPS     Z21, 320(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VMOVNTPS     Z20, 384(DI)
+	VMOVNTPS     Z19, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	VMOVUPS      levelParams_Indexes+0(BX), Z7
-	VMOVUPS      levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ levelParams_Masks+0(BX), Z9
-	VMOVUPS      levelParams_Picks+0(BX), Z10
-	VMOVUPS      levelParams_Picks+64(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VMOVUPS         Z14, (DI)
-	VMOVUPS         Z15, 64(DI)
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z19, 192(DI)
-	VMOVUPS         Z20, 256(DI)
-	VMOVUPS         Z21, 320(DI)
-	VMOVUPS         Z22, 384(DI)
-	VMOVUPS         Z23, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
+	VMOVUPS      Z20, 256(DI)
+	VMOVUPS      Z21, 320(DI)
+	VMOVUPS      Z22, 384(DI)
+	VMOVUPS      Z23, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VMOVNTPS        Z14, (DI)
-	VMOVNTPS        Z15, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z19, 192(DI)
-	VMOVNTPS        Z20, 256(DI)
-	VMOVNTPS        Z21, 320(DI)
-	VMOVNTPS        Z22, 384(DI)
-	VMOVNTPS        Z23, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z19, 192(DI)
+	VMOVNTPS     Z20, 256(DI)
+	VMOVNTPS     Z21, 320(DI)
+	VMOVNTPS     Z22, 384(DI)
+	VMOVNTPS     Z23, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6343,499 +11334,737 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+64(BX), Z11
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	VMOVUPS         levelParams_InOrder+128(BX), Z10
+	VMOVUPS         levelParams_InOrder+192(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVUPS         Y13, (DI)
-	VCVTPS2PH       $0x00, Z20, Y13
-	VMOVUPS         Y13, 32(DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVUPS         Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVUPS         Y13, 96(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVUPS         Y13, 128(DI)
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVUPS         Y13, 160(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVUPS         Y13, 192(DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVUPS         Y13, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VCVTPS2PH    $0x00, Z21, Y17
+	VMOVUPS      Y17, (DI)
+	VCVTPS2PH    $0x00, Z22, Y17
+	VMOVUPS      Y17, 32(DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VCVTPS2PH    $0x00, Z21, Y15
+	VMOVUPS      Y15, 64(DI)
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVUPS      Y15, 96(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVUPS      Y15, 128(DI)
+	VCVTPS2PH    $0x00, Z21, Y15
+	VMOVUPS      Y15, 160(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVUPS      Y15, 192(DI)
+	VCVTPS2PH    $0x00, Z19, Y15
+	VMOVUPS      Y15, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
+	VINSERTF64X4    $0x01, Y15, Z13, Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPSRLVD         Z10, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z12, Z16
-	VPADDB          Z15, Z16, Z15
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y16, Z13, Z16
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z15, Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y13, Z14, Z17
-	VPSHUFB         Z7, Z16, Z16
-	VPSRLVD         Z10, Z16, Z16
-	VPANDD          Z9, Z16, Z16
-	VPSHUFB         Z8, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPMINUB         Z2, Z17, Z17
-	VPSHUFB         Z17, Z12, Z17
-	VPADDB          Z16, Z17, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    (R8), Z18
-	VBROADCASTSS    (R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
-	VBROADCASTSS    4(R9), Z20
-	VFMADD231PS     Z18, Z17, Z20
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVNTPS        Y13, (DI)
-	VCVTPS2PH       $0x00, Z20, Y13
-	VMOVNTPS        Y13, 32(DI)
-	VMOVAPS         Z5, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z18
-	VBROADCASTSS    8(R9), Z19
-	VFMADD231PS     Z18, Z17, Z19
-	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z15, Z17
-	VSUBPS          Z1, Z17, Z15
-	VBROADCASTSS    12(R8), Z17
-	VBROADCASTSS    12(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVNTPS        Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVNTPS        Y13, 96(DI)
-	VMOVAPS         Z3, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z17
-	VBROADCASTSS    16(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z4, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z17
-	VBROADCASTSS    20(R9), Z19
-	VFMADD231PS     Z17, Z15, Z19
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVNTPS        Y13, 128(DI)
-	VCVTPS2PH       $0x00, Z19, Y13
-	VMOVNTPS        Y13, 160(DI)
-	VMOVAPS         Z5, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z17
-	VBROADCASTSS    24(R9), Z18
-	VFMADD231PS     Z17, Z15, Z18
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z16, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    28(R8), Z16
-	VBROADCASTSS    28(R9), Z17
-	VFMADD231PS     Z16, Z15, Z17
-	VCVTPS2PH       $0x00, Z18, Y13
-	VMOVNTPS        Y13, 192(DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVNTPS        Y13, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	VINSERTF64X4    $0x01, Y15, Z16, Z15
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPMINUB         Z7, Z15, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z18, Z14
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z10, Z13, Z13
+	VPANDD          Z2, Z13, Z13
+	VPSHUFB         Z9, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPMINUB         Z7, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	VINSERTF64X4    $0x01, Y17, Z18, Z19
+	VPSHUFB         Z8, Z14, Z14
+	VPSRLVD         Z10, Z14, Z14
+	VPANDD          Z2, Z14, Z14
+	VPSHUFB         Z9, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPMINUB         Z7, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
+	ADDQ            $0x00000010, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z4, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 4(R8), Z20
+	VBROADCASTSS 4(R9), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VCVTPS2PH    $0x00, Z21, Y17
+	VMOVNTPS     Y17, (DI)
+	VCVTPS2PH    $0x00, Z22, Y17
+	VMOVNTPS     Y17, 32(DI)
+	VMOVAPS      Z5, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 12(R8), Z19
+	VBROADCASTSS 12(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VCVTPS2PH    $0x00, Z21, Y15
+	VMOVNTPS     Y15, 64(DI)
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVNTPS     Y15, 96(DI)
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 16(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z19
+	VBROADCASTSS 20(R9), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVNTPS     Y15, 128(DI)
+	VCVTPS2PH    $0x00, Z21, Y15
+	VMOVNTPS     Y15, 160(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 24(R9), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVNTPS     Y15, 192(DI)
+	VCVTPS2PH    $0x00, Z19, Y15
+	VMOVNTPS     Y15, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VPBROADCASTQ literals<>+448(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	VMOVUPS      levelParams_Indexes+0(BX), Z7
-	VMOVUPS      levelParams_Indexes+64(BX), Z8
-	VPBROADCASTQ levelParams_Masks+0(BX), Z9
-	VMOVUPS      levelParams_Picks+0(BX), Z10
-	VMOVUPS      levelParams_Picks+64(BX), Z11
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         levelParams_InOrder+0(BX), Z8
+	VMOVUPS         levelParams_InOrder+64(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z19, Y15
-	VCVTPS2PH       $0x00, Z20, Y16
-	VCVTPS2PH       $0x00, Z21, Y17
-	VCVTPS2PH       $0x00, Z22, Y18
-	VCVTPS2PH       $0x00, Z23, Y19
-	VMOVUPS         Y12, (DI)
-	VMOVUPS         Y13, 32(DI)
-	VMOVUPS         Y14, 64(DI)
-	VMOVUPS         Y15, 96(DI)
-	VMOVUPS         Y16, 128(DI)
-	VMOVUPS         Y17, 160(DI)
-	VMOVUPS         Y18, 192(DI)
-	VMOVUPS         Y19, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z18, Y14
+	VCVTPS2PH    $0x00, Z19, Y15
+	VCVTPS2PH    $0x00, Z20, Y16
+	VCVTPS2PH    $0x00, Z21, Y17
+	VCVTPS2PH    $0x00, Z22, Y18
+	VCVTPS2PH    $0x00, Z23, Y19
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	VMOVUPS      Y16, 128(DI)
+	VMOVUPS      Y17, 160(DI)
+	VMOVUPS      Y18, 192(DI)
+	VMOVUPS      Y19, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         12(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	VINSERTF64X4    $0x01, Y17, Z11, Z11
+	VINSERTF64X4    $0x01, Y16, Z12, Z12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VPSHUFB         Z9, Z11, Z13
+	VMOVUPS         levelParams_InOrder+192(BX), Z18
+	VINSERTF64X4    $0x01, Y15, Z14, Z11
+	VPSHUFB         Z9, Z12, Z12
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z19
+	VPANDD          Z18, Z13, Z13
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z18
+	VPANDD          Z20, Z12, Z12
+	VPSRLVD         Z19, Z10, Z10
+	VPMINUB         Z7, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z18, Z11, Z11
+	VPMINUB         Z7, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z13, Z19, Z13
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z12, Z18, Z12
+	VPADDB          Z10, Z13, Z10
+	VPADDB          Z11, Z12, Z11
+	ADDQ            $0x00000010, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y19
 	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z11, Z19, Z19
-	VPSRLVD         Z10, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
-	VPSRLVD         Z10, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
+	VBROADCASTF32X4 (DX)(R11*1), Y18
+	VINSERTF64X4    $0x01, Y19, Z15, Z19
+	VINSERTF64X4    $0x01, Y18, Z17, Z18
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z9, Z19, Z19
+	VMOVUPS         levelParams_InOrder+192(BX), Z20
+	VINSERTF64X4    $0x01, Y11, Z16, Z11
+	VPSHUFB         Z9, Z18, Z18
+	VMOVUPS         levelParams_InOrder+192(BX), Z22
+	VPSHUFB         Z8, Z10, Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z21
+	VPANDD          Z20, Z19, Z19
+	VPSHUFB         Z8, Z11, Z11
+	VMOVUPS         levelParams_InOrder+128(BX), Z20
+	VPANDD          Z22, Z18, Z18
+	VPSRLVD         Z21, Z10, Z10
+	VPMINUB         Z7, Z19, Z19
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
-	VPANDD          Z9, Z14, Z14
-	VPSHUFB         Z15, Z20, Z15
-	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z20, Z11, Z11
+	VPMINUB         Z7, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z2, Z10, Z10
 	VPSHUFB         Z19, Z21, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z19, Y15
-	VCVTPS2PH       $0x00, Z20, Y16
-	VCVTPS2PH       $0x00, Z21, Y17
-	VCVTPS2PH       $0x00, Z22, Y18
-	VCVTPS2PH       $0x00, Z23, Y19
-	VMOVNTPS        Y12, (DI)
-	VMOVNTPS        Y13, 32(DI)
-	VMOVNTPS        Y14, 64(DI)
-	VMOVNTPS        Y15, 96(DI)
-	VMOVNTPS        Y16, 128(DI)
-	VMOVNTPS        Y17, 160(DI)
-	VMOVNTPS        Y18, 192(DI)
-	VMOVNTPS        Y19, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z10, Z19, Z10
+	VPADDB          Z11, Z18, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z3, Z22
+	VMOVAPS      Z4, Z23
+	VMOVAPS      Z5, Z24
+	VMOVAPS      Z6, Z25
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VPERMI2B     Z0, Z13, Z24
+	VPERMI2B     Z0, Z13, Z25
+	VSUBPS       Z1, Z18, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z19, Z18, Z13
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMULPS       Z31, Z25, Z23
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z18, Y14
+	VCVTPS2PH    $0x00, Z19, Y15
+	VCVTPS2PH    $0x00, Z20, Y16
+	VCVTPS2PH    $0x00, Z21, Y17
+	VCVTPS2PH    $0x00, Z22, Y18
+	VCVTPS2PH    $0x00, Z23, Y19
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y13, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y15, 96(DI)
+	VMOVNTPS     Y16, 128(DI)
+	VMOVNTPS     Y17, 160(DI)
+	VMOVNTPS     Y18, 192(DI)
+	VMOVNTPS     Y19, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6858,256 +12087,330 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VMOVUPS         literals<>+640(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VMOVUPS         literals<>+896(SB), Z8
-	VMOVUPS         levelParams_Indexes+0(BX), Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+0(BX), Z11
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         levelParams_InOrder+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VPSHUFB         Z9, Z14, Z14
-	VPSRLVD         Z11, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VPSHUFB         Z9, Z15, Z15
-	VPSRLVD         Z11, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z19, Z18, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z19, Z18, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVUPS         Z16, (DI)
-	VMOVAPS         Z7, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z8, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z17, Z18, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z17, Z18, Z16
-	VPANDND         Z4, Z14, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z14, Z14
-	VMOVUPS         Z14, 64(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z18, Z17, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z14, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z14, Z14
-	VMOVUPS         Z14, 128(DI)
-	VMOVAPS         Z7, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z8, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z16, Z17, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z17, Z15
-	VPANDND         Z4, Z14, Z16
-	VPSUBUSW        Z16, Z15, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z14, Z14
-	VMOVUPS         Z14, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPSRLVD         Z11, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPSRLVD         Z11, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS (R8), Z19
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS 4(R9), Z21
+	VFMADD231PS  Z19, Z18, Z21
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z21, Z20, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z18, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVUPS      Z18, (DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 8(R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z15
+	VBROADCASTSS 12(R8), Z18
+	VBROADCASTSS 12(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z19, Z20, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z18
+	VBROADCASTSS 16(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z18
+	VBROADCASTSS 20(R9), Z20
+	VFMADD231PS  Z18, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z19, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVUPS      Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z18
+	VBROADCASTSS 24(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z18, Z19, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z18, Z19, Z16
+	VPANDND      Z4, Z15, Z18
+	VPSUBUSW     Z18, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVUPS      Z15, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VPSHUFB         Z9, Z14, Z14
-	VPSRLVD         Z11, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VBROADCASTF32X4 (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VPSHUFB         Z9, Z15, Z15
-	VPSRLVD         Z11, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z19, Z18, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z19, Z18, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVNTPS        Z16, (DI)
-	VMOVAPS         Z7, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z8, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z17, Z18, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z17, Z18, Z16
-	VPANDND         Z4, Z14, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z14, Z14
-	VMOVNTPS        Z14, 64(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z18, Z17, Z14
-	VMOVAPS         Z3, Z16
-	VPERMI2W        Z18, Z17, Z16
-	VPANDND         Z4, Z14, Z17
-	VPSUBUSW        Z17, Z16, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z14, Z14
-	VMOVNTPS        Z14, 128(DI)
-	VMOVAPS         Z7, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z8, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVAPS         Z2, Z14
-	VPERMI2W        Z16, Z17, Z14
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z16, Z17, Z15
-	VPANDND         Z4, Z14, Z16
-	VPSUBUSW        Z16, Z15, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z14, Z14
-	VMOVNTPS        Z14, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VINSERTF64X4    $0x01, Y15, Z14, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPSRLVD         Z11, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z13, Z13
+	VPSHUFB         Z13, Z12, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y14, Z17, Z14
+	VPSHUFB         Z10, Z14, Z14
+	VPSRLVD         Z11, Z14, Z14
+	VPANDD          Z5, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS (R8), Z19
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z7, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS 4(R9), Z21
+	VFMADD231PS  Z19, Z18, Z21
+	VMOVAPS      Z2, Z18
+	VPERMI2W     Z21, Z20, Z18
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z18, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z18, Z18
+	VMOVNTPS     Z18, (DI)
+	VMOVAPS      Z8, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 8(R9), Z20
+	VFMADD231PS  Z19, Z18, Z20
+	VMOVAPS      Z9, Z18
+	VPERMI2B     Z0, Z15, Z18
+	VSUBPS       Z1, Z18, Z15
+	VBROADCASTSS 12(R8), Z18
+	VBROADCASTSS 12(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z19, Z20, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z18
+	VBROADCASTSS 16(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 20(R8), Z18
+	VBROADCASTSS 20(R9), Z20
+	VFMADD231PS  Z18, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z19, Z15
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z15, Z15
+	VMOVNTPS     Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z18
+	VBROADCASTSS 24(R9), Z19
+	VFMADD231PS  Z18, Z15, Z19
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 28(R8), Z16
+	VBROADCASTSS 28(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z18, Z19, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z18, Z19, Z16
+	VPANDND      Z4, Z15, Z18
+	VPSUBUSW     Z18, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVNTPS     Z15, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7124,238 +12427,319 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VMOVUPS         literals<>+640(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VMOVUPS         literals<>+896(SB), Z8
-	VMOVUPS         levelParams_Indexes+0(BX), Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VPBROADCASTQ    literals<>+0(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         levelParams_InOrder+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z12, Z12
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z14
+	VPSHUFB         Z12, Z15, Z12
+	VPSHUFB         Z13, Z14, Z13
+	ADDQ            $0x00000008, SI
 	PCALIGN         $0x40
 
-loop:
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         6(SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VINSERTF64X4    $0x01, Y16, Z15, Z16
-	VPSHUFB         Z9, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z11, Z14, Z14
-	VPSRLVD         Z11, Z16, Z16
-	VPANDD          Z10, Z14, Z14
-	VPANDD          Z10, Z16, Z16
-	VPSHUFB         Z14, Z12, Z14
-	VPSHUFB         Z16, Z12, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VMOVAPS         Z7, Z23
-	VMOVAPS         Z8, Z24
-	VPERMI2B        Z0, Z14, Z17
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z16, Z22
-	VPERMI2B        Z0, Z16, Z23
-	VPERMI2B        Z0, Z16, Z24
-	VSUBPS          Z1, Z17, Z14
-	VBROADCASTSS    (R8), Z16
-	VSUBPS          Z1, Z18, Z17
-	VBROADCASTSS    4(R8), Z18
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    12(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    16(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    20(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    24(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    28(R8), Z30
-	VMULPS          Z16, Z14, Z14
-	VMULPS          Z18, Z17, Z16
-	VMOVAPS         Z2, Z17
-	VMULPS          Z25, Z19, Z18
-	VMULPS          Z26, Z20, Z19
-	VMOVAPS         Z2, Z20
-	VMULPS          Z27, Z21, Z21
-	VMULPS          Z28, Z22, Z22
-	VMOVAPS         Z2, Z25
-	VMULPS          Z29, Z23, Z23
-	VMULPS          Z30, Z24, Z28
-	VMOVAPS         Z2, Z29
-	VPERMI2W        Z16, Z14, Z17
-	VMOVAPS         Z3, Z24
-	VPERMI2W        Z19, Z18, Z20
-	VMOVAPS         Z3, Z26
-	VPERMI2W        Z22, Z21, Z25
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z28, Z23, Z29
-	VMOVAPS         Z3, Z30
-	VPERMI2W        Z16, Z14, Z24
-	VPANDND         Z4, Z17, Z14
-	VPERMI2W        Z19, Z18, Z26
-	VPANDND         Z4, Z20, Z16
-	VPERMI2W        Z22, Z21, Z27
-	VPANDND         Z4, Z25, Z18
-	VPERMI2W        Z28, Z23, Z30
-	VPANDND         Z4, Z29, Z19
-	VPSUBUSW        Z14, Z24, Z14
-	VPSUBUSW        Z16, Z26, Z16
-	VPSUBUSW        Z18, Z27, Z18
-	VPSUBUSW        Z19, Z30, Z19
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z14, Z17, Z14
-	VPADDW          Z16, Z20, Z16
-	VPADDW          Z18, Z25, Z17
-	VPADDW          Z19, Z29, Z18
-	VMOVUPS         Z14, (DI)
-	VMOVUPS         Z16, 64(DI)
-	VMOVUPS         Z17, 128(DI)
-	VMOVUPS         Z18, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z12, Z12
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPSHUFB         Z12, Z19, Z12
+	VPSHUFB         Z13, Z18, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z6, Z18
+	VMOVAPS      Z7, Z19
+	VMOVAPS      Z8, Z20
+	VMOVAPS      Z9, Z21
+	VMOVAPS      Z6, Z22
+	VMOVAPS      Z7, Z23
+	VMOVAPS      Z8, Z24
+	VMOVAPS      Z9, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVUPS      Z14, (DI)
+	VMOVUPS      Z15, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	VINSERTF64X4    $0x01, Y14, Z13, Z14
-	VINSERTF64X4    $0x01, Y16, Z15, Z16
-	VPSHUFB         Z9, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z11, Z14, Z14
-	VPSRLVD         Z11, Z16, Z16
-	VPANDD          Z10, Z14, Z14
-	VPANDD          Z10, Z16, Z16
-	VPSHUFB         Z14, Z12, Z14
-	VPSHUFB         Z16, Z12, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z6, Z18
-	VMOVAPS         Z7, Z19
-	VMOVAPS         Z8, Z20
-	VMOVAPS         Z5, Z21
-	VMOVAPS         Z6, Z22
-	VMOVAPS         Z7, Z23
-	VMOVAPS         Z8, Z24
-	VPERMI2B        Z0, Z14, Z17
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z16, Z22
-	VPERMI2B        Z0, Z16, Z23
-	VPERMI2B        Z0, Z16, Z24
-	VSUBPS          Z1, Z17, Z14
-	VBROADCASTSS    (R8), Z16
-	VSUBPS          Z1, Z18, Z17
-	VBROADCASTSS    4(R8), Z18
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    12(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    16(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    20(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    24(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    28(R8), Z30
-	VMULPS          Z16, Z14, Z14
-	VMULPS          Z18, Z17, Z16
-	VMOVAPS         Z2, Z17
-	VMULPS          Z25, Z19, Z18
-	VMULPS          Z26, Z20, Z19
-	VMOVAPS         Z2, Z20
-	VMULPS          Z27, Z21, Z21
-	VMULPS          Z28, Z22, Z22
-	VMOVAPS         Z2, Z25
-	VMULPS          Z29, Z23, Z23
-	VMULPS          Z30, Z24, Z28
-	VMOVAPS         Z2, Z29
-	VPERMI2W        Z16, Z14, Z17
-	VMOVAPS         Z3, Z24
-	VPERMI2W        Z19, Z18, Z20
-	VMOVAPS         Z3, Z26
-	VPERMI2W        Z22, Z21, Z25
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z28, Z23, Z29
-	VMOVAPS         Z3, Z30
-	VPERMI2W        Z16, Z14, Z24
-	VPANDND         Z4, Z17, Z14
-	VPERMI2W        Z19, Z18, Z26
-	VPANDND         Z4, Z20, Z16
-	VPERMI2W        Z22, Z21, Z27
-	VPANDND         Z4, Z25, Z18
-	VPERMI2W        Z28, Z23, Z30
-	VPANDND         Z4, Z29, Z19
-	VPSUBUSW        Z14, Z24, Z14
-	VPSUBUSW        Z16, Z26, Z16
-	VPSUBUSW        Z18, Z27, Z18
-	VPSUBUSW        Z19, Z30, Z19
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z18, Z18
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z14, Z17, Z14
-	VPADDW          Z16, Z20, Z16
-	VPADDW          Z18, Z25, Z17
-	VPADDW          Z19, Z29, Z18
-	VMOVNTPS        Z14, (DI)
-	VMOVNTPS        Z16, 64(DI)
-	VMOVNTPS        Z17, 128(DI)
-	VMOVNTPS        Z18, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	VINSERTF64X4    $0x01, Y15, Z12, Z12
+	VINSERTF64X4    $0x01, Y14, Z13, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z12, Z12
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z14
+	VPSHUFB         Z12, Z15, Z12
+	VPSHUFB         Z13, Z14, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y17
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, Y12, Z16, Z12
+	VINSERTF64X4    $0x01, Y13, Z17, Z13
+	VPSHUFB         Z10, Z12, Z12
+	VPSHUFB         Z10, Z13, Z13
+	VPSRLVD         Z11, Z12, Z12
+	VPSRLVD         Z11, Z13, Z13
+	VPANDD          Z5, Z12, Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPANDD          Z5, Z13, Z13
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPSHUFB         Z12, Z19, Z12
+	VPSHUFB         Z13, Z18, Z13
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z6, Z18
+	VMOVAPS      Z7, Z19
+	VMOVAPS      Z8, Z20
+	VMOVAPS      Z9, Z21
+	VMOVAPS      Z6, Z22
+	VMOVAPS      Z7, Z23
+	VMOVAPS      Z8, Z24
+	VMOVAPS      Z9, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVNTPS     Z14, (DI)
+	VMOVNTPS     Z15, 64(DI)
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z19, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7369,226 +12753,288 @@ TEXT ·scaleNibblesToBFloatAVX512BF16(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesToBFloatWithoutHasBiasesAVX512BF16+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+640(SB), Z2
-	VMOVUPS      literals<>+768(SB), Z3
-	VMOVUPS      literals<>+832(SB), Z4
-	VMOVUPS      literals<>+896(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x48175262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG            $0x4847d262
-	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z7, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z9, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	LONG         $0x406f3262
+	WORD         $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
+	VMOVUPS      Z15, (DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	LONG         $0x40773262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z17, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	LONG         $0x48073262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z15, Z12
+	VMOVUPS      Z12, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x48175262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG            $0x4847d262
-	WORD            $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z7, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z9, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	LONG         $0x406f3262
+	WORD         $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
+	VMOVNTPS     Z15, (DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	LONG         $0x40773262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z17, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	LONG         $0x48073262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z15, Z12
+	VMOVNTPS     Z12, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7605,187 +13051,261 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+640(SB), Z2
-	VMOVUPS         literals<>+768(SB), Z3
-	VMOVUPS         literals<>+832(SB), Z4
-	VMOVUPS         literals<>+896(SB), Z5
-	VMOVUPS         levelParams_Indexes+0(BX), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z8
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	LONG            $0x48175262
-	WORD            $0xdb72 // VCVTNE2PS2BF16 Z11, Z13, Z11
-	LONG            $0x48075262
-	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z15, Z13
-	LONG            $0x40773262
-	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z17, Z14
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z15, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	LONG         $0x4057a262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z17, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	LONG            $0x48175262
-	WORD            $0xdb72 // VCVTNE2PS2BF16 Z11, Z13, Z11
-	LONG            $0x48075262
-	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z15, Z13
-	LONG            $0x40773262
-	WORD            $0xf072 // VCVTNE2PS2BF16 Z16, Z17, Z14
-	LONG            $0x40673262
-	WORD            $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z15, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	LONG         $0x40773262
+	WORD         $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	LONG         $0x4057a262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z20, Z21, Z17
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z17, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7799,222 +13319,284 @@ TEXT ·scaleNibblesToFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesToFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+640(SB), Z2
-	VMOVUPS      literals<>+768(SB), Z3
-	VMOVUPS      literals<>+832(SB), Z4
-	VMOVUPS      literals<>+896(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z7, 192(DI)
-	VMOVUPS         Z21, 256(DI)
-	VMOVUPS         Z22, 320(DI)
-	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z9, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVUPS      Z17, (DI)
+	VMOVUPS      Z18, 64(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVUPS      Z17, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VMOVUPS      Z16, 256(DI)
+	VMOVUPS      Z17, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VMOVUPS      Z16, 384(DI)
+	VMOVUPS      Z15, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z7, 192(DI)
-	VMOVNTPS        Z21, 256(DI)
-	VMOVNTPS        Z22, 320(DI)
-	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z9, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VMOVNTPS     Z17, (DI)
+	VMOVNTPS     Z18, 64(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVNTPS     Z17, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VMOVNTPS     Z16, 256(DI)
+	VMOVNTPS     Z17, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VMOVNTPS     Z16, 384(DI)
+	VMOVNTPS     Z15, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8031,183 +13613,257 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+640(SB), Z2
-	VMOVUPS         literals<>+768(SB), Z3
-	VMOVUPS         literals<>+832(SB), Z4
-	VMOVUPS         literals<>+896(SB), Z5
-	VMOVUPS         levelParams_Indexes+0(BX), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z8
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z14, 128(DI)
-	VMOVUPS         Z15, 192(DI)
-	VMOVUPS         Z16, 256(DI)
-	VMOVUPS         Z17, 320(DI)
-	VMOVUPS         Z18, 384(DI)
-	VMOVUPS         Z19, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z17, 192(DI)
+	VMOVUPS      Z18, 256(DI)
+	VMOVUPS      Z19, 320(DI)
+	VMOVUPS      Z20, 384(DI)
+	VMOVUPS      Z21, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z14, 128(DI)
-	VMOVNTPS        Z15, 192(DI)
-	VMOVNTPS        Z16, 256(DI)
-	VMOVNTPS        Z17, 320(DI)
-	VMOVNTPS        Z18, 384(DI)
-	VMOVNTPS        Z19, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMOVNTPS     Z12, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z17, 192(DI)
+	VMOVNTPS     Z18, 256(DI)
+	VMOVNTPS     Z19, 320(DI)
+	VMOVNTPS     Z20, 384(DI)
+	VMOVNTPS     Z21, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8221,234 +13877,296 @@ TEXT ·scaleNibblesToHalfAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleNibblesToHalfWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+640(SB), Z2
-	VMOVUPS      literals<>+768(SB), Z3
-	VMOVUPS      literals<>+832(SB), Z4
-	VMOVUPS      literals<>+896(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z11, Y6
-	VCVTPS2PH       $0x00, Z13, Y8
-	VCVTPS2PH       $0x00, Z15, Y10
-	VCVTPS2PH       $0x00, Z7, Y7
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVUPS         Y6, (DI)
-	VMOVUPS         Y8, 32(DI)
-	VMOVUPS         Y10, 64(DI)
-	VMOVUPS         Y7, 96(DI)
-	VMOVUPS         Y11, 128(DI)
-	VMOVUPS         Y12, 160(DI)
-	VMOVUPS         Y13, 192(DI)
-	VMOVUPS         Y9, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y7
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z10, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y8
+	VBROADCASTF32X4 (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y9
-	VINSERTF64X4    $0x01, Y7, Z6, Z7
-	VMOVUPS         levelParams_Indexes+0(BX), Z10
-	VINSERTF64X4    $0x01, Y9, Z8, Z9
-	VMOVUPS         levelParams_Indexes+0(BX), Z11
-	VPSHUFB         Z10, Z7, Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z10
-	VPSHUFB         Z11, Z9, Z9
-	VMOVUPS         levelParams_Picks+0(BX), Z11
-	VPSRLVD         Z10, Z7, Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z10, Z7, Z7
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z7, Z10, Z7
-	VPSHUFB         Z9, Z11, Z9
-	VMOVAPS         Z2, Z10
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z14
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z2, Z17
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VPERMI2B        Z0, Z7, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z7, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z7, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z7, Z16
-	VBROADCASTSS    12(R9), Z7
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z7
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z11, Y6
-	VCVTPS2PH       $0x00, Z13, Y8
-	VCVTPS2PH       $0x00, Z15, Y10
-	VCVTPS2PH       $0x00, Z7, Y7
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVNTPS        Y6, (DI)
-	VMOVNTPS        Y8, 32(DI)
-	VMOVNTPS        Y10, 64(DI)
-	VMOVNTPS        Y7, 96(DI)
-	VMOVNTPS        Y11, 128(DI)
-	VMOVNTPS        Y12, 160(DI)
-	VMOVNTPS        Y13, 192(DI)
-	VMOVNTPS        Y9, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VPSHUFB         Z7, Z10, Z10
+	VPSRLVD         Z8, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPSHUFB         Z10, Z9, Z10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y11, Z14, Z11
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z4, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z15, Z18
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z5, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 8(R8), Z16
+	VBROADCASTSS 8(R9), Z17
+	VFMADD231PS  Z16, Z15, Z17
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z15
+	VBROADCASTSS 16(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z15
+	VBROADCASTSS 20(R9), Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z15
+	VBROADCASTSS 24(R9), Z16
+	VFMADD231PS  Z15, Z12, Z16
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z15
+	VFMADD231PS  Z13, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8465,195 +14183,269 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+640(SB), Z2
-	VMOVUPS         literals<>+768(SB), Z3
-	VMOVUPS         literals<>+832(SB), Z4
-	VMOVUPS         literals<>+896(SB), Z5
-	VMOVUPS         levelParams_Indexes+0(BX), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VMOVUPS         levelParams_Picks+0(BX), Z8
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+0(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         levelParams_InOrder+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
-	VCVTPS2PH       $0x00, Z17, Y15
-	VCVTPS2PH       $0x00, Z18, Y16
-	VCVTPS2PH       $0x00, Z19, Y17
-	VMOVUPS         Y10, (DI)
-	VMOVUPS         Y11, 32(DI)
-	VMOVUPS         Y12, 64(DI)
-	VMOVUPS         Y13, 96(DI)
-	VMOVUPS         Y14, 128(DI)
-	VMOVUPS         Y15, 160(DI)
-	VMOVUPS         Y16, 192(DI)
-	VMOVUPS         Y17, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+loop_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	VMOVUPS      Y16, 128(DI)
+	VMOVUPS      Y17, 160(DI)
+	VMOVUPS      Y18, 192(DI)
+	VMOVUPS      Y19, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y11
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         6(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Y13
-	VINSERTF64X4    $0x01, Y11, Z10, Z11
-	VINSERTF64X4    $0x01, Y13, Z12, Z13
-	VPSHUFB         Z6, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VINSERTF64X4    $0x01, Y13, Z10, Z10
+	VINSERTF64X4    $0x01, Y12, Z11, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
 	VPSRLVD         Z8, Z11, Z11
-	VPSRLVD         Z8, Z13, Z13
-	VPANDD          Z7, Z11, Z11
-	VPANDD          Z7, Z13, Z13
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
 	VPSHUFB         Z11, Z9, Z11
-	VPSHUFB         Z13, Z9, Z13
-	VMOVAPS         Z2, Z14
-	VMOVAPS         Z3, Z15
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z2, Z18
-	VMOVAPS         Z3, Z19
-	VMOVAPS         Z4, Z20
-	VMOVAPS         Z5, Z21
-	VPERMI2B        Z0, Z11, Z14
-	VPERMI2B        Z0, Z11, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z13, Z19
-	VPERMI2B        Z0, Z13, Z20
-	VPERMI2B        Z0, Z13, Z21
-	VSUBPS          Z1, Z14, Z11
-	VBROADCASTSS    (R8), Z13
-	VSUBPS          Z1, Z15, Z14
-	VBROADCASTSS    4(R8), Z15
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    12(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    16(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    24(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    28(R8), Z27
-	VMULPS          Z13, Z11, Z11
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
-	VCVTPS2PH       $0x00, Z17, Y15
-	VCVTPS2PH       $0x00, Z18, Y16
-	VCVTPS2PH       $0x00, Z19, Y17
-	VMOVNTPS        Y10, (DI)
-	VMOVNTPS        Y11, 32(DI)
-	VMOVNTPS        Y12, 64(DI)
-	VMOVNTPS        Y13, 96(DI)
-	VMOVNTPS        Y14, 128(DI)
-	VMOVNTPS        Y15, 160(DI)
-	VMOVNTPS        Y16, 192(DI)
-	VMOVNTPS        Y17, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y10
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Y11
+	VINSERTF64X4    $0x01, Y10, Z14, Z10
+	VINSERTF64X4    $0x01, Y11, Z15, Z11
+	VPSHUFB         Z7, Z10, Z10
+	VPSHUFB         Z7, Z11, Z11
+	VPSRLVD         Z8, Z10, Z10
+	VPSRLVD         Z8, Z11, Z11
+	VPANDD          Z2, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000008, SI
+
+stream_rest:
+	VMOVAPS      Z3, Z16
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z3, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VPERMI2B     Z0, Z12, Z16
+	VPERMI2B     Z0, Z12, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z13, Z21
+	VPERMI2B     Z0, Z13, Z22
+	VPERMI2B     Z0, Z13, Z23
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS (R8), Z13
+	VSUBPS       Z1, Z17, Z16
+	VBROADCASTSS 4(R8), Z17
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 8(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 12(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 16(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 20(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 24(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 28(R8), Z29
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z17, Z16, Z13
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z16, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y13, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y15, 96(DI)
+	VMOVNTPS     Y16, 128(DI)
+	VMOVNTPS     Y17, 160(DI)
+	VMOVNTPS     Y18, 192(DI)
+	VMOVNTPS     Y19, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8667,278 +14459,343 @@ TEXT ·scaleOneRunToBFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleOneRunToBFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+192(SB), Z2
-	VMOVUPS      literals<>+256(SB), Z3
-	VPBROADCASTQ literals<>+320(SB), Z4
-	VMOVUPS      literals<>+384(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
-	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
-	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z5, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
-	VPSHUFB         Z5, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VMOVUPS         literals<>+768(SB), Z12
-	VMOVUPS         literals<>+832(SB), Z13
-	VMOVUPS         literals<>+896(SB), Z14
-	VMOVUPS         literals<>+768(SB), Z15
-	VMOVUPS         literals<>+832(SB), Z16
-	VMOVUPS         literals<>+896(SB), Z17
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z6, Z10
-	VMOVAPS         Z12, Z11
-	VMOVAPS         Z13, Z12
-	VMOVAPS         Z14, Z13
-	VMOVAPS         Z6, Z14
-	VMOVAPS         Z17, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z17
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z15
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z17
-	VFMADD231PS     Z25, Z11, Z18
-	VMOVAPS         Z2, Z10
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VMOVAPS         Z2, Z11
-	VFMADD231PS     Z28, Z14, Z21
-	VFMADD231PS     Z29, Z15, Z22
-	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z30, Z16, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z17, Z10
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z8, Z19, Z11
-	VMOVAPS         Z3, Z14
-	VPERMI2W        Z22, Z21, Z12
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z9, Z23, Z16
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z17, Z13
-	VPANDND         Z4, Z10, Z17
-	VPERMI2W        Z8, Z19, Z14
-	VPANDND         Z4, Z11, Z8
-	VPERMI2W        Z22, Z21, Z15
-	VPANDND         Z4, Z12, Z18
-	VPERMI2W        Z9, Z23, Z20
-	VPANDND         Z4, Z16, Z9
-	VPSUBUSW        Z17, Z13, Z13
-	VPSUBUSW        Z8, Z14, Z8
-	VPSUBUSW        Z18, Z15, Z14
-	VPSUBUSW        Z9, Z20, Z9
-	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z8, Z8
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z9, Z9
-	VPADDW          Z13, Z10, Z10
-	VPADDW          Z8, Z11, Z8
-	VPADDW          Z14, Z12, Z11
-	VPADDW          Z9, Z16, Z9
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z8, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z9, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z11, Z12
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z5, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z11, Z12
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z13, Z11, Z13
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z20, Z19, Z17
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z17, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z17, Z17
+	VMOVUPS      Z17, (DI)
+	VMOVAPS      Z8, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z9, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z14
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z18, Z19, Z14
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z18, Z19, Z17
+	VPANDND      Z4, Z14, Z18
+	VPSUBUSW     Z18, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z14, Z14
+	VMOVUPS      Z14, 64(DI)
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z14, Z19
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z19, Z18, Z14
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z19, Z18, Z17
+	VPANDND      Z4, Z14, Z18
+	VPSUBUSW     Z18, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z14, Z14
+	VMOVUPS      Z14, 128(DI)
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z9, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 28(R8), Z15
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z17, Z18, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z17, Z18, Z15
+	VPANDND      Z4, Z14, Z17
+	VPSUBUSW     Z17, Z15, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z14, Z14
+	VMOVUPS      Z14, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z11, Z12
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z5, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
-	VPSHUFB         Z5, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VMOVUPS         literals<>+768(SB), Z12
-	VMOVUPS         literals<>+832(SB), Z13
-	VMOVUPS         literals<>+896(SB), Z14
-	VMOVUPS         literals<>+768(SB), Z15
-	VMOVUPS         literals<>+832(SB), Z16
-	VMOVUPS         literals<>+896(SB), Z17
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z6, Z10
-	VMOVAPS         Z12, Z11
-	VMOVAPS         Z13, Z12
-	VMOVAPS         Z14, Z13
-	VMOVAPS         Z6, Z14
-	VMOVAPS         Z17, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z17
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z15
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z17
-	VFMADD231PS     Z25, Z11, Z18
-	VMOVAPS         Z2, Z10
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VMOVAPS         Z2, Z11
-	VFMADD231PS     Z28, Z14, Z21
-	VFMADD231PS     Z29, Z15, Z22
-	VMOVAPS         Z2, Z12
-	VFMADD231PS     Z30, Z16, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z17, Z10
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z8, Z19, Z11
-	VMOVAPS         Z3, Z14
-	VPERMI2W        Z22, Z21, Z12
-	VMOVAPS         Z3, Z15
-	VPERMI2W        Z9, Z23, Z16
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z17, Z13
-	VPANDND         Z4, Z10, Z17
-	VPERMI2W        Z8, Z19, Z14
-	VPANDND         Z4, Z11, Z8
-	VPERMI2W        Z22, Z21, Z15
-	VPANDND         Z4, Z12, Z18
-	VPERMI2W        Z9, Z23, Z20
-	VPANDND         Z4, Z16, Z9
-	VPSUBUSW        Z17, Z13, Z13
-	VPSUBUSW        Z8, Z14, Z8
-	VPSUBUSW        Z18, Z15, Z14
-	VPSUBUSW        Z9, Z20, Z9
-	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z8, Z8
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z9, Z9
-	VPADDW          Z13, Z10, Z10
-	VPADDW          Z8, Z11, Z8
-	VPADDW          Z14, Z12, Z11
-	VPADDW          Z9, Z16, Z9
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z8, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z9, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z5, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z11, Z12
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z13, Z11, Z13
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VMOVAPS      Z2, Z17
+	VPERMI2W     Z20, Z19, Z17
+	VMOVAPS      Z3, Z18
+	VPERMI2W     Z20, Z19, Z18
+	VPANDND      Z4, Z17, Z19
+	VPSUBUSW     Z19, Z18, Z18
+	VPSRLW       $0x0f, Z18, Z18
+	VPADDW       Z18, Z17, Z17
+	VMOVNTPS     Z17, (DI)
+	VMOVAPS      Z8, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z9, Z17
+	VPERMI2B     Z0, Z14, Z17
+	VSUBPS       Z1, Z17, Z14
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z18, Z19, Z14
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z18, Z19, Z17
+	VPANDND      Z4, Z14, Z18
+	VPSUBUSW     Z18, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z14, Z14
+	VMOVNTPS     Z14, 64(DI)
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z14, Z19
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z19, Z18, Z14
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z19, Z18, Z17
+	VPANDND      Z4, Z14, Z18
+	VPSUBUSW     Z18, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z14, Z14
+	VMOVNTPS     Z14, 128(DI)
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z14, Z18
+	VMOVAPS      Z9, Z14
+	VPERMI2B     Z0, Z15, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 28(R8), Z15
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z17, Z18, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z17, Z18, Z15
+	VPANDND      Z4, Z14, Z17
+	VPSUBUSW     Z17, Z15, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z14, Z14
+	VMOVNTPS     Z14, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8956,239 +14813,315 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VMOVUPS         literals<>+384(SB), Z5
-	VMOVUPS         literals<>+640(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
-	VMOVUPS         literals<>+896(SB), Z9
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
-	VBROADCASTI32X4 (R10), Z14
+	VMOVUPS         (DX)(R11*1), Y16
+	VBROADCASTI32X4 (R10), Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z15
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z5, Z13, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VPSHUFB         Z5, Z14, Z14
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z16
-	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z12, Z12
 	VPSRLVD         Z14, Z13, Z13
-	VPSRLVD         Z15, Z16, Z14
+	VPANDD          Z10, Z12, Z12
 	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z14, Z14
+	VPSHUFB         Z12, Z11, Z12
 	VPSHUFB         Z13, Z11, Z13
-	VPSHUFB         Z14, Z11, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z7, Z16
-	VMOVAPS         Z8, Z17
-	VMOVAPS         Z9, Z18
-	VMOVAPS         Z6, Z19
-	VMOVAPS         Z7, Z20
-	VMOVAPS         Z8, Z21
-	VMOVAPS         Z9, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMOVAPS         Z2, Z15
-	VMULPS          Z23, Z17, Z16
-	VMULPS          Z24, Z18, Z17
-	VMOVAPS         Z2, Z18
-	VMULPS          Z25, Z19, Z19
-	VMULPS          Z26, Z20, Z20
-	VMOVAPS         Z2, Z23
-	VMULPS          Z27, Z21, Z21
-	VMULPS          Z28, Z22, Z26
-	VMOVAPS         Z2, Z27
-	VPERMI2W        Z14, Z13, Z15
-	VMOVAPS         Z3, Z22
-	VPERMI2W        Z17, Z16, Z18
-	VMOVAPS         Z3, Z24
-	VPERMI2W        Z20, Z19, Z23
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z26, Z21, Z27
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z14, Z13, Z22
-	VPANDND         Z4, Z15, Z13
-	VPERMI2W        Z17, Z16, Z24
-	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z20, Z19, Z25
-	VPANDND         Z4, Z23, Z16
-	VPERMI2W        Z26, Z21, Z28
-	VPANDND         Z4, Z27, Z17
-	VPSUBUSW        Z13, Z22, Z13
-	VPSUBUSW        Z14, Z24, Z14
-	VPSUBUSW        Z16, Z25, Z16
-	VPSUBUSW        Z17, Z28, Z17
-	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z13, Z15, Z13
-	VPADDW          Z14, Z18, Z14
-	VPADDW          Z16, Z23, Z15
-	VPADDW          Z17, Z27, Z16
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z14, 64(DI)
-	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z16, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	VBROADCASTI32X4 (R10), Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z13, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z18, Z12, Z12
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z12, Z11, Z12
+	VPSHUFB         Z13, Z11, Z13
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z7, Z18
+	VMOVAPS      Z8, Z19
+	VMOVAPS      Z9, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z7, Z22
+	VMOVAPS      Z8, Z23
+	VMOVAPS      Z9, Z24
+	VPERMI2B     Z0, Z14, Z17
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z15, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VSUBPS       Z1, Z17, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z18, Z17, Z15
+	VMOVAPS      Z2, Z17
+	VMULPS       Z25, Z19, Z18
+	VMULPS       Z26, Z20, Z19
+	VMOVAPS      Z2, Z20
+	VMULPS       Z27, Z21, Z21
+	VMULPS       Z28, Z22, Z22
+	VMOVAPS      Z2, Z25
+	VMULPS       Z29, Z23, Z23
+	VMULPS       Z30, Z24, Z28
+	VMOVAPS      Z2, Z29
+	VPERMI2W     Z15, Z14, Z17
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z19, Z18, Z20
+	VMOVAPS      Z3, Z26
+	VPERMI2W     Z22, Z21, Z25
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z28, Z23, Z29
+	VMOVAPS      Z3, Z30
+	VPERMI2W     Z15, Z14, Z24
+	VPANDND      Z4, Z17, Z14
+	VPERMI2W     Z19, Z18, Z26
+	VPANDND      Z4, Z20, Z15
+	VPERMI2W     Z22, Z21, Z27
+	VPANDND      Z4, Z25, Z18
+	VPERMI2W     Z28, Z23, Z30
+	VPANDND      Z4, Z29, Z19
+	VPSUBUSW     Z14, Z24, Z14
+	VPSUBUSW     Z15, Z26, Z15
+	VPSUBUSW     Z18, Z27, Z18
+	VPSUBUSW     Z19, Z30, Z19
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z18, Z18
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z14, Z17, Z14
+	VPADDW       Z15, Z20, Z15
+	VPADDW       Z18, Z25, Z17
+	VPADDW       Z19, Z29, Z18
+	VMOVUPS      Z14, (DI)
+	VMOVUPS      Z15, 64(DI)
+	VMOVUPS      Z17, 128(DI)
+	VMOVUPS      Z18, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
-	VBROADCASTI32X4 (R10), Z14
+	VMOVUPS         (DX)(R11*1), Y16
+	VBROADCASTI32X4 (R10), Z13
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z15
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z5, Z13, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VPSHUFB         Z5, Z14, Z14
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z16
-	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z12, Z12
 	VPSRLVD         Z14, Z13, Z13
-	VPSRLVD         Z15, Z16, Z14
+	VPANDD          Z10, Z12, Z12
 	VPANDD          Z10, Z13, Z13
-	VPANDD          Z10, Z14, Z14
+	VPSHUFB         Z12, Z11, Z12
 	VPSHUFB         Z13, Z11, Z13
-	VPSHUFB         Z14, Z11, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z7, Z16
-	VMOVAPS         Z8, Z17
-	VMOVAPS         Z9, Z18
-	VMOVAPS         Z6, Z19
-	VMOVAPS         Z7, Z20
-	VMOVAPS         Z8, Z21
-	VMOVAPS         Z9, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMOVAPS         Z2, Z15
-	VMULPS          Z23, Z17, Z16
-	VMULPS          Z24, Z18, Z17
-	VMOVAPS         Z2, Z18
-	VMULPS          Z25, Z19, Z19
-	VMULPS          Z26, Z20, Z20
-	VMOVAPS         Z2, Z23
-	VMULPS          Z27, Z21, Z21
-	VMULPS          Z28, Z22, Z26
-	VMOVAPS         Z2, Z27
-	VPERMI2W        Z14, Z13, Z15
-	VMOVAPS         Z3, Z22
-	VPERMI2W        Z17, Z16, Z18
-	VMOVAPS         Z3, Z24
-	VPERMI2W        Z20, Z19, Z23
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z26, Z21, Z27
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z14, Z13, Z22
-	VPANDND         Z4, Z15, Z13
-	VPERMI2W        Z17, Z16, Z24
-	VPANDND         Z4, Z18, Z14
-	VPERMI2W        Z20, Z19, Z25
-	VPANDND         Z4, Z23, Z16
-	VPERMI2W        Z26, Z21, Z28
-	VPANDND         Z4, Z27, Z17
-	VPSUBUSW        Z13, Z22, Z13
-	VPSUBUSW        Z14, Z24, Z14
-	VPSUBUSW        Z16, Z25, Z16
-	VPSUBUSW        Z17, Z28, Z17
-	VPSRLW          $0x0f, Z13, Z13
-	VPSRLW          $0x0f, Z14, Z14
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z13, Z15, Z13
-	VPADDW          Z14, Z18, Z14
-	VPADDW          Z16, Z23, Z15
-	VPADDW          Z17, Z27, Z16
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z14, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	VBROADCASTI32X4 (R10), Z13
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z13, Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z18, Z12, Z12
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z10, Z12, Z12
+	VPANDD          Z10, Z13, Z13
+	VPSHUFB         Z12, Z11, Z12
+	VPSHUFB         Z13, Z11, Z13
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z7, Z18
+	VMOVAPS      Z8, Z19
+	VMOVAPS      Z9, Z20
+	VMOVAPS      Z6, Z21
+	VMOVAPS      Z7, Z22
+	VMOVAPS      Z8, Z23
+	VMOVAPS      Z9, Z24
+	VPERMI2B     Z0, Z14, Z17
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z15, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VSUBPS       Z1, Z17, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z18, Z17, Z15
+	VMOVAPS      Z2, Z17
+	VMULPS       Z25, Z19, Z18
+	VMULPS       Z26, Z20, Z19
+	VMOVAPS      Z2, Z20
+	VMULPS       Z27, Z21, Z21
+	VMULPS       Z28, Z22, Z22
+	VMOVAPS      Z2, Z25
+	VMULPS       Z29, Z23, Z23
+	VMULPS       Z30, Z24, Z28
+	VMOVAPS      Z2, Z29
+	VPERMI2W     Z15, Z14, Z17
+	VMOVAPS      Z3, Z24
+	VPERMI2W     Z19, Z18, Z20
+	VMOVAPS      Z3, Z26
+	VPERMI2W     Z22, Z21, Z25
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z28, Z23, Z29
+	VMOVAPS      Z3, Z30
+	VPERMI2W     Z15, Z14, Z24
+	VPANDND      Z4, Z17, Z14
+	VPERMI2W     Z19, Z18, Z26
+	VPANDND      Z4, Z20, Z15
+	VPERMI2W     Z22, Z21, Z27
+	VPANDND      Z4, Z25, Z18
+	VPERMI2W     Z28, Z23, Z30
+	VPANDND      Z4, Z29, Z19
+	VPSUBUSW     Z14, Z24, Z14
+	VPSUBUSW     Z15, Z26, Z15
+	VPSUBUSW     Z18, Z27, Z18
+	VPSUBUSW     Z19, Z30, Z19
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z18, Z18
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z14, Z17, Z14
+	VPADDW       Z15, Z20, Z15
+	VPADDW       Z18, Z25, Z17
+	VPADDW       Z19, Z29, Z18
+	VMOVNTPS     Z14, (DI)
+	VMOVNTPS     Z15, 64(DI)
+	VMOVNTPS     Z17, 128(DI)
+	VMOVNTPS     Z18, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9202,222 +15135,310 @@ TEXT ·scaleOneRunToBFloatAVX512BF16(SB), NOSPLIT, $0-20
 	JMP  ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x48175262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG            $0x483f5262
-	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z8, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z9, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	LONG         $0x48175262
+	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
+	LONG         $0x4847d262
+	WORD         $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
+	LONG         $0x404f3262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG         $0x483f3262
+	WORD         $0xc772 // VCVTNE2PS2BF16 Z23, Z8, Z8
+	VMOVUPS      Z10, (DI)
+	VMOVUPS      Z7, 64(DI)
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z8, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x48175262
-	WORD            $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
-	LONG            $0x483f5262
-	WORD            $0xc772 // VCVTNE2PS2BF16 Z15, Z8, Z8
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z8, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z9, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	LONG         $0x48175262
+	WORD         $0xd372 // VCVTNE2PS2BF16 Z11, Z13, Z10
+	LONG         $0x4847d262
+	WORD         $0xff72 // VCVTNE2PS2BF16 Z15, Z7, Z7
+	LONG         $0x404f3262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
+	LONG         $0x483f3262
+	WORD         $0xc772 // VCVTNE2PS2BF16 Z23, Z8, Z8
+	VMOVNTPS     Z10, (DI)
+	VMOVNTPS     Z7, 64(DI)
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z8, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9435,188 +15456,264 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	LONG            $0x48275262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
-	LONG            $0x48175262
-	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z13, Z11
-	LONG            $0x48075262
-	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
-	LONG            $0x40773262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z11, 64(DI)
-	VMOVUPS         Z12, 128(DI)
-	VMOVUPS         Z13, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	LONG         $0x481f5262
+	WORD         $0xdb72 // VCVTNE2PS2BF16 Z11, Z12, Z11
+	LONG         $0x48075262
+	WORD         $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
+	LONG         $0x40773262
+	WORD         $0xf072 // VCVTNE2PS2BF16 Z16, Z17, Z14
+	LONG         $0x40673262
+	WORD         $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z12, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	LONG            $0x48275262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z10, Z11, Z10
-	LONG            $0x48175262
-	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z13, Z11
-	LONG            $0x48075262
-	WORD            $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
-	LONG            $0x40773262
-	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z17, Z13
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z11, 64(DI)
-	VMOVNTPS        Z12, 128(DI)
-	VMOVNTPS        Z13, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	LONG         $0x481f5262
+	WORD         $0xdb72 // VCVTNE2PS2BF16 Z11, Z12, Z11
+	LONG         $0x48075262
+	WORD         $0xe672 // VCVTNE2PS2BF16 Z14, Z15, Z12
+	LONG         $0x40773262
+	WORD         $0xf072 // VCVTNE2PS2BF16 Z16, Z17, Z14
+	LONG         $0x40673262
+	WORD         $0xfa72 // VCVTNE2PS2BF16 Z18, Z19, Z15
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z12, 64(DI)
+	VMOVNTPS     Z14, 128(DI)
+	VMOVNTPS     Z15, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9630,218 +15727,306 @@ TEXT ·scaleOneRunToFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleOneRunToFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z13, 64(DI)
-	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z8, 192(DI)
-	VMOVUPS         Z21, 256(DI)
-	VMOVUPS         Z22, 320(DI)
-	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z9, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z7, 192(DI)
+	VMOVUPS      Z21, 256(DI)
+	VMOVUPS      Z22, 320(DI)
+	VMOVUPS      Z23, 384(DI)
+	VMOVUPS      Z8, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z13, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z8, 192(DI)
-	VMOVNTPS        Z21, 256(DI)
-	VMOVNTPS        Z22, 320(DI)
-	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z9, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z13, 64(DI)
+	VMOVNTPS     Z15, 128(DI)
+	VMOVNTPS     Z7, 192(DI)
+	VMOVNTPS     Z21, 256(DI)
+	VMOVNTPS     Z22, 320(DI)
+	VMOVNTPS     Z23, 384(DI)
+	VMOVNTPS     Z8, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9859,184 +16044,260 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z11, 64(DI)
-	VMOVUPS         Z12, 128(DI)
-	VMOVUPS         Z13, 192(DI)
-	VMOVUPS         Z14, 256(DI)
-	VMOVUPS         Z15, 320(DI)
-	VMOVUPS         Z16, 384(DI)
-	VMOVUPS         Z17, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z12, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
+	VMOVUPS      Z16, 256(DI)
+	VMOVUPS      Z17, 320(DI)
+	VMOVUPS      Z18, 384(DI)
+	VMOVUPS      Z19, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z11, 64(DI)
-	VMOVNTPS        Z12, 128(DI)
-	VMOVNTPS        Z13, 192(DI)
-	VMOVNTPS        Z14, 256(DI)
-	VMOVNTPS        Z15, 320(DI)
-	VMOVNTPS        Z16, 384(DI)
-	VMOVNTPS        Z17, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z12, 64(DI)
+	VMOVNTPS     Z14, 128(DI)
+	VMOVNTPS     Z15, 192(DI)
+	VMOVNTPS     Z16, 256(DI)
+	VMOVNTPS     Z17, 320(DI)
+	VMOVNTPS     Z18, 384(DI)
+	VMOVNTPS     Z19, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10050,230 +16311,318 @@ TEXT ·scaleOneRunToHalfAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleOneRunToHalfWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VMOVUPS      literals<>+896(SB), Z6
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z11, Y7
-	VCVTPS2PH       $0x00, Z13, Y10
-	VCVTPS2PH       $0x00, Z15, Y11
-	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y12
-	VCVTPS2PH       $0x00, Z22, Y13
-	VCVTPS2PH       $0x00, Z23, Y14
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVUPS         Y7, (DI)
-	VMOVUPS         Y10, 32(DI)
-	VMOVUPS         Y11, 64(DI)
-	VMOVUPS         Y8, 96(DI)
-	VMOVUPS         Y12, 128(DI)
-	VMOVUPS         Y13, 160(DI)
-	VMOVUPS         Y14, 192(DI)
-	VMOVUPS         Y9, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VCVTPS2PH    $0x00, Z11, Y9
+	VCVTPS2PH    $0x00, Z13, Y10
+	VCVTPS2PH    $0x00, Z15, Y11
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z21, Y12
+	VCVTPS2PH    $0x00, Z22, Y13
+	VCVTPS2PH    $0x00, Z23, Y14
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y13, 160(DI)
+	VMOVUPS      Y14, 192(DI)
+	VMOVUPS      Y8, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y5
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
-	VBROADCASTI32X4 (R10), Z9
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z7
+	VPSHUFB         Z2, Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z8, Z5, Z5
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPSRLVD         Z7, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPANDD          Z8, Z5, Z5
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
+	VPANDD          Z7, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z7
+	VPSHUFB         Z5, Z8, Z5
+	VPSHUFB         Z6, Z7, Z6
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z5, Z7
+	VMOVAPS         Z6, Z8
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z5
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y9
+	VBROADCASTI32X4 (R10), Z6
 	MOVWQZX         6(SI), R11
 	VBROADCASTI32X4 16(R10), Z10
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z11
+	VPSHUFB         Z2, Z6, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z6
 	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z9, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPSRLVD         Z10, Z11, Z10
+	VPSRLVD         Z11, Z5, Z5
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPANDD          Z9, Z8, Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
-	VPANDD          Z11, Z10, Z10
+	VPSRLVD         Z10, Z6, Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPANDD          Z11, Z5, Z5
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z10, Z11, Z9
-	VMOVAPS         Z3, Z10
-	VMOVAPS         Z4, Z12
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z16
-	VMOVAPS         Z3, Z17
-	VMOVAPS         Z4, Z18
-	VMOVAPS         Z5, Z19
-	VMOVAPS         Z6, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z11
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    4(R9), Z13
-	VPERMI2B        Z0, Z8, Z14
-	VBROADCASTSS    8(R9), Z15
-	VPERMI2B        Z0, Z8, Z16
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z18
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z19
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z11
-	VFMADD231PS     Z25, Z12, Z13
-	VFMADD231PS     Z26, Z14, Z15
-	VFMADD231PS     Z27, Z16, Z8
-	VFMADD231PS     Z28, Z17, Z21
-	VFMADD231PS     Z29, Z18, Z22
-	VFMADD231PS     Z30, Z19, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z11, Y7
-	VCVTPS2PH       $0x00, Z13, Y10
-	VCVTPS2PH       $0x00, Z15, Y11
-	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y12
-	VCVTPS2PH       $0x00, Z22, Y13
-	VCVTPS2PH       $0x00, Z23, Y14
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVNTPS        Y7, (DI)
-	VMOVNTPS        Y10, 32(DI)
-	VMOVNTPS        Y11, 64(DI)
-	VMOVNTPS        Y8, 96(DI)
-	VMOVNTPS        Y12, 128(DI)
-	VMOVNTPS        Y13, 160(DI)
-	VMOVNTPS        Y14, 192(DI)
-	VMOVNTPS        Y9, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPANDD          Z10, Z6, Z6
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPSHUFB         Z5, Z11, Z5
+	VPSHUFB         Z6, Z10, Z6
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVUPS      literals<>+768(SB), Z14
+	VMOVUPS      literals<>+832(SB), Z15
+	VMOVUPS      literals<>+768(SB), Z13
+	VMOVUPS      literals<>+832(SB), Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z15, Z16
+	VMOVAPS      Z3, Z17
+	VMOVAPS      Z4, Z18
+	VMOVAPS      Z13, Z19
+	VMOVAPS      Z11, Z20
+	VPERMI2B     Z0, Z7, Z10
+	VBROADCASTSS (R9), Z11
+	VPERMI2B     Z0, Z7, Z12
+	VBROADCASTSS 4(R9), Z13
+	VPERMI2B     Z0, Z7, Z14
+	VBROADCASTSS 8(R9), Z15
+	VPERMI2B     Z0, Z7, Z16
+	VBROADCASTSS 12(R9), Z7
+	VPERMI2B     Z0, Z8, Z17
+	VBROADCASTSS 16(R9), Z21
+	VPERMI2B     Z0, Z8, Z18
+	VBROADCASTSS 20(R9), Z22
+	VPERMI2B     Z0, Z8, Z19
+	VBROADCASTSS 24(R9), Z23
+	VPERMI2B     Z0, Z8, Z20
+	VBROADCASTSS 28(R9), Z8
+	VSUBPS       Z1, Z10, Z10
+	VBROADCASTSS (R8), Z24
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z25
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 28(R8), Z31
+	VFMADD231PS  Z24, Z10, Z11
+	VFMADD231PS  Z25, Z12, Z13
+	VFMADD231PS  Z26, Z14, Z15
+	VFMADD231PS  Z27, Z16, Z7
+	VFMADD231PS  Z28, Z17, Z21
+	VFMADD231PS  Z29, Z18, Z22
+	VFMADD231PS  Z30, Z19, Z23
+	VFMADD231PS  Z31, Z20, Z8
+	VCVTPS2PH    $0x00, Z11, Y9
+	VCVTPS2PH    $0x00, Z13, Y10
+	VCVTPS2PH    $0x00, Z15, Y11
+	VCVTPS2PH    $0x00, Z7, Y7
+	VCVTPS2PH    $0x00, Z21, Y12
+	VCVTPS2PH    $0x00, Z22, Y13
+	VCVTPS2PH    $0x00, Z23, Y14
+	VCVTPS2PH    $0x00, Z8, Y8
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y13, 160(DI)
+	VMOVNTPS     Y14, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10291,1192 +16640,272 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VCVTPS2PH       $0x00, Z10, Y9
-	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z12, Y11
-	VCVTPS2PH       $0x00, Z13, Y12
-	VCVTPS2PH       $0x00, Z14, Y13
-	VCVTPS2PH       $0x00, Z15, Y14
-	VCVTPS2PH       $0x00, Z16, Y15
-	VCVTPS2PH       $0x00, Z17, Y16
-	VMOVUPS         Y9, (DI)
-	VMOVUPS         Y10, 32(DI)
-	VMOVUPS         Y11, 64(DI)
-	VMOVUPS         Y12, 96(DI)
-	VMOVUPS         Y13, 128(DI)
-	VMOVUPS         Y14, 160(DI)
-	VMOVUPS         Y15, 192(DI)
-	VMOVUPS         Y16, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
+	MOVWQZX         6(SI), R11
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VCVTPS2PH    $0x00, Z11, Y11
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z14, Y13
+	VCVTPS2PH    $0x00, Z15, Y14
+	VCVTPS2PH    $0x00, Z16, Y15
+	VCVTPS2PH    $0x00, Z17, Y16
+	VCVTPS2PH    $0x00, Z18, Y17
+	VCVTPS2PH    $0x00, Z19, Y18
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VMOVUPS      Y13, 64(DI)
+	VMOVUPS      Y14, 96(DI)
+	VMOVUPS      Y15, 128(DI)
+	VMOVUPS      Y16, 160(DI)
+	VMOVUPS      Y17, 192(DI)
+	VMOVUPS      Y18, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         4(SI), R11
-	VMOVUPS         (DX)(R11*1), Y9
-	VBROADCASTI32X4 (R10), Z11
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTI32X4 16(R10), Z12
+	VBROADCASTI32X4 16(R10), Z11
+	VPSHUFB         Z2, Z10, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
 	VPSHUFB         Z2, Z11, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z13
-	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z9, Z9
 	VPSRLVD         Z11, Z10, Z10
-	VPSRLVD         Z12, Z13, Z11
+	VPANDD          Z7, Z9, Z9
 	VPANDD          Z7, Z10, Z10
-	VPANDD          Z7, Z11, Z11
+	VPSHUFB         Z9, Z8, Z9
 	VPSHUFB         Z10, Z8, Z10
-	VPSHUFB         Z11, Z8, Z11
-	VMOVAPS         Z3, Z12
-	VMOVAPS         Z4, Z13
-	VMOVAPS         Z5, Z14
-	VMOVAPS         Z6, Z15
-	VMOVAPS         Z3, Z16
-	VMOVAPS         Z4, Z17
-	VMOVAPS         Z5, Z18
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z10, Z12
-	VPERMI2B        Z0, Z10, Z13
-	VPERMI2B        Z0, Z10, Z14
-	VPERMI2B        Z0, Z10, Z15
-	VPERMI2B        Z0, Z11, Z16
-	VPERMI2B        Z0, Z11, Z17
-	VPERMI2B        Z0, Z11, Z18
-	VPERMI2B        Z0, Z11, Z19
-	VSUBPS          Z1, Z12, Z10
-	VBROADCASTSS    (R8), Z11
-	VSUBPS          Z1, Z13, Z12
-	VBROADCASTSS    4(R8), Z13
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    8(R8), Z20
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    12(R8), Z21
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z22
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    24(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    28(R8), Z25
-	VMULPS          Z11, Z10, Z10
-	VMULPS          Z13, Z12, Z11
-	VMULPS          Z20, Z14, Z12
-	VMULPS          Z21, Z15, Z13
-	VMULPS          Z22, Z16, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VCVTPS2PH       $0x00, Z10, Y9
-	VCVTPS2PH       $0x00, Z11, Y10
-	VCVTPS2PH       $0x00, Z12, Y11
-	VCVTPS2PH       $0x00, Z13, Y12
-	VCVTPS2PH       $0x00, Z14, Y13
-	VCVTPS2PH       $0x00, Z15, Y14
-	VCVTPS2PH       $0x00, Z16, Y15
-	VCVTPS2PH       $0x00, Z17, Y16
-	VMOVNTPS        Y9, (DI)
-	VMOVNTPS        Y10, 32(DI)
-	VMOVNTPS        Y11, 64(DI)
-	VMOVNTPS        Y12, 96(DI)
-	VMOVNTPS        Y13, 128(DI)
-	VMOVNTPS        Y14, 160(DI)
-	VMOVNTPS        Y15, 192(DI)
-	VMOVNTPS        Y16, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·scaleTwoBitsToFloatWithoutHasBiasesAVX512+0(SB)
-
-general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VMOVUPS         levelParams_Picks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+64(BX), Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
 	PCALIGN         $0x40
 
-loop:
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z12, Z15
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z10, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z11, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVUPS         Z18, (DI)
-	VMOVUPS         Z19, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z17, 192(DI)
-	VMOVAPS         Z3, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z4, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VMOVUPS         Z17, 256(DI)
-	VMOVUPS         Z18, 320(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVUPS         Z17, 384(DI)
-	VMOVUPS         Z16, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
+	VMOVUPS         (DX)(R11*1), Y13
+	VBROADCASTI32X4 (R10), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z12, Z15
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z10, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z11, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VMOVNTPS        Z18, (DI)
-	VMOVNTPS        Z19, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z17, 192(DI)
-	VMOVAPS         Z3, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z4, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VMOVNTPS        Z17, 256(DI)
-	VMOVNTPS        Z18, 320(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VMOVNTPS        Z17, 384(DI)
-	VMOVNTPS        Z16, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
+	VBROADCASTI32X4 16(R10), Z14
+	VPSHUFB         Z2, Z10, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VPSHUFB         Z2, Z14, Z14
+	VPSRLVD         Z15, Z9, Z9
+	VPSRLVD         Z14, Z10, Z10
+	VPANDD          Z7, Z9, Z9
+	VPANDD          Z7, Z10, Z10
+	VPSHUFB         Z9, Z8, Z9
+	VPSHUFB         Z10, Z8, Z10
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000020, R10
 
-// func scaleTwoBitsToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VMOVUPS         levelParams_Picks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+64(BX), Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z10, Z19, Z19
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VPANDD          Z9, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z15, Z11, Z15
-	VPMINUB         Z2, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VMOVUPS         Z14, (DI)
-	VMOVUPS         Z15, 64(DI)
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z19, 192(DI)
-	VMOVUPS         Z20, 256(DI)
-	VMOVUPS         Z21, 320(DI)
-	VMOVUPS         Z22, 384(DI)
-	VMOVUPS         Z23, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z10, Z19, Z19
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VPANDD          Z9, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z15, Z11, Z15
-	VPMINUB         Z2, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VMOVNTPS        Z14, (DI)
-	VMOVNTPS        Z15, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z19, 192(DI)
-	VMOVNTPS        Z20, 256(DI)
-	VMOVNTPS        Z21, 320(DI)
-	VMOVNTPS        Z22, 384(DI)
-	VMOVNTPS        Z23, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToHalfAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToHalfAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·scaleTwoBitsToHalfWithoutHasBiasesAVX512+0(SB)
-
-general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VMOVUPS         levelParams_Picks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+64(BX), Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z12, Z15
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z10, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z11, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVUPS         Y12, (DI)
-	VCVTPS2PH       $0x00, Z19, Y12
-	VMOVUPS         Y12, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVUPS         Y12, 64(DI)
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVUPS         Y12, 96(DI)
-	VMOVAPS         Z3, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z4, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVUPS         Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVUPS         Y12, 160(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVUPS         Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVUPS         Y12, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z15
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VPANDD          Z10, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z15, Z11, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	VINSERTF64X4    $0x01, Y15, Z12, Z15
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	VINSERTF64X4    $0x01, Y12, Z13, Z16
-	VPSHUFB         Z7, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPMINUB         Z2, Z15, Z15
-	VPSHUFB         Z8, Z16, Z16
-	VPANDD          Z10, Z16, Z16
-	VPMINUB         Z2, Z16, Z16
-	VPSHUFB         Z16, Z11, Z16
-	VPADDB          Z15, Z16, Z15
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    (R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    4(R8), Z17
-	VBROADCASTSS    4(R9), Z19
-	VFMADD231PS     Z17, Z16, Z19
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVNTPS        Y12, (DI)
-	VCVTPS2PH       $0x00, Z19, Y12
-	VMOVNTPS        Y12, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    8(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z14, Z16
-	VSUBPS          Z1, Z16, Z14
-	VBROADCASTSS    12(R8), Z16
-	VBROADCASTSS    12(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVNTPS        Y12, 64(DI)
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVNTPS        Y12, 96(DI)
-	VMOVAPS         Z3, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    16(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z4, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    20(R8), Z16
-	VBROADCASTSS    20(R9), Z18
-	VFMADD231PS     Z16, Z14, Z18
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVNTPS        Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z18, Y12
-	VMOVNTPS        Y12, 160(DI)
-	VMOVAPS         Z5, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    24(R9), Z17
-	VFMADD231PS     Z16, Z14, Z17
-	VMOVAPS         Z6, Z14
-	VPERMI2B        Z0, Z15, Z14
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    28(R8), Z15
-	VBROADCASTSS    28(R9), Z16
-	VFMADD231PS     Z15, Z14, Z16
-	VCVTPS2PH       $0x00, Z17, Y12
-	VMOVNTPS        Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVNTPS        Y12, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func scaleTwoBitsToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·scaleTwoBitsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VPBROADCASTQ    literals<>+448(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VMOVUPS         literals<>+896(SB), Z6
-	VMOVUPS         levelParams_Indexes+0(BX), Z7
-	VMOVUPS         levelParams_Indexes+64(BX), Z8
-	VMOVUPS         levelParams_Picks+0(BX), Z9
-	VMOVUPS         levelParams_Picks+64(BX), Z10
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z10, Z19, Z19
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VPANDD          Z9, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z15, Z11, Z15
-	VPMINUB         Z2, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z19, Y15
-	VCVTPS2PH       $0x00, Z20, Y16
-	VCVTPS2PH       $0x00, Z21, Y17
-	VCVTPS2PH       $0x00, Z22, Y18
-	VCVTPS2PH       $0x00, Z23, Y19
-	VMOVUPS         Y12, (DI)
-	VMOVUPS         Y13, 32(DI)
-	VMOVUPS         Y14, 64(DI)
-	VMOVUPS         Y15, 96(DI)
-	VMOVUPS         Y16, 128(DI)
-	VMOVUPS         Y17, 160(DI)
-	VMOVUPS         Y18, 192(DI)
-	VMOVUPS         Y19, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y12
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y13
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y14
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y15
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y18
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Y19
-	VINSERTF64X4    $0x01, Y15, Z13, Z15
-	VINSERTF64X4    $0x01, Y19, Z17, Z19
-	VINSERTF64X4    $0x01, Y14, Z12, Z14
-	VPSHUFB         Z8, Z15, Z15
-	VINSERTF64X4    $0x01, Y18, Z16, Z18
-	VPSHUFB         Z8, Z19, Z19
-	VPSHUFB         Z7, Z14, Z14
-	VPANDD          Z10, Z15, Z15
-	VPSHUFB         Z7, Z18, Z18
-	VPANDD          Z10, Z19, Z19
-	VPANDD          Z9, Z14, Z14
-	VPMINUB         Z2, Z15, Z15
-	VPANDD          Z9, Z18, Z18
-	VPMINUB         Z2, Z19, Z19
-	VPMINUB         Z2, Z14, Z14
-	VPSHUFB         Z15, Z11, Z15
-	VPMINUB         Z2, Z18, Z18
-	VPSHUFB         Z19, Z11, Z19
-	VPADDB          Z14, Z15, Z14
-	VPADDB          Z18, Z19, Z15
-	VMOVAPS         Z3, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z3, Z22
-	VMOVAPS         Z4, Z23
-	VMOVAPS         Z5, Z24
-	VMOVAPS         Z6, Z25
-	VPERMI2B        Z0, Z14, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z15, Z22
-	VPERMI2B        Z0, Z15, Z23
-	VPERMI2B        Z0, Z15, Z24
-	VPERMI2B        Z0, Z15, Z25
-	VSUBPS          Z1, Z18, Z14
-	VBROADCASTSS    (R8), Z15
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z15, Z14, Z14
-	VMULPS          Z19, Z18, Z15
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMULPS          Z29, Z23, Z21
-	VMULPS          Z30, Z24, Z22
-	VMULPS          Z31, Z25, Z23
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z18, Y14
-	VCVTPS2PH       $0x00, Z19, Y15
-	VCVTPS2PH       $0x00, Z20, Y16
-	VCVTPS2PH       $0x00, Z21, Y17
-	VCVTPS2PH       $0x00, Z22, Y18
-	VCVTPS2PH       $0x00, Z23, Y19
-	VMOVNTPS        Y12, (DI)
-	VMOVNTPS        Y13, 32(DI)
-	VMOVNTPS        Y14, 64(DI)
-	VMOVNTPS        Y15, 96(DI)
-	VMOVNTPS        Y16, 128(DI)
-	VMOVNTPS        Y17, 160(DI)
-	VMOVNTPS        Y18, 192(DI)
-	VMOVNTPS        Y19, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+stream_rest:
+	VMOVAPS      Z3, Z14
+	VMOVAPS      Z4, Z15
+	VMOVAPS      Z5, Z16
+	VMOVAPS      Z6, Z17
+	VMOVAPS      Z3, Z18
+	VMOVAPS      Z4, Z19
+	VMOVAPS      Z5, Z20
+	VMOVAPS      Z6, Z21
+	VPERMI2B     Z0, Z11, Z14
+	VPERMI2B     Z0, Z11, Z15
+	VPERMI2B     Z0, Z11, Z16
+	VPERMI2B     Z0, Z11, Z17
+	VPERMI2B     Z0, Z12, Z18
+	VPERMI2B     Z0, Z12, Z19
+	VPERMI2B     Z0, Z12, Z20
+	VPERMI2B     Z0, Z12, Z21
+	VSUBPS       Z1, Z14, Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS       Z1, Z15, Z14
+	VBROADCASTSS 4(R8), Z15
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z22
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 12(R8), Z23
+	VSUBPS       Z1, Z18, Z18
+	VBROADCASTSS 16(R8), Z24
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 24(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 28(R8), Z27
+	VMULPS       Z12, Z11, Z11
+	VMULPS       Z15, Z14, Z12
+	VMULPS       Z22, Z16, Z14
+	VMULPS       Z23, Z17, Z15
+	VMULPS       Z24, Z18, Z16
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VCVTPS2PH    $0x00, Z11, Y11
+	VCVTPS2PH    $0x00, Z12, Y12
+	VCVTPS2PH    $0x00, Z14, Y13
+	VCVTPS2PH    $0x00, Z15, Y14
+	VCVTPS2PH    $0x00, Z16, Y15
+	VCVTPS2PH    $0x00, Z17, Y16
+	VCVTPS2PH    $0x00, Z18, Y17
+	VCVTPS2PH    $0x00, Z19, Y18
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VMOVNTPS     Y13, 64(DI)
+	VMOVNTPS     Y14, 96(DI)
+	VMOVNTPS     Y15, 128(DI)
+	VMOVNTPS     Y16, 160(DI)
+	VMOVNTPS     Y17, 192(DI)
+	VMOVNTPS     Y18, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11500,291 +16929,399 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VMOVUPS         literals<>+384(SB), Z5
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VMOVUPS         literals<>+896(SB), Z10
+	VMOVUPS         literals<>+576(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+832(SB), Z10
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
-	VBROADCASTI32X4 (R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z12, Z17, Z17
-	VPSHUFB         Z17, Z13, Z17
-	VPADDB          Z16, Z17, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z17
+	VPSRLVD         Z17, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
+	VPADDB          Z14, Z15, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y19
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z18
-	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z5, Z19, Z20
-	VPSRLVD         Z20, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPSHUFB         Z6, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z13, Z18
-	VPADDB          Z17, Z18, Z17
-	VMOVAPS         Z7, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    (R8), Z19
-	VBROADCASTSS    (R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z8, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    4(R8), Z19
-	VBROADCASTSS    4(R9), Z21
-	VFMADD231PS     Z19, Z18, Z21
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z21, Z20, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z21, Z20, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVUPS         Z18, (DI)
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    8(R8), Z19
-	VBROADCASTSS    8(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z10, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z16
-	VBROADCASTSS    12(R8), Z18
-	VBROADCASTSS    12(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z19, Z20, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z19, Z20, Z18
-	VPANDND         Z4, Z16, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z16, Z16
-	VMOVUPS         Z16, 64(DI)
-	VMOVAPS         Z7, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z18
-	VBROADCASTSS    16(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z8, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z18
-	VBROADCASTSS    20(R9), Z20
-	VFMADD231PS     Z18, Z16, Z20
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z20, Z19, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z16, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z16, Z16
-	VMOVUPS         Z16, 128(DI)
-	VMOVAPS         Z9, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    24(R8), Z18
-	VBROADCASTSS    24(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z10, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    28(R8), Z17
-	VBROADCASTSS    28(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z19, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z18, Z19, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVUPS         Z16, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z20
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPSHUFB         Z6, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z5, Z20, Z21
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z6, Z20, Z20
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
+	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z22
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z7, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS (R8), Z21
+	VBROADCASTSS (R9), Z22
+	VFMADD231PS  Z21, Z20, Z22
+	VMOVAPS      Z8, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 4(R8), Z21
+	VBROADCASTSS 4(R9), Z23
+	VFMADD231PS  Z21, Z20, Z23
+	VMOVAPS      Z2, Z20
+	VPERMI2W     Z23, Z22, Z20
+	VMOVAPS      Z3, Z21
+	VPERMI2W     Z23, Z22, Z21
+	VPANDND      Z4, Z20, Z22
+	VPSUBUSW     Z22, Z21, Z21
+	VPSRLW       $0x0f, Z21, Z21
+	VPADDW       Z21, Z20, Z20
+	VMOVUPS      Z20, (DI)
+	VMOVAPS      Z9, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z21
+	VBROADCASTSS 8(R9), Z22
+	VFMADD231PS  Z21, Z20, Z22
+	VMOVAPS      Z10, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z16
+	VBROADCASTSS 12(R8), Z20
+	VBROADCASTSS 12(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z21, Z22, Z16
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z21, Z22, Z20
+	VPANDND      Z4, Z16, Z21
+	VPSUBUSW     Z21, Z20, Z20
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z20, Z16, Z16
+	VMOVUPS      Z16, 64(DI)
+	VMOVAPS      Z7, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 16(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z8, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z20
+	VBROADCASTSS 20(R9), Z22
+	VFMADD231PS  Z20, Z16, Z22
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z22, Z21, Z16
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z22, Z21, Z20
+	VPANDND      Z4, Z16, Z21
+	VPSUBUSW     Z21, Z20, Z20
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z20, Z16, Z16
+	VMOVUPS      Z16, 128(DI)
+	VMOVAPS      Z9, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 24(R8), Z20
+	VBROADCASTSS 24(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z10, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 28(R8), Z17
+	VBROADCASTSS 28(R9), Z20
+	VFMADD231PS  Z17, Z16, Z20
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z20, Z21, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z20, Z21, Z17
+	VPANDND      Z4, Z16, Z20
+	VPSUBUSW     Z20, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z16, Z16
+	VMOVUPS      Z16, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
-	VBROADCASTI32X4 (R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z16, Z16
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z12, Z17, Z17
-	VPSHUFB         Z17, Z13, Z17
-	VPADDB          Z16, Z17, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z17
+	VPSRLVD         Z17, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
+	VPADDB          Z14, Z15, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y19
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z18
-	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z5, Z19, Z20
-	VPSRLVD         Z20, Z17, Z17
-	VPANDD          Z11, Z17, Z17
-	VPSHUFB         Z6, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z13, Z18
-	VPADDB          Z17, Z18, Z17
-	VMOVAPS         Z7, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    (R8), Z19
-	VBROADCASTSS    (R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z8, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    4(R8), Z19
-	VBROADCASTSS    4(R9), Z21
-	VFMADD231PS     Z19, Z18, Z21
-	VMOVAPS         Z2, Z18
-	VPERMI2W        Z21, Z20, Z18
-	VMOVAPS         Z3, Z19
-	VPERMI2W        Z21, Z20, Z19
-	VPANDND         Z4, Z18, Z20
-	VPSUBUSW        Z20, Z19, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z18, Z18
-	VMOVNTPS        Z18, (DI)
-	VMOVAPS         Z9, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    8(R8), Z19
-	VBROADCASTSS    8(R9), Z20
-	VFMADD231PS     Z19, Z18, Z20
-	VMOVAPS         Z10, Z18
-	VPERMI2B        Z0, Z16, Z18
-	VSUBPS          Z1, Z18, Z16
-	VBROADCASTSS    12(R8), Z18
-	VBROADCASTSS    12(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z19, Z20, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z19, Z20, Z18
-	VPANDND         Z4, Z16, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z16, Z16
-	VMOVNTPS        Z16, 64(DI)
-	VMOVAPS         Z7, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z18
-	VBROADCASTSS    16(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z8, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z18
-	VBROADCASTSS    20(R9), Z20
-	VFMADD231PS     Z18, Z16, Z20
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z20, Z19, Z16
-	VMOVAPS         Z3, Z18
-	VPERMI2W        Z20, Z19, Z18
-	VPANDND         Z4, Z16, Z19
-	VPSUBUSW        Z19, Z18, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z16, Z16
-	VMOVNTPS        Z16, 128(DI)
-	VMOVAPS         Z9, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    24(R8), Z18
-	VBROADCASTSS    24(R9), Z19
-	VFMADD231PS     Z18, Z16, Z19
-	VMOVAPS         Z10, Z16
-	VPERMI2B        Z0, Z17, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    28(R8), Z17
-	VBROADCASTSS    28(R9), Z18
-	VFMADD231PS     Z17, Z16, Z18
-	VMOVAPS         Z2, Z16
-	VPERMI2W        Z18, Z19, Z16
-	VMOVAPS         Z3, Z17
-	VPERMI2W        Z18, Z19, Z17
-	VPANDND         Z4, Z16, Z18
-	VPSUBUSW        Z18, Z17, Z17
-	VPSRLW          $0x0f, Z17, Z17
-	VPADDW          Z17, Z16, Z16
-	VMOVNTPS        Z16, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z20
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPSHUFB         Z6, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z14, Z16
+	VMOVAPS         Z15, Z17
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z5, Z20, Z21
+	VPSRLVD         Z21, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z6, Z20, Z20
+	VPSRLVD         Z20, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
+	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y19
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z22
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z7, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS (R8), Z21
+	VBROADCASTSS (R9), Z22
+	VFMADD231PS  Z21, Z20, Z22
+	VMOVAPS      Z8, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 4(R8), Z21
+	VBROADCASTSS 4(R9), Z23
+	VFMADD231PS  Z21, Z20, Z23
+	VMOVAPS      Z2, Z20
+	VPERMI2W     Z23, Z22, Z20
+	VMOVAPS      Z3, Z21
+	VPERMI2W     Z23, Z22, Z21
+	VPANDND      Z4, Z20, Z22
+	VPSUBUSW     Z22, Z21, Z21
+	VPSRLW       $0x0f, Z21, Z21
+	VPADDW       Z21, Z20, Z20
+	VMOVNTPS     Z20, (DI)
+	VMOVAPS      Z9, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z21
+	VBROADCASTSS 8(R9), Z22
+	VFMADD231PS  Z21, Z20, Z22
+	VMOVAPS      Z10, Z20
+	VPERMI2B     Z0, Z16, Z20
+	VSUBPS       Z1, Z20, Z16
+	VBROADCASTSS 12(R8), Z20
+	VBROADCASTSS 12(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z21, Z22, Z16
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z21, Z22, Z20
+	VPANDND      Z4, Z16, Z21
+	VPSUBUSW     Z21, Z20, Z20
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z20, Z16, Z16
+	VMOVNTPS     Z16, 64(DI)
+	VMOVAPS      Z7, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 16(R8), Z20
+	VBROADCASTSS 16(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z8, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z20
+	VBROADCASTSS 20(R9), Z22
+	VFMADD231PS  Z20, Z16, Z22
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z22, Z21, Z16
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z22, Z21, Z20
+	VPANDND      Z4, Z16, Z21
+	VPSUBUSW     Z21, Z20, Z20
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z20, Z16, Z16
+	VMOVNTPS     Z16, 128(DI)
+	VMOVAPS      Z9, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 24(R8), Z20
+	VBROADCASTSS 24(R9), Z21
+	VFMADD231PS  Z20, Z16, Z21
+	VMOVAPS      Z10, Z16
+	VPERMI2B     Z0, Z17, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 28(R8), Z17
+	VBROADCASTSS 28(R9), Z20
+	VFMADD231PS  Z17, Z16, Z20
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z20, Z21, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z20, Z21, Z17
+	VPANDND      Z4, Z16, Z20
+	VPSUBUSW     Z20, Z17, Z17
+	VPSRLW       $0x0f, Z17, Z17
+	VPADDW       Z17, Z16, Z16
+	VMOVNTPS     Z16, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11802,273 +17339,395 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         literals<>+256(SB), Z3
-	VPBROADCASTQ    literals<>+320(SB), Z4
-	VMOVUPS         literals<>+384(SB), Z5
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VMOVUPS         literals<>+896(SB), Z10
+	VMOVUPS         literals<>+576(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+832(SB), Z10
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z15
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z6, Z21, Z19
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VPSHUFB         Z6, Z20, Z18
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z19, Z15, Z15
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z19
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z18, Z14, Z14
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z18
+	VPSRLVD         Z21, Z12, Z12
+	VPANDD          Z19, Z15, Z15
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z20, Z13, Z13
+	VPANDD          Z18, Z14, Z14
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z11, Z12, Z12
+	VPSHUFB         Z15, Z19, Z15
+	VPANDD          Z11, Z13, Z13
+	VPSHUFB         Z14, Z18, Z14
+	VPADDB          Z12, Z15, Z12
+	VPADDB          Z13, Z14, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
-loop:
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VPSHUFB         Z6, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z6, Z22, Z23
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z5, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z12, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z12, Z21, Z19
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z17, Z13, Z17
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z19, Z13, Z19
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z8, Z19
-	VMOVAPS         Z9, Z20
-	VMOVAPS         Z10, Z21
-	VMOVAPS         Z7, Z22
-	VMOVAPS         Z8, Z23
-	VMOVAPS         Z9, Z24
-	VMOVAPS         Z10, Z25
-	VPERMI2B        Z0, Z16, Z18
-	VPERMI2B        Z0, Z16, Z19
-	VPERMI2B        Z0, Z16, Z20
-	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z17, Z22
-	VPERMI2B        Z0, Z17, Z23
-	VPERMI2B        Z0, Z17, Z24
-	VPERMI2B        Z0, Z17, Z25
-	VSUBPS          Z1, Z18, Z16
-	VBROADCASTSS    (R8), Z17
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z17, Z16, Z16
-	VMULPS          Z19, Z18, Z17
-	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z20, Z19
-	VMULPS          Z27, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VMULPS          Z28, Z22, Z22
-	VMULPS          Z29, Z23, Z23
-	VMOVAPS         Z2, Z26
-	VMULPS          Z30, Z24, Z24
-	VMULPS          Z31, Z25, Z29
-	VMOVAPS         Z2, Z30
-	VPERMI2W        Z17, Z16, Z18
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z22, Z26
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z29, Z24, Z30
-	VMOVAPS         Z3, Z31
-	VPERMI2W        Z17, Z16, Z25
-	VPANDND         Z4, Z18, Z16
-	VPERMI2W        Z20, Z19, Z27
-	VPANDND         Z4, Z21, Z17
-	VPERMI2W        Z23, Z22, Z28
-	VPANDND         Z4, Z26, Z19
-	VPERMI2W        Z29, Z24, Z31
-	VPANDND         Z4, Z30, Z20
-	VPSUBUSW        Z16, Z25, Z16
-	VPSUBUSW        Z17, Z27, Z17
-	VPSUBUSW        Z19, Z28, Z19
-	VPSUBUSW        Z20, Z31, Z20
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPSRLW          $0x0f, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z16, Z18, Z16
-	VPADDW          Z17, Z21, Z17
-	VPADDW          Z19, Z26, Z18
-	VPADDW          Z20, Z30, Z19
-	VMOVUPS         Z16, (DI)
-	VMOVUPS         Z17, 64(DI)
-	VMOVUPS         Z18, 128(DI)
-	VMOVUPS         Z19, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z6, Z23, Z21
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
+	VPSHUFB         Z6, Z22, Z20
+	VPSHUFB         Z5, Z23, Z23
+	VPSRLVD         Z21, Z19, Z19
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z21
+	VPSHUFB         Z5, Z22, Z22
+	VPSRLVD         Z20, Z18, Z18
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z20
+	VPSRLVD         Z23, Z12, Z12
+	VPANDD          Z21, Z19, Z19
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
+	VPSRLVD         Z22, Z13, Z13
+	VPANDD          Z20, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z11, Z12, Z12
+	VPSHUFB         Z19, Z21, Z19
+	VPANDD          Z11, Z13, Z13
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z12, Z19, Z12
+	VPADDB          Z13, Z18, Z13
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z7, Z18
+	VMOVAPS      Z8, Z19
+	VMOVAPS      Z9, Z20
+	VMOVAPS      Z10, Z21
+	VMOVAPS      Z7, Z22
+	VMOVAPS      Z8, Z23
+	VMOVAPS      Z9, Z24
+	VMOVAPS      Z10, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVUPS      Z14, (DI)
+	VMOVUPS      Z15, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z15
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z20
-	VBROADCASTI32X4 (R10), Z18
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VBROADCASTI32X4 (R10), Z21
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z6, Z21, Z19
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VPSHUFB         Z6, Z20, Z18
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z19, Z15, Z15
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z19
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z18, Z14, Z14
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z18
+	VPSRLVD         Z21, Z12, Z12
+	VPANDD          Z19, Z15, Z15
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z19
+	VPSRLVD         Z20, Z13, Z13
+	VPANDD          Z18, Z14, Z14
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z18
+	VPANDD          Z11, Z12, Z12
+	VPSHUFB         Z15, Z19, Z15
+	VPANDD          Z11, Z13, Z13
+	VPSHUFB         Z14, Z18, Z14
+	VPADDB          Z12, Z15, Z12
+	VPADDB          Z13, Z14, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VBROADCASTI32X4 (R10), Z23
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z22
-	VPSHUFB         Z6, Z18, Z19
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z21
-	VPSHUFB         Z6, Z22, Z23
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z19, Z17, Z17
-	VPSHUFB         Z5, Z22, Z19
-	VPSRLVD         Z23, Z21, Z21
-	VPSRLVD         Z18, Z16, Z16
-	VPANDD          Z12, Z17, Z17
-	VPSRLVD         Z19, Z20, Z18
-	VPANDD          Z12, Z21, Z19
-	VPANDD          Z11, Z16, Z16
-	VPSHUFB         Z17, Z13, Z17
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z19, Z13, Z19
-	VPADDB          Z16, Z17, Z16
-	VPADDB          Z18, Z19, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z8, Z19
-	VMOVAPS         Z9, Z20
-	VMOVAPS         Z10, Z21
-	VMOVAPS         Z7, Z22
-	VMOVAPS         Z8, Z23
-	VMOVAPS         Z9, Z24
-	VMOVAPS         Z10, Z25
-	VPERMI2B        Z0, Z16, Z18
-	VPERMI2B        Z0, Z16, Z19
-	VPERMI2B        Z0, Z16, Z20
-	VPERMI2B        Z0, Z16, Z21
-	VPERMI2B        Z0, Z17, Z22
-	VPERMI2B        Z0, Z17, Z23
-	VPERMI2B        Z0, Z17, Z24
-	VPERMI2B        Z0, Z17, Z25
-	VSUBPS          Z1, Z18, Z16
-	VBROADCASTSS    (R8), Z17
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    4(R8), Z19
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z23, Z23
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z24, Z24
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z25, Z25
-	VBROADCASTSS    28(R8), Z31
-	VMULPS          Z17, Z16, Z16
-	VMULPS          Z19, Z18, Z17
-	VMOVAPS         Z2, Z18
-	VMULPS          Z26, Z20, Z19
-	VMULPS          Z27, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VMULPS          Z28, Z22, Z22
-	VMULPS          Z29, Z23, Z23
-	VMOVAPS         Z2, Z26
-	VMULPS          Z30, Z24, Z24
-	VMULPS          Z31, Z25, Z29
-	VMOVAPS         Z2, Z30
-	VPERMI2W        Z17, Z16, Z18
-	VMOVAPS         Z3, Z25
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z27
-	VPERMI2W        Z23, Z22, Z26
-	VMOVAPS         Z3, Z28
-	VPERMI2W        Z29, Z24, Z30
-	VMOVAPS         Z3, Z31
-	VPERMI2W        Z17, Z16, Z25
-	VPANDND         Z4, Z18, Z16
-	VPERMI2W        Z20, Z19, Z27
-	VPANDND         Z4, Z21, Z17
-	VPERMI2W        Z23, Z22, Z28
-	VPANDND         Z4, Z26, Z19
-	VPERMI2W        Z29, Z24, Z31
-	VPANDND         Z4, Z30, Z20
-	VPSUBUSW        Z16, Z25, Z16
-	VPSUBUSW        Z17, Z27, Z17
-	VPSUBUSW        Z19, Z28, Z19
-	VPSUBUSW        Z20, Z31, Z20
-	VPSRLW          $0x0f, Z16, Z16
-	VPSRLW          $0x0f, Z17, Z17
-	VPSRLW          $0x0f, Z19, Z19
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z16, Z18, Z16
-	VPADDW          Z17, Z21, Z17
-	VPADDW          Z19, Z26, Z18
-	VPADDW          Z20, Z30, Z19
-	VMOVNTPS        Z16, (DI)
-	VMOVNTPS        Z17, 64(DI)
-	VMOVNTPS        Z18, 128(DI)
-	VMOVNTPS        Z19, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z6, Z23, Z21
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
+	VPSHUFB         Z6, Z22, Z20
+	VPSHUFB         Z5, Z23, Z23
+	VPSRLVD         Z21, Z19, Z19
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z21
+	VPSHUFB         Z5, Z22, Z22
+	VPSRLVD         Z20, Z18, Z18
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z20
+	VPSRLVD         Z23, Z12, Z12
+	VPANDD          Z21, Z19, Z19
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z21
+	VPSRLVD         Z22, Z13, Z13
+	VPANDD          Z20, Z18, Z18
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z20
+	VPANDD          Z11, Z12, Z12
+	VPSHUFB         Z19, Z21, Z19
+	VPANDD          Z11, Z13, Z13
+	VPSHUFB         Z18, Z20, Z18
+	VPADDB          Z12, Z19, Z12
+	VPADDB          Z13, Z18, Z13
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z7, Z18
+	VMOVAPS      Z8, Z19
+	VMOVAPS      Z9, Z20
+	VMOVAPS      Z10, Z21
+	VMOVAPS      Z7, Z22
+	VMOVAPS      Z8, Z23
+	VMOVAPS      Z9, Z24
+	VMOVAPS      Z10, Z25
+	VPERMI2B     Z0, Z14, Z18
+	VPERMI2B     Z0, Z14, Z19
+	VPERMI2B     Z0, Z14, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z15, Z22
+	VPERMI2B     Z0, Z15, Z23
+	VPERMI2B     Z0, Z15, Z24
+	VPERMI2B     Z0, Z15, Z25
+	VSUBPS       Z1, Z18, Z14
+	VBROADCASTSS (R8), Z15
+	VSUBPS       Z1, Z19, Z18
+	VBROADCASTSS 4(R8), Z19
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 8(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 12(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 16(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 20(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 24(R8), Z30
+	VSUBPS       Z1, Z25, Z25
+	VBROADCASTSS 28(R8), Z31
+	VMULPS       Z15, Z14, Z14
+	VMULPS       Z19, Z18, Z15
+	VMOVAPS      Z2, Z18
+	VMULPS       Z26, Z20, Z19
+	VMULPS       Z27, Z21, Z20
+	VMOVAPS      Z2, Z21
+	VMULPS       Z28, Z22, Z22
+	VMULPS       Z29, Z23, Z23
+	VMOVAPS      Z2, Z26
+	VMULPS       Z30, Z24, Z24
+	VMULPS       Z31, Z25, Z29
+	VMOVAPS      Z2, Z30
+	VPERMI2W     Z15, Z14, Z18
+	VMOVAPS      Z3, Z25
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z27
+	VPERMI2W     Z23, Z22, Z26
+	VMOVAPS      Z3, Z28
+	VPERMI2W     Z29, Z24, Z30
+	VMOVAPS      Z3, Z31
+	VPERMI2W     Z15, Z14, Z25
+	VPANDND      Z4, Z18, Z14
+	VPERMI2W     Z20, Z19, Z27
+	VPANDND      Z4, Z21, Z15
+	VPERMI2W     Z23, Z22, Z28
+	VPANDND      Z4, Z26, Z19
+	VPERMI2W     Z29, Z24, Z31
+	VPANDND      Z4, Z30, Z20
+	VPSUBUSW     Z14, Z25, Z14
+	VPSUBUSW     Z15, Z27, Z15
+	VPSUBUSW     Z19, Z28, Z19
+	VPSUBUSW     Z20, Z31, Z20
+	VPSRLW       $0x0f, Z14, Z14
+	VPSRLW       $0x0f, Z15, Z15
+	VPSRLW       $0x0f, Z19, Z19
+	VPSRLW       $0x0f, Z20, Z20
+	VPADDW       Z14, Z18, Z14
+	VPADDW       Z15, Z21, Z15
+	VPADDW       Z19, Z26, Z18
+	VPADDW       Z20, Z30, Z19
+	VMOVNTPS     Z14, (DI)
+	VMOVNTPS     Z15, 64(DI)
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z19, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12082,259 +17741,358 @@ TEXT ·scaleTwoRunsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
 	JMP  ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+512(SB), Z3
-	VMOVUPS      literals<>+640(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x406f5262
-	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z18, Z10
-	LONG            $0x483f3262
-	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z8, Z8
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVUPS         Z10, (DI)
-	VMOVUPS         Z8, 64(DI)
-	VMOVUPS         Z11, 128(DI)
-	VMOVUPS         Z9, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	LONG         $0x405fa262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	VMOVUPS      Z17, (DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	LONG         $0x406f3262
+	WORD         $0xeb72 // VCVTNE2PS2BF16 Z19, Z18, Z13
+	VMOVUPS      Z13, 64(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	LONG         $0x40673262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
+	VMOVUPS      Z13, 128(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	LONG         $0x40773262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z17, Z13
+	VMOVUPS      Z13, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	LONG            $0x406f5262
-	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z18, Z10
-	LONG            $0x483f3262
-	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z8, Z8
-	LONG            $0x404f3262
-	WORD            $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z11
-	LONG            $0x48373262
-	WORD            $0xcf72 // VCVTNE2PS2BF16 Z23, Z9, Z9
-	VMOVNTPS        Z10, (DI)
-	VMOVNTPS        Z8, 64(DI)
-	VMOVNTPS        Z11, 128(DI)
-	VMOVNTPS        Z9, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	LONG         $0x405fa262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	VMOVNTPS     Z17, (DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	LONG         $0x406f3262
+	WORD         $0xeb72 // VCVTNE2PS2BF16 Z19, Z18, Z13
+	VMOVNTPS     Z13, 64(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	LONG         $0x40673262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
+	VMOVNTPS     Z13, 128(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	LONG         $0x40773262
+	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z17, Z13
+	VMOVNTPS     Z13, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12352,222 +18110,330 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VMOVUPS         literals<>+896(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	LONG            $0x480f5262
-	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	LONG            $0x407f5262
-	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z16, Z14
-	LONG            $0x406f3262
-	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
-	LONG            $0x405fa262
-	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z20, Z16
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z14, 64(DI)
-	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z16, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	LONG         $0x480f5262
+	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
+	LONG         $0x406f3262
+	WORD         $0xf172 // VCVTNE2PS2BF16 Z17, Z18, Z14
+	LONG         $0x405fa262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	LONG         $0x404fa262
+	WORD         $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z18
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z17, 128(DI)
+	VMOVUPS      Z18, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	LONG            $0x480f5262
-	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	LONG            $0x407f5262
-	WORD            $0xf772 // VCVTNE2PS2BF16 Z15, Z16, Z14
-	LONG            $0x406f3262
-	WORD            $0xf972 // VCVTNE2PS2BF16 Z17, Z18, Z15
-	LONG            $0x405fa262
-	WORD            $0xc372 // VCVTNE2PS2BF16 Z19, Z20, Z16
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z14, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	LONG         $0x480f5262
+	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
+	LONG         $0x406f3262
+	WORD         $0xf172 // VCVTNE2PS2BF16 Z17, Z18, Z14
+	LONG         $0x405fa262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
+	LONG         $0x404fa262
+	WORD         $0xd572 // VCVTNE2PS2BF16 Z21, Z22, Z18
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVNTPS     Z17, 128(DI)
+	VMOVNTPS     Z18, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12581,255 +18447,354 @@ TEXT ·scaleTwoRunsToFloatAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleTwoRunsToFloatWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+512(SB), Z3
-	VMOVUPS      literals<>+640(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVUPS         Z15, (DI)
-	VMOVUPS         Z18, 64(DI)
-	VMOVUPS         Z19, 128(DI)
-	VMOVUPS         Z8, 192(DI)
-	VMOVUPS         Z21, 256(DI)
-	VMOVUPS         Z22, 320(DI)
-	VMOVUPS         Z23, 384(DI)
-	VMOVUPS         Z9, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VMOVUPS      Z19, (DI)
+	VMOVUPS      Z20, 64(DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVUPS      Z19, 128(DI)
+	VMOVUPS      Z18, 192(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	VMOVUPS      Z18, 256(DI)
+	VMOVUPS      Z19, 320(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	VMOVUPS      Z18, 384(DI)
+	VMOVUPS      Z17, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VMOVNTPS        Z15, (DI)
-	VMOVNTPS        Z18, 64(DI)
-	VMOVNTPS        Z19, 128(DI)
-	VMOVNTPS        Z8, 192(DI)
-	VMOVNTPS        Z21, 256(DI)
-	VMOVNTPS        Z22, 320(DI)
-	VMOVNTPS        Z23, 384(DI)
-	VMOVNTPS        Z9, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VMOVNTPS     Z19, (DI)
+	VMOVNTPS     Z20, 64(DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVNTPS     Z19, 128(DI)
+	VMOVNTPS     Z18, 192(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	VMOVNTPS     Z18, 256(DI)
+	VMOVNTPS     Z19, 320(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	VMOVNTPS     Z18, 384(DI)
+	VMOVNTPS     Z17, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -12847,218 +18812,326 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VMOVUPS         literals<>+896(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMOVUPS         Z13, (DI)
-	VMOVUPS         Z14, 64(DI)
-	VMOVUPS         Z15, 128(DI)
-	VMOVUPS         Z16, 192(DI)
-	VMOVUPS         Z17, 256(DI)
-	VMOVUPS         Z18, 320(DI)
-	VMOVUPS         Z19, 384(DI)
-	VMOVUPS         Z20, 448(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	PREFETCHT0      256(DI)(R13*1)
-	PREFETCHT0      320(DI)(R13*1)
-	PREFETCHT0      384(DI)(R13*1)
-	PREFETCHT0      448(DI)(R13*1)
-	ADDQ            $0x00000200, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z17, 128(DI)
+	VMOVUPS      Z18, 192(DI)
+	VMOVUPS      Z19, 256(DI)
+	VMOVUPS      Z20, 320(DI)
+	VMOVUPS      Z21, 384(DI)
+	VMOVUPS      Z22, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VMOVNTPS        Z13, (DI)
-	VMOVNTPS        Z14, 64(DI)
-	VMOVNTPS        Z15, 128(DI)
-	VMOVNTPS        Z16, 192(DI)
-	VMOVNTPS        Z17, 256(DI)
-	VMOVNTPS        Z18, 320(DI)
-	VMOVNTPS        Z19, 384(DI)
-	VMOVNTPS        Z20, 448(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000200, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVNTPS     Z17, 128(DI)
+	VMOVNTPS     Z18, 192(DI)
+	VMOVNTPS     Z19, 256(DI)
+	VMOVNTPS     Z20, 320(DI)
+	VMOVNTPS     Z21, 384(DI)
+	VMOVNTPS     Z22, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13072,267 +19145,366 @@ TEXT ·scaleTwoRunsToHalfAVX512(SB), NOSPLIT, $0-20
 	JMP  ·scaleTwoRunsToHalfWithoutHasBiasesAVX512+0(SB)
 
 general:
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+120(AX), R10
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+704(SB), Z0
-	VPBROADCASTQ literals<>+712(SB), Z1
-	VMOVUPS      literals<>+384(SB), Z2
-	VMOVUPS      literals<>+512(SB), Z3
-	VMOVUPS      literals<>+640(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z15, Y6
-	VCVTPS2PH       $0x00, Z18, Y7
-	VCVTPS2PH       $0x00, Z19, Y10
-	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVUPS         Y6, (DI)
-	VMOVUPS         Y7, 32(DI)
-	VMOVUPS         Y10, 64(DI)
-	VMOVUPS         Y8, 96(DI)
-	VMOVUPS         Y11, 128(DI)
-	VMOVUPS         Y12, 160(DI)
-	VMOVUPS         Y13, 192(DI)
-	VMOVUPS         Y9, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VCVTPS2PH    $0x00, Z19, Y15
+	VMOVUPS      Y15, (DI)
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVUPS      Y15, 32(DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VCVTPS2PH    $0x00, Z19, Y13
+	VMOVUPS      Y13, 64(DI)
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVUPS      Y13, 96(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVUPS      Y13, 128(DI)
+	VCVTPS2PH    $0x00, Z19, Y13
+	VMOVUPS      Y13, 160(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVUPS      Y13, 192(DI)
+	VCVTPS2PH    $0x00, Z17, Y13
+	VMOVUPS      Y13, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z8
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z9
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z14
+	VPSRLVD         Z14, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y6
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y7
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z6, Z12
-	VBROADCASTI32X4 (R10), Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
 	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
 	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z3, Z10, Z11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z7, Z13
-	VPSHUFB         Z3, Z14, Z15
-	VPSHUFB         Z2, Z10, Z10
-	VPSRLVD         Z11, Z9, Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VPSHUFB         Z2, Z14, Z14
-	VPSRLVD         Z15, Z13, Z13
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z15
-	VPSRLVD         Z10, Z8, Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPANDD          Z11, Z9, Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
-	VPSRLVD         Z14, Z12, Z12
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z14
-	VPANDD          Z15, Z13, Z13
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z15
-	VPANDD          Z10, Z8, Z8
-	VPSHUFB         Z9, Z11, Z9
-	VPANDD          Z14, Z12, Z10
-	VPSHUFB         Z13, Z15, Z11
-	VMOVUPS         literals<>+832(SB), Z12
-	VMOVUPS         literals<>+896(SB), Z13
-	VMOVUPS         literals<>+832(SB), Z14
-	VMOVUPS         literals<>+896(SB), Z15
-	VPADDB          Z8, Z9, Z8
-	VPADDB          Z10, Z11, Z9
-	VMOVAPS         Z4, Z10
-	VMOVAPS         Z5, Z11
-	VMOVAPS         Z4, Z16
-	VMOVAPS         Z5, Z17
-	VMOVAPS         Z15, Z20
-	VPERMI2B        Z0, Z8, Z10
-	VBROADCASTSS    (R9), Z15
-	VPERMI2B        Z0, Z8, Z11
-	VBROADCASTSS    4(R9), Z18
-	VPERMI2B        Z0, Z8, Z12
-	VBROADCASTSS    8(R9), Z19
-	VPERMI2B        Z0, Z8, Z13
-	VBROADCASTSS    12(R9), Z8
-	VPERMI2B        Z0, Z9, Z16
-	VBROADCASTSS    16(R9), Z21
-	VPERMI2B        Z0, Z9, Z17
-	VBROADCASTSS    20(R9), Z22
-	VPERMI2B        Z0, Z9, Z14
-	VBROADCASTSS    24(R9), Z23
-	VPERMI2B        Z0, Z9, Z20
-	VBROADCASTSS    28(R9), Z9
-	VSUBPS          Z1, Z10, Z10
-	VBROADCASTSS    (R8), Z24
-	VSUBPS          Z1, Z11, Z11
-	VBROADCASTSS    4(R8), Z25
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    8(R8), Z26
-	VSUBPS          Z1, Z13, Z13
-	VBROADCASTSS    12(R8), Z27
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    16(R8), Z28
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    20(R8), Z29
-	VSUBPS          Z1, Z14, Z14
-	VBROADCASTSS    24(R8), Z30
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    28(R8), Z31
-	VFMADD231PS     Z24, Z10, Z15
-	VFMADD231PS     Z25, Z11, Z18
-	VFMADD231PS     Z26, Z12, Z19
-	VFMADD231PS     Z27, Z13, Z8
-	VFMADD231PS     Z28, Z16, Z21
-	VFMADD231PS     Z29, Z17, Z22
-	VFMADD231PS     Z30, Z14, Z23
-	VFMADD231PS     Z31, Z20, Z9
-	VCVTPS2PH       $0x00, Z15, Y6
-	VCVTPS2PH       $0x00, Z18, Y7
-	VCVTPS2PH       $0x00, Z19, Y10
-	VCVTPS2PH       $0x00, Z8, Y8
-	VCVTPS2PH       $0x00, Z21, Y11
-	VCVTPS2PH       $0x00, Z22, Y12
-	VCVTPS2PH       $0x00, Z23, Y13
-	VCVTPS2PH       $0x00, Z9, Y9
-	VMOVNTPS        Y6, (DI)
-	VMOVNTPS        Y7, 32(DI)
-	VMOVNTPS        Y10, 64(DI)
-	VMOVNTPS        Y8, 96(DI)
-	VMOVNTPS        Y11, 128(DI)
-	VMOVNTPS        Y12, 160(DI)
-	VMOVNTPS        Y13, 192(DI)
-	VMOVNTPS        Y9, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z2, Z14, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z14, Z14
+	VPSRLVD         Z14, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z2, Z17, Z18
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z3, Z17, Z17
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
+	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS (R8), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z5, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 4(R8), Z18
+	VBROADCASTSS 4(R9), Z20
+	VFMADD231PS  Z18, Z17, Z20
+	VCVTPS2PH    $0x00, Z19, Y15
+	VMOVNTPS     Y15, (DI)
+	VCVTPS2PH    $0x00, Z20, Y15
+	VMOVNTPS     Y15, 32(DI)
+	VMOVAPS      Z6, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z17
+	VBROADCASTSS 8(R8), Z18
+	VBROADCASTSS 8(R9), Z19
+	VFMADD231PS  Z18, Z17, Z19
+	VMOVAPS      Z7, Z17
+	VPERMI2B     Z0, Z13, Z17
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS 12(R8), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VCVTPS2PH    $0x00, Z19, Y13
+	VMOVNTPS     Y13, 64(DI)
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVNTPS     Y13, 96(DI)
+	VMOVAPS      Z4, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 16(R8), Z17
+	VBROADCASTSS 16(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z5, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 20(R8), Z17
+	VBROADCASTSS 20(R9), Z19
+	VFMADD231PS  Z17, Z13, Z19
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVNTPS     Y13, 128(DI)
+	VCVTPS2PH    $0x00, Z19, Y13
+	VMOVNTPS     Y13, 160(DI)
+	VMOVAPS      Z6, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 24(R8), Z17
+	VBROADCASTSS 24(R9), Z18
+	VFMADD231PS  Z17, Z13, Z18
+	VMOVAPS      Z7, Z13
+	VPERMI2B     Z0, Z14, Z13
+	VSUBPS       Z1, Z13, Z13
+	VBROADCASTSS 28(R8), Z14
+	VBROADCASTSS 28(R9), Z17
+	VFMADD231PS  Z14, Z13, Z17
+	VCVTPS2PH    $0x00, Z18, Y13
+	VMOVNTPS     Y13, 192(DI)
+	VCVTPS2PH    $0x00, Z17, Y13
+	VMOVNTPS     Y13, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13350,297 +19522,405 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+704(SB), Z0
-	VPBROADCASTQ    literals<>+712(SB), Z1
-	VMOVUPS         literals<>+384(SB), Z2
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VMOVUPS         literals<>+896(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
-	PCALIGN         $0x40
-
-loop:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
-	VCVTPS2PH       $0x00, Z17, Y15
-	VCVTPS2PH       $0x00, Z18, Y16
-	VCVTPS2PH       $0x00, Z19, Y17
-	VCVTPS2PH       $0x00, Z20, Y18
-	VMOVUPS         Y11, (DI)
-	VMOVUPS         Y12, 32(DI)
-	VMOVUPS         Y13, 64(DI)
-	VMOVUPS         Y14, 96(DI)
-	VMOVUPS         Y15, 128(DI)
-	VMOVUPS         Y16, 160(DI)
-	VMOVUPS         Y17, 192(DI)
-	VMOVUPS         Y18, 224(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z14, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VCVTPS2PH    $0x00, Z22, Y20
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y14, 32(DI)
+	VMOVUPS      Y15, 64(DI)
+	VMOVUPS      Y16, 96(DI)
+	VMOVUPS      Y17, 128(DI)
+	VMOVUPS      Y18, 160(DI)
+	VMOVUPS      Y19, 192(DI)
+	VMOVUPS      Y20, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
-	PCALIGN $0x40
 
 stream:
 	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z14
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z17
-	VBROADCASTI32X4 (R10), Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z18
+	MOVWQZX         14(SI), R11
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z3, Z18, Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
+	VPSHUFB         Z3, Z17, Z19
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z20, Z14, Z14
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z19, Z13, Z13
+	VPSRLVD         Z18, Z11, Z11
+	VPANDD          Z9, Z14, Z14
+	VPSRLVD         Z17, Z12, Z12
+	VPANDD          Z9, Z13, Z13
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z14, Z10, Z14
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z11, Z14, Z11
+	VPADDB          Z12, Z13, Z12
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000020, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z18
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y16
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z20
 	MOVWQZX         14(SI), R11
 	VBROADCASTI32X4 16(R10), Z19
-	VPSHUFB         Z3, Z15, Z16
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z18
-	VPSHUFB         Z3, Z19, Z20
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z16, Z14, Z14
-	VPSHUFB         Z2, Z19, Z16
-	VPSRLVD         Z20, Z18, Z18
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z9, Z14, Z14
-	VPSRLVD         Z16, Z17, Z15
-	VPANDD          Z9, Z18, Z16
-	VPANDD          Z8, Z13, Z13
-	VPSHUFB         Z14, Z10, Z14
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z13, Z14, Z13
-	VPADDB          Z15, Z16, Z14
-	VMOVAPS         Z4, Z15
-	VMOVAPS         Z5, Z16
-	VMOVAPS         Z6, Z17
-	VMOVAPS         Z7, Z18
-	VMOVAPS         Z4, Z19
-	VMOVAPS         Z5, Z20
-	VMOVAPS         Z6, Z21
-	VMOVAPS         Z7, Z22
-	VPERMI2B        Z0, Z13, Z15
-	VPERMI2B        Z0, Z13, Z16
-	VPERMI2B        Z0, Z13, Z17
-	VPERMI2B        Z0, Z13, Z18
-	VPERMI2B        Z0, Z14, Z19
-	VPERMI2B        Z0, Z14, Z20
-	VPERMI2B        Z0, Z14, Z21
-	VPERMI2B        Z0, Z14, Z22
-	VSUBPS          Z1, Z15, Z13
-	VBROADCASTSS    (R8), Z14
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    4(R8), Z16
-	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    8(R8), Z23
-	VSUBPS          Z1, Z18, Z18
-	VBROADCASTSS    12(R8), Z24
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    16(R8), Z25
-	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    20(R8), Z26
-	VSUBPS          Z1, Z21, Z21
-	VBROADCASTSS    24(R8), Z27
-	VSUBPS          Z1, Z22, Z22
-	VBROADCASTSS    28(R8), Z28
-	VMULPS          Z14, Z13, Z13
-	VMULPS          Z16, Z15, Z14
-	VMULPS          Z23, Z17, Z15
-	VMULPS          Z24, Z18, Z16
-	VMULPS          Z25, Z19, Z17
-	VMULPS          Z26, Z20, Z18
-	VMULPS          Z27, Z21, Z19
-	VMULPS          Z28, Z22, Z20
-	VCVTPS2PH       $0x00, Z13, Y11
-	VCVTPS2PH       $0x00, Z14, Y12
-	VCVTPS2PH       $0x00, Z15, Y13
-	VCVTPS2PH       $0x00, Z16, Y14
-	VCVTPS2PH       $0x00, Z17, Y15
-	VCVTPS2PH       $0x00, Z18, Y16
-	VCVTPS2PH       $0x00, Z19, Y17
-	VCVTPS2PH       $0x00, Z20, Y18
-	VMOVNTPS        Y11, (DI)
-	VMOVNTPS        Y12, 32(DI)
-	VMOVNTPS        Y13, 64(DI)
-	VMOVNTPS        Y14, 96(DI)
-	VMOVNTPS        Y15, 128(DI)
-	VMOVNTPS        Y16, 160(DI)
-	VMOVNTPS        Y17, 192(DI)
-	VMOVNTPS        Y18, 224(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
+	VPSHUFB         Z3, Z20, Z22
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
+	VPSHUFB         Z3, Z19, Z21
+	VPSHUFB         Z2, Z20, Z20
+	VPSRLVD         Z22, Z18, Z18
+	VPSHUFB         Z2, Z19, Z19
+	VPSRLVD         Z21, Z17, Z17
+	VPSRLVD         Z20, Z11, Z11
+	VPANDD          Z9, Z18, Z18
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z9, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z18, Z10, Z18
+	VPANDD          Z8, Z12, Z12
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z11, Z18, Z11
+	VPADDB          Z12, Z17, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R10
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+stream_rest:
+	VMOVAPS      Z4, Z17
+	VMOVAPS      Z5, Z18
+	VMOVAPS      Z6, Z19
+	VMOVAPS      Z7, Z20
+	VMOVAPS      Z4, Z21
+	VMOVAPS      Z5, Z22
+	VMOVAPS      Z6, Z23
+	VMOVAPS      Z7, Z24
+	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z13, Z18
+	VPERMI2B     Z0, Z13, Z19
+	VPERMI2B     Z0, Z13, Z20
+	VPERMI2B     Z0, Z14, Z21
+	VPERMI2B     Z0, Z14, Z22
+	VPERMI2B     Z0, Z14, Z23
+	VPERMI2B     Z0, Z14, Z24
+	VSUBPS       Z1, Z17, Z13
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z1, Z18, Z17
+	VBROADCASTSS 4(R8), Z18
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z25
+	VSUBPS       Z1, Z20, Z20
+	VBROADCASTSS 12(R8), Z26
+	VSUBPS       Z1, Z21, Z21
+	VBROADCASTSS 16(R8), Z27
+	VSUBPS       Z1, Z22, Z22
+	VBROADCASTSS 20(R8), Z28
+	VSUBPS       Z1, Z23, Z23
+	VBROADCASTSS 24(R8), Z29
+	VSUBPS       Z1, Z24, Z24
+	VBROADCASTSS 28(R8), Z30
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z18, Z17, Z14
+	VMULPS       Z25, Z19, Z17
+	VMULPS       Z26, Z20, Z18
+	VMULPS       Z27, Z21, Z19
+	VMULPS       Z28, Z22, Z20
+	VMULPS       Z29, Z23, Z21
+	VMULPS       Z30, Z24, Z22
+	VCVTPS2PH    $0x00, Z13, Y13
+	VCVTPS2PH    $0x00, Z14, Y14
+	VCVTPS2PH    $0x00, Z17, Y15
+	VCVTPS2PH    $0x00, Z18, Y16
+	VCVTPS2PH    $0x00, Z19, Y17
+	VCVTPS2PH    $0x00, Z20, Y18
+	VCVTPS2PH    $0x00, Z21, Y19
+	VCVTPS2PH    $0x00, Z22, Y20
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y14, 32(DI)
+	VMOVNTPS     Y15, 64(DI)
+	VMOVNTPS     Y16, 96(DI)
+	VMOVNTPS     Y17, 128(DI)
+	VMOVNTPS     Y18, 160(DI)
+	VMOVNTPS     Y19, 192(DI)
+	VMOVNTPS     Y20, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0000000100000000
-DATA literals<>+8(SB)/8, $0x0000000900000008
-DATA literals<>+16(SB)/8, $0x0000000300000002
-DATA literals<>+24(SB)/8, $0x0000000b0000000a
-DATA literals<>+32(SB)/8, $0x0000000500000004
-DATA literals<>+40(SB)/8, $0x0000000d0000000c
-DATA literals<>+48(SB)/8, $0x0000000700000006
-DATA literals<>+56(SB)/8, $0x0000000f0000000e
-DATA literals<>+64(SB)/8, $0x0302010003020100
-DATA literals<>+72(SB)/8, $0x0302010003020100
-DATA literals<>+80(SB)/8, $0x0302010003020100
-DATA literals<>+88(SB)/8, $0x0302010003020100
-DATA literals<>+96(SB)/8, $0x0706050407060504
-DATA literals<>+104(SB)/8, $0x0706050407060504
-DATA literals<>+112(SB)/8, $0x0706050407060504
-DATA literals<>+120(SB)/8, $0x0706050407060504
-DATA literals<>+128(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+136(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+144(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+152(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+160(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+168(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+176(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+184(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+192(SB)/8, $0x0007000500030001
-DATA literals<>+200(SB)/8, $0x000f000d000b0009
-DATA literals<>+208(SB)/8, $0x0017001500130011
-DATA literals<>+216(SB)/8, $0x001f001d001b0019
-DATA literals<>+224(SB)/8, $0x0027002500230021
-DATA literals<>+232(SB)/8, $0x002f002d002b0029
-DATA literals<>+240(SB)/8, $0x0037003500330031
-DATA literals<>+248(SB)/8, $0x003f003d003b0039
-DATA literals<>+256(SB)/8, $0x0006000400020000
-DATA literals<>+264(SB)/8, $0x000e000c000a0008
-DATA literals<>+272(SB)/8, $0x0016001400120010
-DATA literals<>+280(SB)/8, $0x001e001c001a0018
-DATA literals<>+288(SB)/8, $0x0026002400220020
-DATA literals<>+296(SB)/8, $0x002e002c002a0028
-DATA literals<>+304(SB)/8, $0x0036003400320030
-DATA literals<>+312(SB)/8, $0x003e003c003a0038
-DATA literals<>+320(SB)/8, $0x0001000100010001
-DATA literals<>+328(SB)/8, $0x0000000000000000
-DATA literals<>+336(SB)/8, $0x0000000000000000
-DATA literals<>+344(SB)/8, $0x0000000000000000
-DATA literals<>+352(SB)/8, $0x0000000000000000
-DATA literals<>+360(SB)/8, $0x0000000000000000
-DATA literals<>+368(SB)/8, $0x0000000000000000
-DATA literals<>+376(SB)/8, $0x0000000000000000
-DATA literals<>+384(SB)/8, $0x0302010003020100
-DATA literals<>+392(SB)/8, $0x0302010003020100
-DATA literals<>+400(SB)/8, $0x0302010003020100
-DATA literals<>+408(SB)/8, $0x0302010003020100
-DATA literals<>+416(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+424(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+432(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+440(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+448(SB)/8, $0x0101010101010101
-DATA literals<>+456(SB)/8, $0x0000000000000000
-DATA literals<>+464(SB)/8, $0x0000000000000000
-DATA literals<>+472(SB)/8, $0x0000000000000000
-DATA literals<>+480(SB)/8, $0x0000000000000000
-DATA literals<>+488(SB)/8, $0x0000000000000000
-DATA literals<>+496(SB)/8, $0x0000000000000000
-DATA literals<>+504(SB)/8, $0x0000000000000000
+DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x0000000000000000
+DATA literals<>+24(SB)/8, $0x0000000000000000
+DATA literals<>+32(SB)/8, $0x0000000000000000
+DATA literals<>+40(SB)/8, $0x0000000000000000
+DATA literals<>+48(SB)/8, $0x0000000000000000
+DATA literals<>+56(SB)/8, $0x0000000000000000
+DATA literals<>+64(SB)/8, $0x0000000100000000
+DATA literals<>+72(SB)/8, $0x0000000900000008
+DATA literals<>+80(SB)/8, $0x0000000300000002
+DATA literals<>+88(SB)/8, $0x0000000b0000000a
+DATA literals<>+96(SB)/8, $0x0000000500000004
+DATA literals<>+104(SB)/8, $0x0000000d0000000c
+DATA literals<>+112(SB)/8, $0x0000000700000006
+DATA literals<>+120(SB)/8, $0x0000000f0000000e
+DATA literals<>+128(SB)/8, $0x0302010003020100
+DATA literals<>+136(SB)/8, $0x0302010003020100
+DATA literals<>+144(SB)/8, $0x0302010003020100
+DATA literals<>+152(SB)/8, $0x0302010003020100
+DATA literals<>+160(SB)/8, $0x0706050407060504
+DATA literals<>+168(SB)/8, $0x0706050407060504
+DATA literals<>+176(SB)/8, $0x0706050407060504
+DATA literals<>+184(SB)/8, $0x0706050407060504
+DATA literals<>+192(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+200(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+208(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+216(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+224(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+232(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+240(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+248(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+256(SB)/8, $0x0007000500030001
+DATA literals<>+264(SB)/8, $0x000f000d000b0009
+DATA literals<>+272(SB)/8, $0x0017001500130011
+DATA literals<>+280(SB)/8, $0x001f001d001b0019
+DATA literals<>+288(SB)/8, $0x0027002500230021
+DATA literals<>+296(SB)/8, $0x002f002d002b0029
+DATA literals<>+304(SB)/8, $0x0037003500330031
+DATA literals<>+312(SB)/8, $0x003f003d003b0039
+DATA literals<>+320(SB)/8, $0x0006000400020000
+DATA literals<>+328(SB)/8, $0x000e000c000a0008
+DATA literals<>+336(SB)/8, $0x0016001400120010
+DATA literals<>+344(SB)/8, $0x001e001c001a0018
+DATA literals<>+352(SB)/8, $0x0026002400220020
+DATA literals<>+360(SB)/8, $0x002e002c002a0028
+DATA literals<>+368(SB)/8, $0x0036003400320030
+DATA literals<>+376(SB)/8, $0x003e003c003a0038
+DATA literals<>+384(SB)/8, $0x0001000100010001
+DATA literals<>+392(SB)/8, $0x0000000000000000
+DATA literals<>+400(SB)/8, $0x0000000000000000
+DATA literals<>+408(SB)/8, $0x0000000000000000
+DATA literals<>+416(SB)/8, $0x0000000000000000
+DATA literals<>+424(SB)/8, $0x0000000000000000
+DATA literals<>+432(SB)/8, $0x0000000000000000
+DATA literals<>+440(SB)/8, $0x0000000000000000
+DATA literals<>+448(SB)/8, $0x0302010003020100
+DATA literals<>+456(SB)/8, $0x0302010003020100
+DATA literals<>+464(SB)/8, $0x0302010003020100
+DATA literals<>+472(SB)/8, $0x0302010003020100
+DATA literals<>+480(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+488(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+496(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+504(SB)/8, $0x0b0a09080b0a0908
 DATA literals<>+512(SB)/8, $0x0706050407060504
 DATA literals<>+520(SB)/8, $0x0706050407060504
 DATA literals<>+528(SB)/8, $0x0706050407060504
@@ -13649,52 +19929,46 @@ DATA literals<>+544(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+552(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+560(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+568(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+576(SB)/8, $0x8080808080808080
-DATA literals<>+584(SB)/8, $0x0000000000000000
-DATA literals<>+592(SB)/8, $0x0000000000000000
-DATA literals<>+600(SB)/8, $0x0000000000000000
-DATA literals<>+608(SB)/8, $0x0000000000000000
-DATA literals<>+616(SB)/8, $0x0000000000000000
-DATA literals<>+624(SB)/8, $0x0000000000000000
-DATA literals<>+632(SB)/8, $0x0000000000000000
-DATA literals<>+640(SB)/8, $0x4342410143424100
-DATA literals<>+648(SB)/8, $0x4342410343424102
-DATA literals<>+656(SB)/8, $0x4342410543424104
-DATA literals<>+664(SB)/8, $0x4342410743424106
-DATA literals<>+672(SB)/8, $0x4342410943424108
-DATA literals<>+680(SB)/8, $0x4342410b4342410a
-DATA literals<>+688(SB)/8, $0x4342410d4342410c
-DATA literals<>+696(SB)/8, $0x4342410f4342410e
-DATA literals<>+704(SB)/8, $0x4b0000004b000000
-DATA literals<>+712(SB)/8, $0x4b0000804b000080
-DATA literals<>+720(SB)/8, $0x0000000000000000
-DATA literals<>+728(SB)/8, $0x0000000000000000
-DATA literals<>+736(SB)/8, $0x0000000000000000
-DATA literals<>+744(SB)/8, $0x0000000000000000
-DATA literals<>+752(SB)/8, $0x0000000000000000
-DATA literals<>+760(SB)/8, $0x0000000000000000
-DATA literals<>+768(SB)/8, $0x4342411143424110
-DATA literals<>+776(SB)/8, $0x4342411343424112
-DATA literals<>+784(SB)/8, $0x4342411543424114
-DATA literals<>+792(SB)/8, $0x4342411743424116
-DATA literals<>+800(SB)/8, $0x4342411943424118
-DATA literals<>+808(SB)/8, $0x4342411b4342411a
-DATA literals<>+816(SB)/8, $0x4342411d4342411c
-DATA literals<>+824(SB)/8, $0x4342411f4342411e
-DATA literals<>+832(SB)/8, $0x4342412143424120
-DATA literals<>+840(SB)/8, $0x4342412343424122
-DATA literals<>+848(SB)/8, $0x4342412543424124
-DATA literals<>+856(SB)/8, $0x4342412743424126
-DATA literals<>+864(SB)/8, $0x4342412943424128
-DATA literals<>+872(SB)/8, $0x4342412b4342412a
-DATA literals<>+880(SB)/8, $0x4342412d4342412c
-DATA literals<>+888(SB)/8, $0x4342412f4342412e
-DATA literals<>+896(SB)/8, $0x4342413143424130
-DATA literals<>+904(SB)/8, $0x4342413343424132
-DATA literals<>+912(SB)/8, $0x4342413543424134
-DATA literals<>+920(SB)/8, $0x4342413743424136
-DATA literals<>+928(SB)/8, $0x4342413943424138
-DATA literals<>+936(SB)/8, $0x4342413b4342413a
-DATA literals<>+944(SB)/8, $0x4342413d4342413c
-DATA literals<>+952(SB)/8, $0x4342413f4342413e
-GLOBL literals<>(SB), RODATA|NOPTR, $960
+DATA literals<>+576(SB)/8, $0x4342410143424100
+DATA literals<>+584(SB)/8, $0x4342410343424102
+DATA literals<>+592(SB)/8, $0x4342410543424104
+DATA literals<>+600(SB)/8, $0x4342410743424106
+DATA literals<>+608(SB)/8, $0x4342410943424108
+DATA literals<>+616(SB)/8, $0x4342410b4342410a
+DATA literals<>+624(SB)/8, $0x4342410d4342410c
+DATA literals<>+632(SB)/8, $0x4342410f4342410e
+DATA literals<>+640(SB)/8, $0x4b0000004b000000
+DATA literals<>+648(SB)/8, $0x4b0000804b000080
+DATA literals<>+656(SB)/8, $0x0000000000000000
+DATA literals<>+664(SB)/8, $0x0000000000000000
+DATA literals<>+672(SB)/8, $0x0000000000000000
+DATA literals<>+680(SB)/8, $0x0000000000000000
+DATA literals<>+688(SB)/8, $0x0000000000000000
+DATA literals<>+696(SB)/8, $0x0000000000000000
+DATA literals<>+704(SB)/8, $0x4342411143424110
+DATA literals<>+712(SB)/8, $0x4342411343424112
+DATA literals<>+720(SB)/8, $0x4342411543424114
+DATA literals<>+728(SB)/8, $0x4342411743424116
+DATA literals<>+736(SB)/8, $0x4342411943424118
+DATA literals<>+744(SB)/8, $0x4342411b4342411a
+DATA literals<>+752(SB)/8, $0x4342411d4342411c
+DATA literals<>+760(SB)/8, $0x4342411f4342411e
+DATA literals<>+768(SB)/8, $0x4342412143424120
+DATA literals<>+776(SB)/8, $0x4342412343424122
+DATA literals<>+784(SB)/8, $0x4342412543424124
+DATA literals<>+792(SB)/8, $0x4342412743424126
+DATA literals<>+800(SB)/8, $0x4342412943424128
+DATA literals<>+808(SB)/8, $0x4342412b4342412a
+DATA literals<>+816(SB)/8, $0x4342412d4342412c
+DATA literals<>+824(SB)/8, $0x4342412f4342412e
+DATA literals<>+832(SB)/8, $0x4342413143424130
+DATA literals<>+840(SB)/8, $0x4342413343424132
+DATA literals<>+848(SB)/8, $0x4342413543424134
+DATA literals<>+856(SB)/8, $0x4342413743424136
+DATA literals<>+864(SB)/8, $0x4342413943424138
+DATA literals<>+872(SB)/8, $0x4342413b4342413a
+DATA literals<>+880(SB)/8, $0x4342413d4342413c
+DATA literals<>+888(SB)/8, $0x4342413f4342413e
+DATA literals<>+896(SB)/8, $0x8080808080808080
+DATA literals<>+904(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $912

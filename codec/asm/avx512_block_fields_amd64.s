@@ -301,8 +301,13 @@ loop:
 // func halfScalesAVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·halfScalesAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ multiplierParams_Step+0(BX), $0x00
+	JNE  general
+	JMP  ·halfScalesWithoutStepAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -357,11 +362,57 @@ loop:
 	VZEROUPPER
 	RET
 
+// func halfScalesWithoutStepAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·halfScalesWithoutStepAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Z0
+	VPBROADCASTQ literals<>+40(SB), Z1
+	PCALIGN      $0x40
+
+loop:
+	VCVTPH2PS     (SI), Z2
+	VPANDD        Z0, Z2, Z3
+	VPMAXUD       Z3, Z1, Z1
+	VMOVUPS       Z2, (DI)
+	VCVTPH2PS     32(SI), Z2
+	VPANDD        Z0, Z2, Z3
+	VPMAXUD       Z3, Z1, Z1
+	VMOVUPS       Z2, 64(DI)
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000040, SI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPMAXUD       Y0, Y1, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfScalesTwiceAVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·halfScalesTwiceAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ multiplierParams_Step+0(BX), $0x00
+	JNE  general
+	JMP  ·halfScalesTwiceWithoutStepAVX512+0(SB)
+
+general:
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -425,155 +476,53 @@ loop:
 	VZEROUPPER
 	RET
 
-// func lookUpCodebook4AVX512(c *byte, p *byte) uint32
+// func halfScalesTwiceWithoutStepAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·lookUpCodebook4AVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+272(SB), Z0
-	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
-	PCALIGN         $0x40
+TEXT ·halfScalesTwiceWithoutStepAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
+	VPBROADCASTQ literals<>+40(SB), Z2
+	PCALIGN      $0x40
 
 loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z4
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z5
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z4, Z4
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
-	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z4, Z4
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z4, Z4
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
-	MOVWQZX         (DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z6
-	MOVWQZX         2(DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z7
-	MOVWQZX         4(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z6, Z6
-	MOVWQZX         6(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z7, Z7
-	MOVWQZX         8(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z6, Z6
-	MOVWQZX         10(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z7, Z7
-	MOVWQZX         12(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z6, Z6
-	MOVWQZX         14(DX), R11
-	VPUNPCKLDQ      Z3, Z2, Z2
-	VPUNPCKLDQ      Z5, Z4, Z3
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z7, Z4
-	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPUNPCKLQDQ     Z4, Z6, Z3
-	VPADDB          Z3, Z2, Z2
-	VPANDD          Z0, Z2, Z2
-	VPSHUFB         Z2, Z1, Z2
-	VMOVUPS         Z2, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000020, SI
-	ADDQ            $0x00000010, DX
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpCodebook8AVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook8AVX512(SB), NOSPLIT, $0-20
-	MOVQ            c+0(FP), AX
-	MOVQ            p+8(FP), BX
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+272(SB), Z0
-	VBROADCASTI32X4 codebookParams_Levels+0(BX), Z1
-	PCALIGN         $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	MOVWQZX         (DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z4
-	MOVWQZX         2(DX), R11
-	VBROADCASTF32X4 (R9)(R11*1), Z5
-	MOVWQZX         4(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z4, Z4
-	MOVWQZX         6(DX), R11
-	VINSERTF32X4    $0x01, (R9)(R11*1), Z5, Z5
-	MOVWQZX         8(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z4, Z4
-	MOVWQZX         10(DX), R11
-	VINSERTF32X4    $0x02, (R9)(R11*1), Z5, Z5
-	MOVWQZX         12(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z4, Z4
-	MOVWQZX         14(DX), R11
-	VINSERTF32X4    $0x03, (R9)(R11*1), Z5, Z5
-	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPUNPCKLQDQ     Z5, Z4, Z3
-	VPADDB          Z3, Z2, Z2
-	VPANDD          Z0, Z2, Z2
-	VPSHUFB         Z2, Z1, Z2
-	VMOVUPS         Z2, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000010, DX
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+	VCVTPH2PS     (SI), Z3
+	VCVTPH2PS     32(SI), Z5
+	VPANDD        Z0, Z3, Z4
+	VPERMD        Z3, Z1, Z3
+	VPERMD        Z5, Z1, Z6
+	VPMAXUD       Z4, Z2, Z2
+	VPUNPCKLDQ    Z3, Z3, Z4
+	VPUNPCKHDQ    Z3, Z3, Z3
+	VPANDD        Z0, Z5, Z5
+	VPUNPCKLDQ    Z6, Z6, Z7
+	VPUNPCKHDQ    Z6, Z6, Z6
+	VMOVUPS       Z4, (DI)
+	VMOVUPS       Z3, 64(DI)
+	VPMAXUD       Z5, Z2, Z2
+	VMOVUPS       Z7, 128(DI)
+	VMOVUPS       Z6, 192(DI)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000040, SI
+	CMPQ          DI, CX
+	JB            loop
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMAXUD       Y0, Y2, Y0
+	VEXTRACTI32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -582,9 +531,9 @@ loop:
 TEXT ·pickWords1AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords1WithoutRotatesAVX512+0(SB)
+	JMP  ·pickWords1WithoutBitFieldsAVX512+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -665,9 +614,9 @@ loop_left:
 	VZEROUPPER
 	RET
 
-// func pickWords1WithoutRotatesAVX512(c *byte, p *byte) uint32
+// func pickWords1WithoutBitFieldsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords1WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+TEXT ·pickWords1WithoutBitFieldsAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -678,33 +627,30 @@ TEXT ·pickWords1WithoutRotatesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Z0
-	VMOVUPS pickParams_Patterns+64(BX), Z1
 	JMP     loop_fits
 	PCALIGN $0x40
 
 loop_interleaved:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z1
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z1, Z1
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z1, Z1
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z1, Z1
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z3
+	VBROADCASTF32X4 (DX)(R11*1), Z2
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	VPSHUFB         Z0, Z1, Z1
 	VPSHUFB         Z0, Z2, Z2
-	VPSHUFB         Z0, Z3, Z3
-	VPANDD          Z1, Z2, Z2
-	VPANDD          Z1, Z3, Z3
-	VMOVUPS         Z2, (DI)
-	VMOVUPS         Z3, 64(DI)
+	VMOVUPS         Z1, (DI)
+	VMOVUPS         Z2, 64(DI)
 	ADDQ            $0x00000080, DI
 	ADDQ            $0x00000010, SI
 
@@ -717,16 +663,15 @@ loop_fits:
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z2
+	VBROADCASTF32X4 (DX)(R11*1), Z1
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z1, Z1
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z1, Z1
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
-	VPSHUFB         Z0, Z2, Z2
-	VPANDD          Z1, Z2, Z2
-	VMOVUPS         Z2, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z1, Z1
+	VPSHUFB         Z0, Z1, Z1
+	VMOVUPS         Z1, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000008, SI
 
@@ -743,9 +688,9 @@ loop_left:
 TEXT ·pickWords2AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords2WithoutRotatesAVX512+0(SB)
+	JMP  ·pickWords2WithoutBitFieldsAVX512+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -801,9 +746,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords2WithoutRotatesAVX512(c *byte, p *byte) uint32
+// func pickWords2WithoutBitFieldsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords2WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+TEXT ·pickWords2WithoutBitFieldsAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -814,40 +759,90 @@ TEXT ·pickWords2WithoutRotatesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Z0
-	VMOVUPS pickParams_Patterns+64(BX), Z1
-	VMOVUPS pickParams_Patterns+192(BX), Z2
-	VMOVUPS pickParams_Patterns+256(BX), Z3
+	VMOVUPS pickParams_Patterns+192(BX), Z1
+	JMP     loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z2
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z4
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z5
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
+	VPSHUFB         Z0, Z2, Z2
+	VPSHUFB         Z1, Z3, Z3
+	VPSHUFB         Z0, Z4, Z4
+	VPSHUFB         Z1, Z5, Z5
+	VPORD           Z2, Z3, Z2
+	VPORD           Z4, Z5, Z3
+	VMOVUPS         Z2, (DI)
+	VMOVUPS         Z3, 64(DI)
+	ADDQ            $0x00000080, DI
+	ADDQ            $0x00000020, SI
+
+loop_fits:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z4
+	VBROADCASTF32X4 (DX)(R11*1), Z2
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z5
+	VBROADCASTF32X4 (DX)(R11*1), Z3
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
-	VPSHUFB         Z0, Z4, Z4
-	VPSHUFB         Z2, Z5, Z5
-	VPANDD          Z1, Z4, Z4
-	VPANDD          Z3, Z5, Z5
-	VPORD           Z4, Z5, Z4
-	VMOVUPS         Z4, (DI)
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	VPSHUFB         Z0, Z2, Z2
+	VPSHUFB         Z1, Z3, Z3
+	VPORD           Z2, Z3, Z2
+	VMOVUPS         Z2, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000010, SI
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -856,9 +851,9 @@ loop:
 TEXT ·pickWords4AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords4WithoutRotatesAVX512+0(SB)
+	JMP  ·pickWords4WithoutBitFieldsAVX512+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -948,9 +943,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords4WithoutRotatesAVX512(c *byte, p *byte) uint32
+// func pickWords4WithoutBitFieldsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords4WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+TEXT ·pickWords4WithoutBitFieldsAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -961,60 +956,52 @@ TEXT ·pickWords4WithoutRotatesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Z0
-	VMOVUPS pickParams_Patterns+64(BX), Z1
-	VMOVUPS pickParams_Patterns+192(BX), Z2
-	VMOVUPS pickParams_Patterns+256(BX), Z3
-	VMOVUPS pickParams_Patterns+384(BX), Z4
-	VMOVUPS pickParams_Patterns+448(BX), Z5
-	VMOVUPS pickParams_Patterns+576(BX), Z6
-	VMOVUPS pickParams_Patterns+640(BX), Z7
+	VMOVUPS pickParams_Patterns+192(BX), Z1
+	VMOVUPS pickParams_Patterns+384(BX), Z2
+	VMOVUPS pickParams_Patterns+576(BX), Z3
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z8
+	VBROADCASTF32X4 (DX)(R11*1), Z4
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
+	VBROADCASTF32X4 (DX)(R11*1), Z5
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
+	VBROADCASTF32X4 (DX)(R11*1), Z6
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
 	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z6, Z6
 	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
 	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
 	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
 	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z6, Z6
 	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
 	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
 	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
 	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z6, Z6
 	MOVWQZX         30(SI), R11
-	VPSHUFB         Z0, Z8, Z8
-	VPSHUFB         Z2, Z9, Z9
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
-	VPANDD          Z1, Z8, Z8
-	VPANDD          Z3, Z9, Z9
-	VPSHUFB         Z4, Z10, Z10
-	VPORD           Z8, Z9, Z8
-	VPANDD          Z5, Z10, Z9
-	VPSHUFB         Z6, Z11, Z10
-	VPORD           Z8, Z9, Z8
-	VPANDD          Z7, Z10, Z9
-	VPORD           Z8, Z9, Z8
-	VMOVUPS         Z8, (DI)
+	VPSHUFB         Z0, Z4, Z4
+	VPSHUFB         Z1, Z5, Z5
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPORD           Z4, Z5, Z4
+	VPSHUFB         Z2, Z6, Z5
+	VPORD           Z4, Z5, Z4
+	VPSHUFB         Z3, Z7, Z5
+	VPORD           Z4, Z5, Z4
+	VMOVUPS         Z4, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000020, SI
 	CMPQ            DI, CX
@@ -1029,9 +1016,9 @@ loop:
 TEXT ·pickWords8AVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ pickParams_Rotates+0(BX), $0x00
+	CMPQ pickParams_BitFields+0(BX), $0x00
 	JNE  general
-	JMP  ·pickWords8WithoutRotatesAVX512+0(SB)
+	JMP  ·pickWords8WithoutBitFieldsAVX512+0(SB)
 
 general:
 	MOVQ    call_Operand+0(AX), DI
@@ -1189,9 +1176,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func pickWords8WithoutRotatesAVX512(c *byte, p *byte) uint32
+// func pickWords8WithoutBitFieldsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·pickWords8WithoutRotatesAVX512(SB), NOSPLIT, $0-20
+TEXT ·pickWords8WithoutBitFieldsAVX512(SB), NOSPLIT, $0-20
 	MOVQ    c+0(FP), AX
 	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
@@ -1202,168 +1189,98 @@ TEXT ·pickWords8WithoutRotatesAVX512(SB), NOSPLIT, $0-20
 	MOVQ    call_InputAhead+0(AX), R12
 	MOVQ    call_OutputAhead+0(AX), R13
 	VMOVUPS pickParams_Patterns+0(BX), Z0
-	VMOVUPS pickParams_Patterns+64(BX), Z1
-	VMOVUPS pickParams_Patterns+192(BX), Z2
-	VMOVUPS pickParams_Patterns+256(BX), Z3
-	VMOVUPS pickParams_Patterns+384(BX), Z4
-	VMOVUPS pickParams_Patterns+448(BX), Z5
-	VMOVUPS pickParams_Patterns+576(BX), Z6
-	VMOVUPS pickParams_Patterns+640(BX), Z7
-	VMOVUPS pickParams_Patterns+768(BX), Z8
-	VMOVUPS pickParams_Patterns+832(BX), Z9
-	VMOVUPS pickParams_Patterns+960(BX), Z10
-	VMOVUPS pickParams_Patterns+1024(BX), Z11
-	VMOVUPS pickParams_Patterns+1152(BX), Z12
-	VMOVUPS pickParams_Patterns+1216(BX), Z13
-	VMOVUPS pickParams_Patterns+1344(BX), Z14
-	VMOVUPS pickParams_Patterns+1408(BX), Z15
+	VMOVUPS pickParams_Patterns+192(BX), Z1
+	VMOVUPS pickParams_Patterns+384(BX), Z2
+	VMOVUPS pickParams_Patterns+576(BX), Z3
+	VMOVUPS pickParams_Patterns+768(BX), Z4
+	VMOVUPS pickParams_Patterns+960(BX), Z5
+	VMOVUPS pickParams_Patterns+1152(BX), Z6
+	VMOVUPS pickParams_Patterns+1344(BX), Z7
 	PCALIGN $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z16
+	VBROADCASTF32X4 (DX)(R11*1), Z8
 	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z17
+	VBROADCASTF32X4 (DX)(R11*1), Z9
 	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z18
+	VBROADCASTF32X4 (DX)(R11*1), Z10
 	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z19
+	VBROADCASTF32X4 (DX)(R11*1), Z11
 	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z20
+	VBROADCASTF32X4 (DX)(R11*1), Z12
 	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z21
+	VBROADCASTF32X4 (DX)(R11*1), Z13
 	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z22
+	VBROADCASTF32X4 (DX)(R11*1), Z14
 	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z23
+	VBROADCASTF32X4 (DX)(R11*1), Z15
 	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z16, Z16
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
 	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z17, Z17
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
 	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z18, Z18
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z19, Z19
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
 	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z20, Z20
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
 	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z21, Z21
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z22, Z22
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
 	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z23, Z23
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z15, Z15
 	MOVWQZX         32(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z16, Z16
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
 	MOVWQZX         34(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z17, Z17
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
 	MOVWQZX         36(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z18, Z18
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
 	MOVWQZX         38(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z19, Z19
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
 	MOVWQZX         40(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z20, Z20
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
 	MOVWQZX         42(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z21, Z21
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
 	MOVWQZX         44(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z22, Z22
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
 	MOVWQZX         46(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z23, Z23
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z15, Z15
 	MOVWQZX         48(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z16, Z16
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
 	MOVWQZX         50(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z17, Z17
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
 	MOVWQZX         52(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z18, Z18
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	MOVWQZX         54(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z19, Z19
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
 	MOVWQZX         56(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z20, Z20
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
 	MOVWQZX         58(SI), R11
-	VPSHUFB         Z0, Z16, Z16
-	VPSHUFB         Z2, Z17, Z17
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z21, Z21
-	VPANDD          Z1, Z16, Z16
-	VPANDD          Z3, Z17, Z17
-	VPSHUFB         Z4, Z18, Z18
+	VPSHUFB         Z0, Z8, Z8
+	VPSHUFB         Z1, Z9, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z2, Z10, Z9
 	MOVWQZX         60(SI), R11
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z5, Z18, Z17
-	VPSHUFB         Z6, Z19, Z18
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z22, Z19
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z7, Z18, Z17
-	VPSHUFB         Z8, Z20, Z18
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z3, Z11, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z10
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z4, Z12, Z9
 	MOVWQZX         62(SI), R11
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z9, Z18, Z17
-	VPSHUFB         Z10, Z21, Z18
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z23, Z20
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z11, Z18, Z17
-	VPSHUFB         Z12, Z19, Z18
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z13, Z18, Z17
-	VPSHUFB         Z14, Z20, Z18
-	VPORD           Z16, Z17, Z16
-	VPANDD          Z15, Z18, Z17
-	VPORD           Z16, Z17, Z16
-	VMOVUPS         Z16, (DI)
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z5, Z13, Z9
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z15, Z11
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z6, Z10, Z9
+	VPORD           Z8, Z9, Z8
+	VPSHUFB         Z7, Z11, Z9
+	VPORD           Z8, Z9, Z8
+	VMOVUPS         Z8, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000040, SI
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func unpackTritsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·unpackTritsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+304(SB), Z0
-	VPBROADCASTQ literals<>+280(SB), Z1
-	VPBROADCASTQ literals<>+288(SB), Z2
-	VPBROADCASTQ literals<>+296(SB), Z3
-	VPBROADCASTQ literals<>+312(SB), Z4
-	PCALIGN      $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z5
-	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z5, Z5
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z5, Z5
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
-	VMOVUPS         (DX), Z6
-	VPSHUFB         Z6, Z5, Z5
-	VMOVUPS         64(DX), Z6
-	VPMULLW         Z6, Z5, Z7
-	VPANDD          Z2, Z5, Z5
-	VPSRLW          $0x08, Z6, Z6
-	VPANDD          Z1, Z7, Z7
-	VPMULLW         Z6, Z5, Z5
-	VPORD           Z5, Z7, Z5
-	VPSUBUSB        Z3, Z5, Z6
-	VPSUBUSB        Z4, Z5, Z5
-	VPMINUB         Z0, Z6, Z6
-	VPMINUB         Z0, Z5, Z5
-	VPADDB          Z5, Z6, Z5
-	VMOVUPS         Z5, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000080, DX
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -1405,10 +1322,4 @@ DATA literals<>+240(SB)/8, $0x7776757473727170
 DATA literals<>+248(SB)/8, $0x7f7e7d7c7b7a7978
 DATA literals<>+256(SB)/8, $0x007f007f007f007f
 DATA literals<>+264(SB)/8, $0x4300000043000000
-DATA literals<>+272(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+280(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+288(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+296(SB)/8, $0x5555555555555555
-DATA literals<>+304(SB)/8, $0x0101010101010101
-DATA literals<>+312(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $320
+GLOBL literals<>(SB), RODATA|NOPTR, $272

@@ -7,6 +7,228 @@
 #include "macros_arm64.h"
 
 // A round takes 32 lanes and moves 148 bytes.
+TEXT lookUpBitsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_InOrder+256(R7), F5
+	FMOVQ levelParams_InOrder+272(R7), F6
+	FMOVQ levelParams_EntryLevels+0(R7), F7
+	FMOVQ levelParams_EntryLevels+16(R7), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ levelParams_EntryLevels+32(R7), F11
+	FMOVQ levelParams_EntryLevels+48(R7), F12
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V15.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	MOVD $8(R3), R10
+	VLD1R (R10), [V17.S4]
+	TBL_16B(18, 13, 0)
+	TBL_16B(13, 13, 3)
+	FMUL_4S(19, 7, 14)
+	FMUL_4S(14, 8, 14)
+	FMUL_4S(20, 11, 15)
+	FMUL_4S(15, 12, 15)
+	AND_16B(18, 18, 1)
+	AND_16B(13, 13, 4)
+	TBL_16B(21, 16, 0)
+	TBL_16B(16, 16, 3)
+	FMUL_4S(22, 7, 17)
+	UZP2_8H(23, 19, 14)
+	USHR_8H(24, 18, 4)
+	USHR_8H(25, 13, 4)
+	UZP1_8H(14, 19, 14)
+	UZP2_8H(19, 20, 15)
+	UZP1_8H(15, 20, 15)
+	AND_16B(20, 23, 9)
+	ORR_16B(18, 18, 24)
+	ORR_16B(13, 13, 25)
+	AND_16B(21, 21, 1)
+	AND_16B(24, 19, 9)
+	AND_16B(16, 16, 4)
+	ORR_16B(14, 14, 20)
+	AND_16B(18, 18, 2)
+	AND_16B(13, 13, 2)
+	USHR_8H(20, 21, 4)
+	ORR_16B(15, 15, 24)
+	USHR_8H(24, 16, 4)
+	CMHI_8H(14, 14, 10)
+	ORR_16B(18, 18, 5)
+	ORR_16B(13, 13, 6)
+	ORR_16B(20, 21, 20)
+	CMHI_8H(15, 15, 10)
+	ORR_16B(16, 16, 24)
+	SUB_8H(14, 23, 14)
+	FMUL_4S(17, 8, 17)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V21.S4]
+	AND_16B(20, 20, 2)
+	SUB_8H(15, 19, 15)
+	AND_16B(16, 16, 2)
+	ORR_16B(19, 20, 5)
+	UZP1_16B(20, 14, 15)
+	UZP2_16B(14, 14, 15)
+	ORR_16B(15, 16, 6)
+	UZP2_8H(16, 22, 17)
+	UZP1_8H(17, 22, 17)
+	FMUL_4S(22, 11, 21)
+	TBL_16B(23, 20, 18)
+	TBL_16B(18, 14, 18)
+	TBL_16B(20, 20, 13)
+	TBL_16B(13, 14, 13)
+	AND_16B(14, 16, 9)
+	FMUL_4S(21, 12, 21)
+	ZIP1_16B(24, 23, 18)
+	ZIP2_16B(18, 23, 18)
+	ZIP1_16B(23, 20, 13)
+	ZIP2_16B(13, 20, 13)
+	ORR_16B(14, 17, 14)
+	UZP2_8H(17, 22, 21)
+	FSTPQ (F24, F18), 0(R0)
+	UZP1_8H(18, 22, 21)
+	FSTPQ (F23, F13), 32(R0)
+	CMHI_8H(13, 14, 10)
+	AND_16B(14, 17, 9)
+	SUB_8H(13, 16, 13)
+	ORR_16B(14, 18, 14)
+	CMHI_8H(14, 14, 10)
+	SUB_8H(14, 17, 14)
+	UZP1_16B(16, 13, 14)
+	UZP2_16B(13, 13, 14)
+	TBL_16B(14, 16, 19)
+	TBL_16B(17, 13, 19)
+	TBL_16B(16, 16, 15)
+	TBL_16B(13, 13, 15)
+	ZIP1_16B(15, 14, 17)
+	ZIP2_16B(14, 14, 17)
+	ZIP1_16B(17, 16, 13)
+	ZIP2_16B(13, 16, 13)
+	FSTPQ (F15, F14), 64(R0)
+	FSTPQ (F17, F13), 96(R0)
+	ADD $128, R0
+	ADD $4, R1
+	ADD $16, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 82 bytes.
+TEXT ·lookUpBitsToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP lookUpBitsToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_InOrder+256(R7), F5
+	FMOVQ levelParams_InOrder+272(R7), F6
+	FMOVQ levelParams_EntryLevels+0(R7), F7
+	FMOVQ levelParams_EntryLevels+16(R7), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ levelParams_EntryLevels+32(R7), F11
+	FMOVQ levelParams_EntryLevels+48(R7), F12
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V15.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V16.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V17.S4]
+	TBL_16B(18, 13, 0)
+	TBL_16B(13, 13, 3)
+	VMOV V15.B16, V19.B16
+	FMLA_4S(19, 7, 14)
+	FMLA_4S(15, 8, 14)
+	VMOV V17.B16, V14.B16
+	FMLA_4S(14, 11, 16)
+	FMLA_4S(17, 12, 16)
+	AND_16B(16, 18, 1)
+	AND_16B(13, 13, 4)
+	UZP2_8H(18, 19, 15)
+	USHR_8H(20, 16, 4)
+	USHR_8H(21, 13, 4)
+	UZP1_8H(15, 19, 15)
+	UZP2_8H(19, 14, 17)
+	UZP1_8H(14, 14, 17)
+	AND_16B(17, 18, 9)
+	ORR_16B(16, 16, 20)
+	ORR_16B(13, 13, 21)
+	AND_16B(20, 19, 9)
+	ORR_16B(15, 15, 17)
+	AND_16B(16, 16, 2)
+	AND_16B(13, 13, 2)
+	ORR_16B(14, 14, 20)
+	CMHI_8H(15, 15, 10)
+	ORR_16B(16, 16, 5)
+	ORR_16B(13, 13, 6)
+	CMHI_8H(14, 14, 10)
+	SUB_8H(15, 18, 15)
+	SUB_8H(14, 19, 14)
+	UZP1_16B(17, 15, 14)
+	UZP2_16B(14, 15, 14)
+	TBL_16B(15, 17, 16)
+	TBL_16B(16, 14, 16)
+	TBL_16B(17, 17, 13)
+	TBL_16B(13, 14, 13)
+	ZIP1_16B(14, 15, 16)
+	ZIP2_16B(15, 15, 16)
+	ZIP1_16B(16, 17, 13)
+	ZIP2_16B(13, 17, 13)
+	FSTPQ (F14, F15), 0(R0)
+	FSTPQ (F16, F13), 32(R0)
+	ADD $64, R0
+	ADD $2, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 148 bytes.
 TEXT lookUpNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -17,20 +239,19 @@ TEXT lookUpNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_GroupEntries+0(R7), F5
-	FMOVQ levelParams_GroupEntries+16(R7), F6
+	FMOVQ levelParams_InOrder+256(R7), F5
+	FMOVQ levelParams_InOrder+272(R7), F6
 	FMOVQ levelParams_EntryLevels+0(R7), F7
 	FMOVQ levelParams_EntryLevels+16(R7), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
 	FMOVQ levelParams_EntryLevels+32(R7), F11
 	FMOVQ levelParams_EntryLevels+48(R7), F12
 	PCALIGN $16
@@ -146,20 +367,19 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_GroupEntries+0(R7), F5
-	FMOVQ levelParams_GroupEntries+16(R7), F6
+	FMOVQ levelParams_InOrder+256(R7), F5
+	FMOVQ levelParams_InOrder+272(R7), F6
 	FMOVQ levelParams_EntryLevels+0(R7), F7
 	FMOVQ levelParams_EntryLevels+16(R7), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
 	FMOVQ levelParams_EntryLevels+32(R7), F11
 	FMOVQ levelParams_EntryLevels+48(R7), F12
 	PCALIGN $16
@@ -285,12 +505,12 @@ TEXT lookUpOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ levelParams_GroupEntries+0(R7), F1
-	FMOVQ levelParams_GroupEntries+16(R7), F2
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
 	FMOVQ levelParams_EntryLevels+0(R7), F3
 	FMOVQ levelParams_EntryLevels+16(R7), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
 	FMOVQ levelParams_EntryLevels+32(R7), F7
 	FMOVQ levelParams_EntryLevels+48(R7), F8
 	PCALIGN $16
@@ -412,12 +632,12 @@ general:
 	ADD R0, R9
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ levelParams_GroupEntries+0(R7), F1
-	FMOVQ levelParams_GroupEntries+16(R7), F2
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
 	FMOVQ levelParams_EntryLevels+0(R7), F3
 	FMOVQ levelParams_EntryLevels+16(R7), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
 	FMOVQ levelParams_EntryLevels+32(R7), F7
 	FMOVQ levelParams_EntryLevels+48(R7), F8
 	PCALIGN $16
@@ -532,209 +752,6 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 76 bytes.
-TEXT lookUpTwoBitsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_HighEntries+0(R7), F9
-	FMOVQ levelParams_GroupEntries+0(R7), F10
-	FMOVQ levelParams_GroupEntries+16(R7), F11
-	FMOVQ levelParams_EntryLevels+0(R7), F12
-	FMOVQ levelParams_EntryLevels+16(R7), F13
-	FMOVQ 16(R8), F14
-	FMOVQ 32(R8), F15
-	FMOVQ levelParams_EntryLevels+32(R7), F16
-	FMOVQ levelParams_EntryLevels+48(R7), F17
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F18
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F19
-	MOVD $0(R3), R10
-	VLD1R (R10), [V20.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V21.S4]
-	TBL_16B(22, 18, 0)
-	TBL_16B(18, 18, 3)
-	TBL_16B(23, 19, 5)
-	TBL_16B(19, 19, 7)
-	FMUL_4S(24, 12, 20)
-	FMUL_4S(20, 13, 20)
-	AND_16B(22, 22, 1)
-	AND_16B(18, 18, 4)
-	AND_16B(23, 23, 6)
-	AND_16B(19, 19, 8)
-	FMUL_4S(25, 16, 21)
-	FMUL_4S(21, 17, 21)
-	UMIN_16B(22, 22, 2)
-	UMIN_16B(18, 18, 2)
-	UMIN_16B(23, 23, 2)
-	UMIN_16B(19, 19, 2)
-	UZP2_8H(26, 24, 20)
-	UZP1_8H(20, 24, 20)
-	UZP2_8H(24, 25, 21)
-	TBL_16B(23, 9, 23)
-	TBL_16B(19, 9, 19)
-	AND_16B(27, 26, 14)
-	UZP1_8H(21, 25, 21)
-	AND_16B(25, 24, 14)
-	ADD_16B(22, 23, 22)
-	ADD_16B(18, 19, 18)
-	ORR_16B(19, 20, 27)
-	ORR_16B(20, 21, 25)
-	ORR_16B(21, 22, 10)
-	ORR_16B(18, 18, 11)
-	CMHI_8H(19, 19, 15)
-	CMHI_8H(20, 20, 15)
-	SUB_8H(19, 26, 19)
-	SUB_8H(20, 24, 20)
-	UZP1_16B(22, 19, 20)
-	UZP2_16B(19, 19, 20)
-	TBL_16B(20, 22, 21)
-	TBL_16B(21, 19, 21)
-	TBL_16B(22, 22, 18)
-	TBL_16B(18, 19, 18)
-	ZIP1_16B(19, 20, 21)
-	ZIP2_16B(20, 20, 21)
-	ZIP1_16B(21, 22, 18)
-	ZIP2_16B(18, 22, 18)
-	FSTPQ (F19, F20), 0(R0)
-	FSTPQ (F21, F18), 32(R0)
-	ADD $64, R0
-	ADD $4, R1
-	ADD $8, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 84 bytes.
-TEXT ·lookUpTwoBitsToBFloatNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD levelParams_HasBiases(R10), R10
-	CBNZ R10, general
-	JMP lookUpTwoBitsToBFloatWithoutHasBiasesNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_HighEntries+0(R7), F9
-	FMOVQ levelParams_GroupEntries+0(R7), F10
-	FMOVQ levelParams_GroupEntries+16(R7), F11
-	FMOVQ levelParams_EntryLevels+0(R7), F12
-	FMOVQ levelParams_EntryLevels+16(R7), F13
-	FMOVQ 16(R8), F14
-	FMOVQ 32(R8), F15
-	FMOVQ levelParams_EntryLevels+32(R7), F16
-	FMOVQ levelParams_EntryLevels+48(R7), F17
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F18
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F19
-	MOVD $0(R3), R10
-	VLD1R (R10), [V20.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V21.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V22.S4]
-	MOVD $4(R4), R10
-	VLD1R (R10), [V23.S4]
-	TBL_16B(24, 18, 0)
-	TBL_16B(18, 18, 3)
-	TBL_16B(25, 19, 5)
-	TBL_16B(19, 19, 7)
-	VMOV V21.B16, V26.B16
-	FMLA_4S(26, 12, 20)
-	FMLA_4S(21, 13, 20)
-	AND_16B(20, 24, 1)
-	AND_16B(18, 18, 4)
-	AND_16B(24, 25, 6)
-	AND_16B(19, 19, 8)
-	VMOV V23.B16, V25.B16
-	FMLA_4S(25, 16, 22)
-	FMLA_4S(23, 17, 22)
-	UMIN_16B(20, 20, 2)
-	UMIN_16B(18, 18, 2)
-	UMIN_16B(22, 24, 2)
-	UMIN_16B(19, 19, 2)
-	UZP2_8H(24, 26, 21)
-	UZP1_8H(21, 26, 21)
-	UZP2_8H(26, 25, 23)
-	TBL_16B(22, 9, 22)
-	TBL_16B(19, 9, 19)
-	AND_16B(27, 24, 14)
-	UZP1_8H(23, 25, 23)
-	AND_16B(25, 26, 14)
-	ADD_16B(20, 22, 20)
-	ADD_16B(18, 19, 18)
-	ORR_16B(19, 21, 27)
-	ORR_16B(21, 23, 25)
-	ORR_16B(20, 20, 10)
-	ORR_16B(18, 18, 11)
-	CMHI_8H(19, 19, 15)
-	CMHI_8H(21, 21, 15)
-	SUB_8H(19, 24, 19)
-	SUB_8H(21, 26, 21)
-	UZP1_16B(22, 19, 21)
-	UZP2_16B(19, 19, 21)
-	TBL_16B(21, 22, 20)
-	TBL_16B(20, 19, 20)
-	TBL_16B(22, 22, 18)
-	TBL_16B(18, 19, 18)
-	ZIP1_16B(19, 21, 20)
-	ZIP2_16B(20, 21, 20)
-	ZIP1_16B(21, 22, 18)
-	ZIP2_16B(18, 22, 18)
-	FSTPQ (F19, F20), 0(R0)
-	FSTPQ (F21, F18), 32(R0)
-	ADD $64, R0
-	ADD $4, R1
-	ADD $8, R3
-	ADD $8, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 16 lanes and moves 84 bytes.
 TEXT lookUpTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -752,12 +769,12 @@ TEXT lookUpTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_HighEntries+0(R7), F2
-	FMOVQ levelParams_GroupEntries+0(R7), F3
-	FMOVQ levelParams_GroupEntries+16(R7), F4
+	FMOVQ levelParams_InOrder+256(R7), F3
+	FMOVQ levelParams_InOrder+272(R7), F4
 	FMOVQ levelParams_EntryLevels+0(R7), F5
 	FMOVQ levelParams_EntryLevels+16(R7), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
 	FMOVQ levelParams_EntryLevels+32(R7), F9
 	FMOVQ levelParams_EntryLevels+48(R7), F10
 	PCALIGN $16
@@ -852,12 +869,12 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_HighEntries+0(R7), F2
-	FMOVQ levelParams_GroupEntries+0(R7), F3
-	FMOVQ levelParams_GroupEntries+16(R7), F4
+	FMOVQ levelParams_InOrder+256(R7), F3
+	FMOVQ levelParams_InOrder+272(R7), F4
 	FMOVQ levelParams_EntryLevels+0(R7), F5
 	FMOVQ levelParams_EntryLevels+16(R7), F6
-	FMOVQ 16(R8), F7
-	FMOVQ 32(R8), F8
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
 	FMOVQ levelParams_EntryLevels+32(R7), F9
 	FMOVQ levelParams_EntryLevels+48(R7), F10
 	PCALIGN $16
@@ -937,6 +954,603 @@ loop:
 	RET
 
 // A round takes 16 lanes and moves 74 bytes.
+TEXT scaleBitsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V13.S4]
+	TBL_16B(14, 11, 0)
+	TBL_16B(11, 11, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(11, 11, 4)
+	USHR_8H(15, 14, 4)
+	USHR_8H(16, 11, 4)
+	ORR_16B(14, 14, 15)
+	ORR_16B(11, 11, 16)
+	AND_16B(14, 14, 2)
+	AND_16B(11, 11, 2)
+	TBL_16B(14, 5, 14)
+	TBL_16B(11, 5, 11)
+	ZIP1_16B(15, 14, 6)
+	ZIP2_16B(14, 14, 6)
+	ZIP1_16B(16, 11, 6)
+	ZIP2_16B(11, 11, 6)
+	ZIP1_8H(17, 15, 7)
+	ZIP2_8H(15, 15, 7)
+	ZIP1_8H(18, 14, 7)
+	ZIP2_8H(14, 14, 7)
+	ZIP1_8H(19, 16, 7)
+	ZIP2_8H(16, 16, 7)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(15, 15, 8)
+	FSUB_4S(18, 18, 8)
+	FSUB_4S(14, 14, 8)
+	FSUB_4S(19, 19, 8)
+	FSUB_4S(16, 16, 8)
+	ZIP1_8H(20, 11, 7)
+	ZIP2_8H(11, 11, 7)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(18, 18, 12)
+	FMUL_4S(12, 14, 12)
+	FMUL_4S(14, 19, 13)
+	FMUL_4S(16, 16, 13)
+	FSUB_4S(19, 20, 8)
+	FSUB_4S(11, 11, 8)
+	UZP2_8H(20, 17, 15)
+	UZP1_8H(15, 17, 15)
+	UZP2_8H(17, 18, 12)
+	UZP1_8H(12, 18, 12)
+	UZP2_8H(18, 14, 16)
+	UZP1_8H(14, 14, 16)
+	AND_16B(16, 20, 9)
+	FMUL_4S(19, 19, 13)
+	AND_16B(21, 17, 9)
+	FMUL_4S(11, 11, 13)
+	AND_16B(13, 18, 9)
+	ORR_16B(15, 15, 16)
+	ORR_16B(12, 12, 21)
+	ORR_16B(13, 14, 13)
+	UZP2_8H(14, 19, 11)
+	CMHI_8H(15, 15, 10)
+	UZP1_8H(11, 19, 11)
+	CMHI_8H(12, 12, 10)
+	CMHI_8H(13, 13, 10)
+	AND_16B(16, 14, 9)
+	SUB_8H(15, 20, 15)
+	SUB_8H(12, 17, 12)
+	SUB_8H(13, 18, 13)
+	ORR_16B(11, 11, 16)
+	FSTPQ (F15, F12), 0(R0)
+	CMHI_8H(11, 11, 10)
+	SUB_8H(11, 14, 11)
+	FSTPQ (F13, F11), 32(R0)
+	ADD $64, R0
+	ADD $2, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 82 bytes.
+TEXT ·scaleBitsToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBitsToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V14.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V15.S4]
+	TBL_16B(16, 11, 0)
+	TBL_16B(11, 11, 3)
+	AND_16B(16, 16, 1)
+	AND_16B(11, 11, 4)
+	USHR_8H(17, 16, 4)
+	USHR_8H(18, 11, 4)
+	ORR_16B(16, 16, 17)
+	ORR_16B(11, 11, 18)
+	AND_16B(16, 16, 2)
+	AND_16B(11, 11, 2)
+	TBL_16B(16, 5, 16)
+	TBL_16B(11, 5, 11)
+	ZIP1_16B(17, 16, 6)
+	ZIP2_16B(16, 16, 6)
+	ZIP1_16B(18, 11, 6)
+	ZIP2_16B(11, 11, 6)
+	ZIP1_8H(19, 17, 7)
+	ZIP2_8H(17, 17, 7)
+	ZIP1_8H(20, 16, 7)
+	ZIP2_8H(16, 16, 7)
+	ZIP1_8H(21, 18, 7)
+	ZIP2_8H(18, 18, 7)
+	FSUB_4S(19, 19, 8)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(20, 20, 8)
+	FSUB_4S(16, 16, 8)
+	FSUB_4S(21, 21, 8)
+	FSUB_4S(18, 18, 8)
+	ZIP1_8H(22, 11, 7)
+	ZIP2_8H(11, 11, 7)
+	VMOV V13.B16, V23.B16
+	FMLA_4S(23, 19, 12)
+	VMOV V13.B16, V19.B16
+	FMLA_4S(19, 17, 12)
+	VMOV V13.B16, V17.B16
+	FMLA_4S(17, 20, 12)
+	FMLA_4S(13, 16, 12)
+	VMOV V15.B16, V12.B16
+	FMLA_4S(12, 21, 14)
+	VMOV V15.B16, V16.B16
+	FMLA_4S(16, 18, 14)
+	FSUB_4S(18, 22, 8)
+	FSUB_4S(11, 11, 8)
+	UZP2_8H(20, 23, 19)
+	UZP1_8H(19, 23, 19)
+	UZP2_8H(21, 17, 13)
+	UZP1_8H(13, 17, 13)
+	UZP2_8H(17, 12, 16)
+	UZP1_8H(12, 12, 16)
+	AND_16B(16, 20, 9)
+	VMOV V15.B16, V22.B16
+	FMLA_4S(22, 18, 14)
+	AND_16B(18, 21, 9)
+	FMLA_4S(15, 11, 14)
+	AND_16B(11, 17, 9)
+	ORR_16B(14, 19, 16)
+	ORR_16B(13, 13, 18)
+	ORR_16B(11, 12, 11)
+	UZP2_8H(12, 22, 15)
+	CMHI_8H(14, 14, 10)
+	UZP1_8H(15, 22, 15)
+	CMHI_8H(13, 13, 10)
+	CMHI_8H(11, 11, 10)
+	AND_16B(16, 12, 9)
+	SUB_8H(14, 20, 14)
+	SUB_8H(13, 21, 13)
+	SUB_8H(11, 17, 11)
+	ORR_16B(15, 15, 16)
+	FSTPQ (F14, F13), 0(R0)
+	CMHI_8H(13, 15, 10)
+	SUB_8H(12, 12, 13)
+	FSTPQ (F11, F12), 32(R0)
+	ADD $64, R0
+	ADD $2, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 138 bytes.
+TEXT scaleBitsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V11.S4]
+	TBL_16B(12, 9, 0)
+	TBL_16B(9, 9, 3)
+	AND_16B(12, 12, 1)
+	AND_16B(9, 9, 4)
+	USHR_8H(13, 12, 4)
+	USHR_8H(14, 9, 4)
+	ORR_16B(12, 12, 13)
+	ORR_16B(9, 9, 14)
+	AND_16B(12, 12, 2)
+	AND_16B(9, 9, 2)
+	TBL_16B(12, 5, 12)
+	TBL_16B(9, 5, 9)
+	ZIP1_16B(13, 12, 6)
+	ZIP2_16B(12, 12, 6)
+	ZIP1_16B(14, 9, 6)
+	ZIP2_16B(9, 9, 6)
+	ZIP1_8H(15, 13, 7)
+	ZIP2_8H(13, 13, 7)
+	ZIP1_8H(16, 12, 7)
+	ZIP2_8H(12, 12, 7)
+	ZIP1_8H(17, 14, 7)
+	ZIP2_8H(14, 14, 7)
+	FSUB_4S(15, 15, 8)
+	FSUB_4S(13, 13, 8)
+	FSUB_4S(16, 16, 8)
+	FSUB_4S(12, 12, 8)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(14, 14, 8)
+	ZIP1_8H(18, 9, 7)
+	ZIP2_8H(9, 9, 7)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(16, 16, 10)
+	FMUL_4S(10, 12, 10)
+	FMUL_4S(12, 17, 11)
+	FMUL_4S(14, 14, 11)
+	FSUB_4S(17, 18, 8)
+	FSUB_4S(9, 9, 8)
+	FSTPQ (F15, F13), 0(R0)
+	FSTPQ (F16, F10), 32(R0)
+	FSTPQ (F12, F14), 64(R0)
+	FMUL_4S(10, 17, 11)
+	FMUL_4S(9, 9, 11)
+	FSTPQ (F10, F9), 96(R0)
+	ADD $128, R0
+	ADD $2, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 146 bytes.
+TEXT ·scaleBitsToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBitsToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V13.S4]
+	TBL_16B(14, 9, 0)
+	TBL_16B(9, 9, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(9, 9, 4)
+	USHR_8H(15, 14, 4)
+	USHR_8H(16, 9, 4)
+	ORR_16B(14, 14, 15)
+	ORR_16B(9, 9, 16)
+	AND_16B(14, 14, 2)
+	AND_16B(9, 9, 2)
+	TBL_16B(14, 5, 14)
+	TBL_16B(9, 5, 9)
+	ZIP1_16B(15, 14, 6)
+	ZIP2_16B(14, 14, 6)
+	ZIP1_16B(16, 9, 6)
+	ZIP2_16B(9, 9, 6)
+	ZIP1_8H(17, 15, 7)
+	ZIP2_8H(15, 15, 7)
+	ZIP1_8H(18, 14, 7)
+	ZIP2_8H(14, 14, 7)
+	ZIP1_8H(19, 16, 7)
+	ZIP2_8H(16, 16, 7)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(15, 15, 8)
+	FSUB_4S(18, 18, 8)
+	FSUB_4S(14, 14, 8)
+	FSUB_4S(19, 19, 8)
+	FSUB_4S(16, 16, 8)
+	ZIP1_8H(20, 9, 7)
+	ZIP2_8H(9, 9, 7)
+	VMOV V11.B16, V21.B16
+	FMLA_4S(21, 17, 10)
+	VMOV V11.B16, V17.B16
+	FMLA_4S(17, 15, 10)
+	VMOV V11.B16, V15.B16
+	FMLA_4S(15, 18, 10)
+	FMLA_4S(11, 14, 10)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 19, 12)
+	VMOV V13.B16, V14.B16
+	FMLA_4S(14, 16, 12)
+	FSUB_4S(16, 20, 8)
+	FSUB_4S(9, 9, 8)
+	FSTPQ (F21, F17), 0(R0)
+	FSTPQ (F15, F11), 32(R0)
+	FSTPQ (F10, F14), 64(R0)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 16, 12)
+	FMLA_4S(13, 9, 12)
+	FSTPQ (F10, F13), 96(R0)
+	ADD $128, R0
+	ADD $2, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 74 bytes.
+TEXT scaleBitsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V11.S4]
+	TBL_16B(12, 9, 0)
+	TBL_16B(9, 9, 3)
+	AND_16B(12, 12, 1)
+	AND_16B(9, 9, 4)
+	USHR_8H(13, 12, 4)
+	USHR_8H(14, 9, 4)
+	ORR_16B(12, 12, 13)
+	ORR_16B(9, 9, 14)
+	AND_16B(12, 12, 2)
+	AND_16B(9, 9, 2)
+	TBL_16B(12, 5, 12)
+	TBL_16B(9, 5, 9)
+	ZIP1_16B(13, 12, 6)
+	ZIP2_16B(12, 12, 6)
+	ZIP1_16B(14, 9, 6)
+	ZIP2_16B(9, 9, 6)
+	ZIP1_8H(15, 13, 7)
+	ZIP2_8H(13, 13, 7)
+	ZIP1_8H(16, 12, 7)
+	ZIP2_8H(12, 12, 7)
+	ZIP1_8H(17, 14, 7)
+	ZIP2_8H(14, 14, 7)
+	FSUB_4S(15, 15, 8)
+	FSUB_4S(13, 13, 8)
+	FSUB_4S(16, 16, 8)
+	FSUB_4S(12, 12, 8)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(14, 14, 8)
+	ZIP1_8H(18, 9, 7)
+	ZIP2_8H(9, 9, 7)
+	FMUL_4S(15, 15, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(16, 16, 10)
+	FMUL_4S(10, 12, 10)
+	FMUL_4S(12, 17, 11)
+	FMUL_4S(14, 14, 11)
+	FSUB_4S(17, 18, 8)
+	FSUB_4S(9, 9, 8)
+	FCVTN_4S(15, 15)
+	FCVTN_4S(16, 16)
+	FCVTN_4S(12, 12)
+	FMUL_4S(17, 17, 11)
+	FMUL_4S(9, 9, 11)
+	FCVTN2_4S(15, 13)
+	FCVTN2_4S(16, 10)
+	FCVTN2_4S(12, 14)
+	FCVTN_4S(10, 17)
+	FSTPQ (F15, F16), 0(R0)
+	FCVTN2_4S(10, 9)
+	FSTPQ (F12, F10), 32(R0)
+	ADD $64, R0
+	ADD $2, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 82 bytes.
+TEXT ·scaleBitsToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleBitsToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
+	FMOVQ levelParams_RaisedLevels+0(R7), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V13.S4]
+	TBL_16B(14, 9, 0)
+	TBL_16B(9, 9, 3)
+	AND_16B(14, 14, 1)
+	AND_16B(9, 9, 4)
+	USHR_8H(15, 14, 4)
+	USHR_8H(16, 9, 4)
+	ORR_16B(14, 14, 15)
+	ORR_16B(9, 9, 16)
+	AND_16B(14, 14, 2)
+	AND_16B(9, 9, 2)
+	TBL_16B(14, 5, 14)
+	TBL_16B(9, 5, 9)
+	ZIP1_16B(15, 14, 6)
+	ZIP2_16B(14, 14, 6)
+	ZIP1_16B(16, 9, 6)
+	ZIP2_16B(9, 9, 6)
+	ZIP1_8H(17, 15, 7)
+	ZIP2_8H(15, 15, 7)
+	ZIP1_8H(18, 14, 7)
+	ZIP2_8H(14, 14, 7)
+	ZIP1_8H(19, 16, 7)
+	ZIP2_8H(16, 16, 7)
+	FSUB_4S(17, 17, 8)
+	FSUB_4S(15, 15, 8)
+	FSUB_4S(18, 18, 8)
+	FSUB_4S(14, 14, 8)
+	FSUB_4S(19, 19, 8)
+	FSUB_4S(16, 16, 8)
+	ZIP1_8H(20, 9, 7)
+	ZIP2_8H(9, 9, 7)
+	VMOV V11.B16, V21.B16
+	FMLA_4S(21, 17, 10)
+	VMOV V11.B16, V17.B16
+	FMLA_4S(17, 15, 10)
+	VMOV V11.B16, V15.B16
+	FMLA_4S(15, 18, 10)
+	FMLA_4S(11, 14, 10)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 19, 12)
+	VMOV V13.B16, V14.B16
+	FMLA_4S(14, 16, 12)
+	FSUB_4S(16, 20, 8)
+	FSUB_4S(9, 9, 8)
+	FCVTN_4S(18, 21)
+	FCVTN_4S(15, 15)
+	FCVTN_4S(10, 10)
+	VMOV V13.B16, V19.B16
+	FMLA_4S(19, 16, 12)
+	FMLA_4S(13, 9, 12)
+	FCVTN2_4S(18, 17)
+	FCVTN2_4S(15, 11)
+	FCVTN2_4S(10, 14)
+	FCVTN_4S(9, 19)
+	FSTPQ (F18, F15), 0(R0)
+	FCVTN2_4S(9, 13)
+	FSTPQ (F10, F9), 32(R0)
+	ADD $64, R0
+	ADD $2, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 74 bytes.
 TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -947,12 +1561,12 @@ TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1043,12 +1657,12 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1144,10 +1758,10 @@ TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1257,10 +1871,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1385,10 +1999,10 @@ TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1510,10 +2124,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1593,25 +2207,24 @@ TEXT scaleNibblesAndBitToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
-	FMOVQ 16(R8), F14
-	FMOVQ 32(R8), F15
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1719,25 +2332,24 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
-	FMOVQ 16(R8), F14
-	FMOVQ 32(R8), F15
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1850,23 +2462,22 @@ TEXT scaleNibblesAndBitToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1952,23 +2563,22 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2059,23 +2669,22 @@ TEXT scaleNibblesAndBitToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2167,23 +2776,22 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ 48(R8), F7
-	FMOVQ levelParams_Indexes+80(R7), F8
-	FMOVQ levelParams_Picks+80(R7), F9
+	FMOVQ levelParams_InOrder+64(R7), F5
+	FMOVQ levelParams_InOrder+192(R7), F6
+	FMOVQ 128(R8), F7
+	FMOVQ levelParams_InOrder+80(R7), F8
+	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 80(R8), F11
-	FMOVQ 96(R8), F12
-	FMOVQ 112(R8), F13
+	FMOVQ 64(R8), F11
+	FMOVQ 80(R8), F12
+	FMOVQ 96(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2280,20 +2888,19 @@ TEXT scaleNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2390,20 +2997,19 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2505,18 +3111,17 @@ TEXT scaleNibblesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2638,18 +3243,17 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2729,18 +3333,17 @@ TEXT scaleNibblesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2821,18 +3424,17 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
+	FMOVQ levelParams_InOrder+0(R7), F0
+	FMOVQ levelParams_InOrder+128(R7), F1
 	NEG_16B(1, 1)
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V2.D2]
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
+	FMOVQ 0(R8), F2
+	FMOVQ levelParams_InOrder+16(R7), F3
+	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2922,11 +3524,11 @@ TEXT scaleOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3029,11 +3631,11 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3141,9 +3743,9 @@ TEXT scaleOneRunToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3272,9 +3874,9 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3360,9 +3962,9 @@ TEXT scaleOneRunToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3449,9 +4051,9 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
+	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3528,420 +4130,6 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 140 bytes.
-TEXT scaleTwoBitsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_RaisedLevels+0(R7), F9
-	FMOVQ 80(R8), F10
-	FMOVQ 96(R8), F11
-	FMOVQ 112(R8), F12
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F13
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F14
-	MOVD $0(R3), R10
-	VLD1R (R10), [V15.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V16.S4]
-	TBL_16B(17, 13, 0)
-	TBL_16B(13, 13, 3)
-	TBL_16B(18, 14, 5)
-	TBL_16B(14, 14, 7)
-	AND_16B(17, 17, 1)
-	AND_16B(13, 13, 4)
-	AND_16B(18, 18, 6)
-	AND_16B(14, 14, 8)
-	UMIN_16B(17, 17, 2)
-	UMIN_16B(13, 13, 2)
-	UMIN_16B(18, 18, 2)
-	UMIN_16B(14, 14, 2)
-	TBL_16B(18, 9, 18)
-	TBL_16B(14, 9, 14)
-	ADD_16B(17, 18, 17)
-	ADD_16B(13, 14, 13)
-	ZIP1_16B(14, 17, 10)
-	ZIP2_16B(17, 17, 10)
-	ZIP1_16B(18, 13, 10)
-	ZIP2_16B(13, 13, 10)
-	ZIP1_8H(19, 14, 11)
-	ZIP2_8H(14, 14, 11)
-	ZIP1_8H(20, 17, 11)
-	ZIP2_8H(17, 17, 11)
-	ZIP1_8H(21, 18, 11)
-	ZIP2_8H(18, 18, 11)
-	FSUB_4S(19, 19, 12)
-	FSUB_4S(14, 14, 12)
-	FSUB_4S(20, 20, 12)
-	FSUB_4S(17, 17, 12)
-	FSUB_4S(21, 21, 12)
-	FSUB_4S(18, 18, 12)
-	ZIP1_8H(22, 13, 11)
-	ZIP2_8H(13, 13, 11)
-	FMUL_4S(19, 19, 15)
-	FMUL_4S(14, 14, 15)
-	FMUL_4S(20, 20, 15)
-	FMUL_4S(15, 17, 15)
-	FMUL_4S(17, 21, 16)
-	FMUL_4S(18, 18, 16)
-	FSUB_4S(21, 22, 12)
-	FSUB_4S(13, 13, 12)
-	FSTPQ (F19, F14), 0(R0)
-	FSTPQ (F20, F15), 32(R0)
-	FSTPQ (F17, F18), 64(R0)
-	FMUL_4S(14, 21, 16)
-	FMUL_4S(13, 13, 16)
-	FSTPQ (F14, F13), 96(R0)
-	ADD $128, R0
-	ADD $4, R1
-	ADD $8, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 148 bytes.
-TEXT ·scaleTwoBitsToFloatNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD levelParams_HasBiases(R10), R10
-	CBNZ R10, general
-	JMP scaleTwoBitsToFloatWithoutHasBiasesNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_RaisedLevels+0(R7), F9
-	FMOVQ 80(R8), F10
-	FMOVQ 96(R8), F11
-	FMOVQ 112(R8), F12
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F13
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F14
-	MOVD $0(R3), R10
-	VLD1R (R10), [V15.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V16.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V17.S4]
-	MOVD $4(R4), R10
-	VLD1R (R10), [V18.S4]
-	TBL_16B(19, 13, 0)
-	TBL_16B(13, 13, 3)
-	TBL_16B(20, 14, 5)
-	TBL_16B(14, 14, 7)
-	AND_16B(19, 19, 1)
-	AND_16B(13, 13, 4)
-	AND_16B(20, 20, 6)
-	AND_16B(14, 14, 8)
-	UMIN_16B(19, 19, 2)
-	UMIN_16B(13, 13, 2)
-	UMIN_16B(20, 20, 2)
-	UMIN_16B(14, 14, 2)
-	TBL_16B(20, 9, 20)
-	TBL_16B(14, 9, 14)
-	ADD_16B(19, 20, 19)
-	ADD_16B(13, 14, 13)
-	ZIP1_16B(14, 19, 10)
-	ZIP2_16B(19, 19, 10)
-	ZIP1_16B(20, 13, 10)
-	ZIP2_16B(13, 13, 10)
-	ZIP1_8H(21, 14, 11)
-	ZIP2_8H(14, 14, 11)
-	ZIP1_8H(22, 19, 11)
-	ZIP2_8H(19, 19, 11)
-	ZIP1_8H(23, 20, 11)
-	ZIP2_8H(20, 20, 11)
-	FSUB_4S(21, 21, 12)
-	FSUB_4S(14, 14, 12)
-	FSUB_4S(22, 22, 12)
-	FSUB_4S(19, 19, 12)
-	FSUB_4S(23, 23, 12)
-	FSUB_4S(20, 20, 12)
-	ZIP1_8H(24, 13, 11)
-	ZIP2_8H(13, 13, 11)
-	VMOV V16.B16, V25.B16
-	FMLA_4S(25, 21, 15)
-	VMOV V16.B16, V21.B16
-	FMLA_4S(21, 14, 15)
-	VMOV V16.B16, V14.B16
-	FMLA_4S(14, 22, 15)
-	FMLA_4S(16, 19, 15)
-	VMOV V18.B16, V15.B16
-	FMLA_4S(15, 23, 17)
-	VMOV V18.B16, V19.B16
-	FMLA_4S(19, 20, 17)
-	FSUB_4S(20, 24, 12)
-	FSUB_4S(13, 13, 12)
-	FSTPQ (F25, F21), 0(R0)
-	FSTPQ (F14, F16), 32(R0)
-	FSTPQ (F15, F19), 64(R0)
-	VMOV V18.B16, V14.B16
-	FMLA_4S(14, 20, 17)
-	FMLA_4S(18, 13, 17)
-	FSTPQ (F14, F18), 96(R0)
-	ADD $128, R0
-	ADD $4, R1
-	ADD $8, R3
-	ADD $8, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 76 bytes.
-TEXT scaleTwoBitsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_RaisedLevels+0(R7), F9
-	FMOVQ 80(R8), F10
-	FMOVQ 96(R8), F11
-	FMOVQ 112(R8), F12
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F13
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F14
-	MOVD $0(R3), R10
-	VLD1R (R10), [V15.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V16.S4]
-	TBL_16B(17, 13, 0)
-	TBL_16B(13, 13, 3)
-	TBL_16B(18, 14, 5)
-	TBL_16B(14, 14, 7)
-	AND_16B(17, 17, 1)
-	AND_16B(13, 13, 4)
-	AND_16B(18, 18, 6)
-	AND_16B(14, 14, 8)
-	UMIN_16B(17, 17, 2)
-	UMIN_16B(13, 13, 2)
-	UMIN_16B(18, 18, 2)
-	UMIN_16B(14, 14, 2)
-	TBL_16B(18, 9, 18)
-	TBL_16B(14, 9, 14)
-	ADD_16B(17, 18, 17)
-	ADD_16B(13, 14, 13)
-	ZIP1_16B(14, 17, 10)
-	ZIP2_16B(17, 17, 10)
-	ZIP1_16B(18, 13, 10)
-	ZIP2_16B(13, 13, 10)
-	ZIP1_8H(19, 14, 11)
-	ZIP2_8H(14, 14, 11)
-	ZIP1_8H(20, 17, 11)
-	ZIP2_8H(17, 17, 11)
-	ZIP1_8H(21, 18, 11)
-	ZIP2_8H(18, 18, 11)
-	FSUB_4S(19, 19, 12)
-	FSUB_4S(14, 14, 12)
-	FSUB_4S(20, 20, 12)
-	FSUB_4S(17, 17, 12)
-	FSUB_4S(21, 21, 12)
-	FSUB_4S(18, 18, 12)
-	ZIP1_8H(22, 13, 11)
-	ZIP2_8H(13, 13, 11)
-	FMUL_4S(19, 19, 15)
-	FMUL_4S(14, 14, 15)
-	FMUL_4S(20, 20, 15)
-	FMUL_4S(15, 17, 15)
-	FMUL_4S(17, 21, 16)
-	FMUL_4S(18, 18, 16)
-	FSUB_4S(21, 22, 12)
-	FSUB_4S(13, 13, 12)
-	FCVTN_4S(19, 19)
-	FCVTN_4S(20, 20)
-	FCVTN_4S(17, 17)
-	FMUL_4S(21, 21, 16)
-	FMUL_4S(13, 13, 16)
-	FCVTN2_4S(19, 14)
-	FCVTN2_4S(20, 15)
-	FCVTN2_4S(17, 18)
-	FCVTN_4S(14, 21)
-	FSTPQ (F19, F20), 0(R0)
-	FCVTN2_4S(14, 13)
-	FSTPQ (F17, F14), 32(R0)
-	ADD $64, R0
-	ADD $4, R1
-	ADD $8, R3
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 84 bytes.
-TEXT ·scaleTwoBitsToHalfNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD levelParams_HasBiases(R10), R10
-	CBNZ R10, general
-	JMP scaleTwoBitsToHalfWithoutHasBiasesNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ levelParams_Indexes+0(R7), F0
-	FMOVQ levelParams_Picks+0(R7), F1
-	FMOVQ 48(R8), F2
-	FMOVQ levelParams_Indexes+16(R7), F3
-	FMOVQ levelParams_Picks+16(R7), F4
-	FMOVQ levelParams_Indexes+64(R7), F5
-	FMOVQ levelParams_Picks+64(R7), F6
-	FMOVQ levelParams_Indexes+80(R7), F7
-	FMOVQ levelParams_Picks+80(R7), F8
-	FMOVQ levelParams_RaisedLevels+0(R7), F9
-	FMOVQ 80(R8), F10
-	FMOVQ 96(R8), F11
-	FMOVQ 112(R8), F12
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F13
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FMOVQ (R10), F14
-	MOVD $0(R3), R10
-	VLD1R (R10), [V15.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V16.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V17.S4]
-	MOVD $4(R4), R10
-	VLD1R (R10), [V18.S4]
-	TBL_16B(19, 13, 0)
-	TBL_16B(13, 13, 3)
-	TBL_16B(20, 14, 5)
-	TBL_16B(14, 14, 7)
-	AND_16B(19, 19, 1)
-	AND_16B(13, 13, 4)
-	AND_16B(20, 20, 6)
-	AND_16B(14, 14, 8)
-	UMIN_16B(19, 19, 2)
-	UMIN_16B(13, 13, 2)
-	UMIN_16B(20, 20, 2)
-	UMIN_16B(14, 14, 2)
-	TBL_16B(20, 9, 20)
-	TBL_16B(14, 9, 14)
-	ADD_16B(19, 20, 19)
-	ADD_16B(13, 14, 13)
-	ZIP1_16B(14, 19, 10)
-	ZIP2_16B(19, 19, 10)
-	ZIP1_16B(20, 13, 10)
-	ZIP2_16B(13, 13, 10)
-	ZIP1_8H(21, 14, 11)
-	ZIP2_8H(14, 14, 11)
-	ZIP1_8H(22, 19, 11)
-	ZIP2_8H(19, 19, 11)
-	ZIP1_8H(23, 20, 11)
-	ZIP2_8H(20, 20, 11)
-	FSUB_4S(21, 21, 12)
-	FSUB_4S(14, 14, 12)
-	FSUB_4S(22, 22, 12)
-	FSUB_4S(19, 19, 12)
-	FSUB_4S(23, 23, 12)
-	FSUB_4S(20, 20, 12)
-	ZIP1_8H(24, 13, 11)
-	ZIP2_8H(13, 13, 11)
-	VMOV V16.B16, V25.B16
-	FMLA_4S(25, 21, 15)
-	VMOV V16.B16, V21.B16
-	FMLA_4S(21, 14, 15)
-	VMOV V16.B16, V14.B16
-	FMLA_4S(14, 22, 15)
-	FMLA_4S(16, 19, 15)
-	VMOV V18.B16, V15.B16
-	FMLA_4S(15, 23, 17)
-	VMOV V18.B16, V19.B16
-	FMLA_4S(19, 20, 17)
-	FSUB_4S(20, 24, 12)
-	FSUB_4S(13, 13, 12)
-	FCVTN_4S(22, 25)
-	FCVTN_4S(14, 14)
-	FCVTN_4S(15, 15)
-	VMOV V18.B16, V23.B16
-	FMLA_4S(23, 20, 17)
-	FMLA_4S(18, 13, 17)
-	FCVTN2_4S(22, 21)
-	FCVTN2_4S(14, 16)
-	FCVTN2_4S(15, 19)
-	FCVTN_4S(13, 23)
-	FSTPQ (F22, F14), 0(R0)
-	FCVTN2_4S(13, 18)
-	FSTPQ (F15, F13), 32(R0)
-	ADD $64, R0
-	ADD $4, R1
-	ADD $8, R3
-	ADD $8, R4
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 16 lanes and moves 84 bytes.
 TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -3959,11 +4147,11 @@ TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
-	FMOVQ 16(R8), F6
-	FMOVQ 32(R8), F7
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4080,11 +4268,11 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
-	FMOVQ 16(R8), F6
-	FMOVQ 32(R8), F7
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4206,9 +4394,9 @@ TEXT scaleTwoRunsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4303,9 +4491,9 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4405,9 +4593,9 @@ TEXT scaleTwoRunsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4508,9 +4696,9 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
-	FMOVQ 112(R8), F5
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4599,20 +4787,22 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-DATA literals<>+0(SB)/8, $0x0d0c090805040100
-DATA literals<>+8(SB)/8, $0x0f0e0b0a07060302
-DATA literals<>+16(SB)/8, $0x0001000100010001
-DATA literals<>+24(SB)/8, $0x0001000100010001
-DATA literals<>+32(SB)/8, $0x8000800080008000
-DATA literals<>+40(SB)/8, $0x8000800080008000
-DATA literals<>+48(SB)/8, $0x0101010101010101
-DATA literals<>+56(SB)/8, $0x0101010101010101
-DATA literals<>+64(SB)/8, $0x8080808080808080
-DATA literals<>+72(SB)/8, $0x8080808080808080
-DATA literals<>+80(SB)/8, $0x0000000000000000
-DATA literals<>+88(SB)/8, $0x0000000000000000
-DATA literals<>+96(SB)/8, $0x4b004b004b004b00
-DATA literals<>+104(SB)/8, $0x4b004b004b004b00
-DATA literals<>+112(SB)/8, $0x4b0000804b000080
-DATA literals<>+120(SB)/8, $0x4b0000804b000080
-GLOBL literals<>(SB), RODATA|NOPTR, $128
+DATA literals<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+16(SB)/8, $0x0d0c090805040100
+DATA literals<>+24(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+32(SB)/8, $0x0001000100010001
+DATA literals<>+40(SB)/8, $0x0001000100010001
+DATA literals<>+48(SB)/8, $0x8000800080008000
+DATA literals<>+56(SB)/8, $0x8000800080008000
+DATA literals<>+64(SB)/8, $0x0000000000000000
+DATA literals<>+72(SB)/8, $0x0000000000000000
+DATA literals<>+80(SB)/8, $0x4b004b004b004b00
+DATA literals<>+88(SB)/8, $0x4b004b004b004b00
+DATA literals<>+96(SB)/8, $0x4b0000804b000080
+DATA literals<>+104(SB)/8, $0x4b0000804b000080
+DATA literals<>+112(SB)/8, $0x8080808080808080
+DATA literals<>+120(SB)/8, $0x8080808080808080
+DATA literals<>+128(SB)/8, $0x0101010101010101
+DATA literals<>+136(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $144

@@ -172,8 +172,65 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 192 bytes.
+TEXT halfScalesWithoutStepNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 80(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FCVTL_8H(5, 1)
+	FCVTL2_8H(1, 1)
+	FCVTL_8H(6, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(7, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(8, 4)
+	FCVTL2_8H(4, 4)
+	AND_16B(9, 5, 0)
+	AND_16B(10, 1, 0)
+	FSTPQ (F5, F1), 0(R0)
+	AND_16B(1, 6, 0)
+	AND_16B(5, 2, 0)
+	FSTPQ (F6, F2), 32(R0)
+	AND_16B(2, 7, 0)
+	UMAX_4S(6, 9, 10)
+	AND_16B(9, 3, 0)
+	FSTPQ (F7, F3), 64(R0)
+	AND_16B(3, 8, 0)
+	AND_16B(7, 4, 0)
+	FSTPQ (F8, F4), 96(R0)
+	UMAX_4S(1, 6, 1)
+	UMAX_4S(1, 1, 5)
+	UMAX_4S(1, 1, 2)
+	UMAX_4S(1, 1, 9)
+	UMAX_4S(1, 1, 3)
+	UMAX_4S(1, 1, 7)
+	UMAX_4S(31, 31, 1)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 256 bytes.
 TEXT ·halfScalesNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD multiplierParams_Step(R10), R10
+	CBNZ R10, general
+	JMP halfScalesWithoutStepNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -289,8 +346,85 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 320 bytes.
+TEXT halfScalesTwiceWithoutStepNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 80(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FCVTL_8H(5, 1)
+	FCVTL2_8H(1, 1)
+	FCVTL_8H(6, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(7, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(8, 4)
+	FCVTL2_8H(4, 4)
+	AND_16B(9, 5, 0)
+	ZIP1_4S(10, 5, 5)
+	ZIP2_4S(5, 5, 5)
+	AND_16B(11, 1, 0)
+	ZIP1_4S(12, 1, 1)
+	ZIP2_4S(1, 1, 1)
+	AND_16B(13, 6, 0)
+	ZIP1_4S(14, 6, 6)
+	FSTPQ (F10, F5), 0(R0)
+	UMAX_4S(5, 9, 11)
+	ZIP2_4S(6, 6, 6)
+	FSTPQ (F12, F1), 32(R0)
+	AND_16B(1, 2, 0)
+	ZIP1_4S(9, 2, 2)
+	ZIP2_4S(2, 2, 2)
+	UMAX_4S(5, 5, 13)
+	FSTPQ (F14, F6), 64(R0)
+	AND_16B(6, 7, 0)
+	ZIP1_4S(10, 7, 7)
+	ZIP2_4S(7, 7, 7)
+	FSTPQ (F9, F2), 96(R0)
+	UMAX_4S(1, 5, 1)
+	AND_16B(2, 3, 0)
+	ZIP1_4S(5, 3, 3)
+	ZIP2_4S(3, 3, 3)
+	FSTPQ (F10, F7), 128(R0)
+	AND_16B(7, 8, 0)
+	UMAX_4S(1, 1, 6)
+	ZIP1_4S(6, 8, 8)
+	ZIP2_4S(8, 8, 8)
+	FSTPQ (F5, F3), 160(R0)
+	AND_16B(3, 4, 0)
+	ZIP1_4S(5, 4, 4)
+	UMAX_4S(1, 1, 2)
+	ZIP2_4S(2, 4, 4)
+	FSTPQ (F6, F8), 192(R0)
+	UMAX_4S(1, 1, 7)
+	FSTPQ (F5, F2), 224(R0)
+	UMAX_4S(1, 1, 3)
+	UMAX_4S(31, 31, 1)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 192 bytes.
 TEXT ·halfScalesTwiceNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD multiplierParams_Step(R10), R10
+	CBNZ R10, general
+	JMP halfScalesTwiceWithoutStepNEON<>(SB)
+general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -372,177 +506,8 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 56 bytes.
-TEXT ·lookUpCodebook4NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 128(R8), F0
-	FMOVQ codebookParams_Levels+0(R7), F1
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F2
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F4
-	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	MOVHU 0(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F6
-	MOVHU 2(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F7
-	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F9
-	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F10
-	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F11
-	MOVHU 4(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F12
-	ZIP1_4S(2, 2, 3)
-	MOVHU 6(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F3
-	ZIP1_4S(4, 4, 5)
-	ZIP1_2D(5, 6, 7)
-	ZIP1_4S(6, 8, 9)
-	ZIP1_2D(2, 2, 4)
-	ZIP1_4S(4, 10, 11)
-	ZIP1_2D(3, 12, 3)
-	ADD_16B(2, 2, 5)
-	ZIP1_2D(4, 6, 4)
-	AND_16B(2, 2, 0)
-	ADD_16B(3, 4, 3)
-	TBL_16B(2, 1, 2)
-	AND_16B(3, 3, 0)
-	TBL_16B(3, 1, 3)
-	FSTPQ (F2, F3), 0(R0)
-	ADD $32, R0
-	ADD $16, R1
-	ADD $8, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 64 lanes and moves 96 bytes.
-TEXT ·lookUpCodebook8NEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 128(R8), F0
-	FMOVQ codebookParams_Levels+0(R7), F1
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F2
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	MOVHU 0(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F4
-	MOVHU 2(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F5
-	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F6
-	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
-	MOVHU 4(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F8
-	MOVHU 6(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F9
-	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F10
-	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F11
-	MOVHU 8(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F12
-	ZIP1_2D(2, 2, 3)
-	MOVHU 10(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F3
-	ZIP1_2D(4, 4, 5)
-	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	ZIP1_2D(6, 6, 7)
-	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
-	ZIP1_2D(8, 8, 9)
-	MOVHU 12(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F9
-	ADD_16B(2, 2, 4)
-	ZIP1_2D(4, 10, 11)
-	MOVHU 14(R2), R10
-	ADD R4, R10
-	FMOVQ (R10), F10
-	ZIP1_2D(3, 12, 3)
-	ADD_16B(6, 6, 8)
-	AND_16B(2, 2, 0)
-	ZIP1_2D(5, 5, 7)
-	ADD_16B(3, 4, 3)
-	AND_16B(4, 6, 0)
-	TBL_16B(2, 1, 2)
-	ZIP1_2D(6, 9, 10)
-	AND_16B(3, 3, 0)
-	TBL_16B(4, 1, 4)
-	ADD_16B(5, 5, 6)
-	TBL_16B(3, 1, 3)
-	FSTPQ (F2, F4), 0(R0)
-	AND_16B(2, 5, 0)
-	TBL_16B(2, 1, 2)
-	FSTPQ (F3, F2), 32(R0)
-	ADD $64, R0
-	ADD $16, R1
-	ADD $16, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 64 lanes and moves 72 bytes.
-TEXT pickWords1WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+TEXT pickWords1WithoutBitFieldsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -552,37 +517,29 @@ TEXT pickWords1WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ pickParams_Patterns+0(R7), F0
-	FMOVQ pickParams_Patterns+64(R7), F1
-	FMOVQ pickParams_Patterns+16(R7), F2
-	FMOVQ pickParams_Patterns+80(R7), F3
-	FMOVQ pickParams_Patterns+32(R7), F4
-	FMOVQ pickParams_Patterns+96(R7), F5
-	FMOVQ pickParams_Patterns+48(R7), F6
-	FMOVQ pickParams_Patterns+112(R7), F7
+	FMOVQ pickParams_Patterns+16(R7), F1
+	FMOVQ pickParams_Patterns+32(R7), F2
+	FMOVQ pickParams_Patterns+48(R7), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F8
+	FMOVQ (R10), F4
 	MOVHU 2(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F9
+	FMOVQ (R10), F5
 	MOVHU 4(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F10
+	FMOVQ (R10), F6
 	MOVHU 6(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F11
-	TBL_16B(8, 8, 0)
-	TBL_16B(9, 9, 2)
-	TBL_16B(10, 10, 4)
-	TBL_16B(11, 11, 6)
-	AND_16B(8, 8, 1)
-	AND_16B(9, 9, 3)
-	AND_16B(10, 10, 5)
-	AND_16B(11, 11, 7)
-	FSTPQ (F8, F9), 0(R0)
-	FSTPQ (F10, F11), 32(R0)
+	FMOVQ (R10), F7
+	TBL_16B(4, 4, 0)
+	TBL_16B(5, 5, 1)
+	TBL_16B(6, 6, 2)
+	TBL_16B(7, 7, 3)
+	FSTPQ (F4, F5), 0(R0)
+	FSTPQ (F6, F7), 32(R0)
 	ADD $64, R0
 	ADD $8, R1
 	CMP R9, R0
@@ -593,9 +550,9 @@ loop:
 // A round takes 64 lanes and moves 72 bytes.
 TEXT ·pickWords1NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD pickParams_Rotates(R10), R10
+	MOVD pickParams_BitFields(R10), R10
 	CBNZ R10, general
-	JMP pickWords1WithoutRotatesNEON<>(SB)
+	JMP pickWords1WithoutBitFieldsNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -669,7 +626,7 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 80 bytes.
-TEXT pickWords2WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+TEXT pickWords2WithoutBitFieldsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -679,69 +636,53 @@ TEXT pickWords2WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ pickParams_Patterns+0(R7), F0
-	FMOVQ pickParams_Patterns+64(R7), F1
-	FMOVQ pickParams_Patterns+192(R7), F2
-	FMOVQ pickParams_Patterns+256(R7), F3
-	FMOVQ pickParams_Patterns+16(R7), F4
-	FMOVQ pickParams_Patterns+80(R7), F5
-	FMOVQ pickParams_Patterns+208(R7), F6
-	FMOVQ pickParams_Patterns+272(R7), F7
-	FMOVQ pickParams_Patterns+32(R7), F8
-	FMOVQ pickParams_Patterns+96(R7), F9
-	FMOVQ pickParams_Patterns+224(R7), F10
-	FMOVQ pickParams_Patterns+288(R7), F11
-	FMOVQ pickParams_Patterns+48(R7), F12
-	FMOVQ pickParams_Patterns+112(R7), F13
-	FMOVQ pickParams_Patterns+240(R7), F14
-	FMOVQ pickParams_Patterns+304(R7), F15
+	FMOVQ pickParams_Patterns+192(R7), F1
+	FMOVQ pickParams_Patterns+16(R7), F2
+	FMOVQ pickParams_Patterns+208(R7), F3
+	FMOVQ pickParams_Patterns+32(R7), F4
+	FMOVQ pickParams_Patterns+224(R7), F5
+	FMOVQ pickParams_Patterns+48(R7), F6
+	FMOVQ pickParams_Patterns+240(R7), F7
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F16
+	FMOVQ (R10), F8
 	MOVHU 2(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F17
+	FMOVQ (R10), F9
 	MOVHU 4(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F18
+	FMOVQ (R10), F10
 	MOVHU 6(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F19
+	FMOVQ (R10), F11
 	MOVHU 8(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F20
+	FMOVQ (R10), F12
 	MOVHU 10(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F21
+	FMOVQ (R10), F13
 	MOVHU 12(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F22
+	FMOVQ (R10), F14
 	MOVHU 14(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F23
-	TBL_16B(16, 16, 0)
-	TBL_16B(17, 17, 2)
-	TBL_16B(18, 18, 4)
-	TBL_16B(19, 19, 6)
-	TBL_16B(20, 20, 8)
-	TBL_16B(21, 21, 10)
-	AND_16B(16, 16, 1)
-	AND_16B(17, 17, 3)
-	AND_16B(18, 18, 5)
-	AND_16B(19, 19, 7)
-	AND_16B(20, 20, 9)
-	AND_16B(21, 21, 11)
-	TBL_16B(22, 22, 12)
-	ORR_16B(16, 17, 16)
-	TBL_16B(17, 23, 14)
-	ORR_16B(18, 19, 18)
-	ORR_16B(19, 21, 20)
-	AND_16B(20, 22, 13)
-	AND_16B(17, 17, 15)
-	FSTPQ (F16, F18), 0(R0)
-	ORR_16B(16, 17, 20)
-	FSTPQ (F19, F16), 32(R0)
+	FMOVQ (R10), F15
+	TBL_16B(8, 8, 0)
+	TBL_16B(9, 9, 1)
+	TBL_16B(10, 10, 2)
+	TBL_16B(11, 11, 3)
+	TBL_16B(12, 12, 4)
+	TBL_16B(13, 13, 5)
+	TBL_16B(14, 14, 6)
+	ORR_16B(8, 9, 8)
+	TBL_16B(9, 15, 7)
+	ORR_16B(10, 11, 10)
+	ORR_16B(11, 13, 12)
+	ORR_16B(9, 9, 14)
+	FSTPQ (F8, F10), 0(R0)
+	FSTPQ (F11, F9), 32(R0)
 	ADD $64, R0
 	ADD $16, R1
 	CMP R9, R0
@@ -752,9 +693,9 @@ loop:
 // A round takes 64 lanes and moves 80 bytes.
 TEXT ·pickWords2NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD pickParams_Rotates(R10), R10
+	MOVD pickParams_BitFields(R10), R10
 	CBNZ R10, general
-	JMP pickWords2WithoutRotatesNEON<>(SB)
+	JMP pickWords2WithoutBitFieldsNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -884,7 +825,7 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 96 bytes.
-TEXT pickWords4WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+TEXT pickWords4WithoutBitFieldsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -894,133 +835,101 @@ TEXT pickWords4WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ pickParams_Patterns+0(R7), F0
-	FMOVQ pickParams_Patterns+64(R7), F1
-	FMOVQ pickParams_Patterns+192(R7), F2
-	FMOVQ pickParams_Patterns+256(R7), F3
-	FMOVQ pickParams_Patterns+384(R7), F4
-	FMOVQ pickParams_Patterns+448(R7), F5
-	FMOVQ pickParams_Patterns+576(R7), F6
-	FMOVQ pickParams_Patterns+640(R7), F7
-	FMOVQ pickParams_Patterns+16(R7), F8
-	FMOVQ pickParams_Patterns+80(R7), F9
-	FMOVQ pickParams_Patterns+208(R7), F10
-	FMOVQ pickParams_Patterns+272(R7), F11
-	FMOVQ pickParams_Patterns+400(R7), F12
-	FMOVQ pickParams_Patterns+464(R7), F13
-	FMOVQ pickParams_Patterns+592(R7), F14
-	FMOVQ pickParams_Patterns+656(R7), F15
-	FMOVQ pickParams_Patterns+32(R7), F16
-	FMOVQ pickParams_Patterns+96(R7), F17
-	FMOVQ pickParams_Patterns+224(R7), F18
-	FMOVQ pickParams_Patterns+288(R7), F19
-	FMOVQ pickParams_Patterns+416(R7), F20
-	FMOVQ pickParams_Patterns+480(R7), F21
-	FMOVQ pickParams_Patterns+608(R7), F22
-	FMOVQ pickParams_Patterns+672(R7), F23
-	FMOVQ pickParams_Patterns+48(R7), F24
-	FMOVQ pickParams_Patterns+112(R7), F25
+	FMOVQ pickParams_Patterns+192(R7), F1
+	FMOVQ pickParams_Patterns+384(R7), F2
+	FMOVQ pickParams_Patterns+576(R7), F3
+	FMOVQ pickParams_Patterns+16(R7), F4
+	FMOVQ pickParams_Patterns+208(R7), F5
+	FMOVQ pickParams_Patterns+400(R7), F6
+	FMOVQ pickParams_Patterns+592(R7), F7
+	FMOVQ pickParams_Patterns+32(R7), F8
+	FMOVQ pickParams_Patterns+224(R7), F9
+	FMOVQ pickParams_Patterns+416(R7), F10
+	FMOVQ pickParams_Patterns+608(R7), F11
+	FMOVQ pickParams_Patterns+48(R7), F12
+	FMOVQ pickParams_Patterns+240(R7), F13
+	FMOVQ pickParams_Patterns+432(R7), F14
+	FMOVQ pickParams_Patterns+624(R7), F15
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F26
+	FMOVQ (R10), F16
 	MOVHU 2(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F27
+	FMOVQ (R10), F17
 	MOVHU 4(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F28
+	FMOVQ (R10), F18
 	MOVHU 6(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F29
-	TBL_16B(26, 26, 0)
-	AND_16B(26, 26, 1)
-	TBL_16B(27, 27, 2)
-	AND_16B(27, 27, 3)
-	ORR_16B(26, 27, 26)
-	TBL_16B(27, 28, 4)
-	AND_16B(27, 27, 5)
-	ORR_16B(26, 27, 26)
-	TBL_16B(27, 29, 6)
-	AND_16B(27, 27, 7)
-	ORR_16B(26, 27, 26)
+	FMOVQ (R10), F19
 	MOVHU 8(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F27
+	FMOVQ (R10), F20
 	MOVHU 10(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F28
+	FMOVQ (R10), F21
 	MOVHU 12(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F29
+	FMOVQ (R10), F22
 	MOVHU 14(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F30
-	TBL_16B(27, 27, 8)
-	AND_16B(27, 27, 9)
-	TBL_16B(28, 28, 10)
-	AND_16B(28, 28, 11)
-	ORR_16B(27, 28, 27)
-	TBL_16B(28, 29, 12)
-	AND_16B(28, 28, 13)
-	ORR_16B(27, 28, 27)
-	TBL_16B(28, 30, 14)
-	AND_16B(28, 28, 15)
-	ORR_16B(27, 28, 27)
-	FSTPQ (F26, F27), 0(R0)
+	FMOVQ (R10), F23
 	MOVHU 16(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F26
+	FMOVQ (R10), F24
 	MOVHU 18(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F27
+	FMOVQ (R10), F25
+	TBL_16B(16, 16, 0)
+	TBL_16B(17, 17, 1)
+	TBL_16B(18, 18, 2)
+	TBL_16B(19, 19, 3)
+	TBL_16B(20, 20, 4)
+	TBL_16B(21, 21, 5)
+	TBL_16B(22, 22, 6)
+	ORR_16B(16, 17, 16)
+	TBL_16B(17, 23, 7)
 	MOVHU 20(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F28
+	FMOVQ (R10), F23
 	MOVHU 22(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F29
-	TBL_16B(26, 26, 16)
-	AND_16B(26, 26, 17)
-	TBL_16B(27, 27, 18)
-	AND_16B(27, 27, 19)
-	ORR_16B(26, 27, 26)
-	TBL_16B(27, 28, 20)
-	AND_16B(27, 27, 21)
-	ORR_16B(26, 27, 26)
-	TBL_16B(27, 29, 22)
-	AND_16B(27, 27, 23)
-	ORR_16B(26, 27, 26)
+	FMOVQ (R10), F26
+	ORR_16B(20, 21, 20)
+	TBL_16B(21, 24, 8)
+	ORR_16B(16, 18, 16)
+	TBL_16B(18, 25, 9)
 	MOVHU 24(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F27
+	FMOVQ (R10), F24
 	MOVHU 26(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F28
+	FMOVQ (R10), F25
+	ORR_16B(20, 22, 20)
 	MOVHU 28(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F29
+	FMOVQ (R10), F22
+	ORR_16B(16, 19, 16)
+	ORR_16B(18, 18, 21)
+	TBL_16B(19, 23, 10)
+	TBL_16B(21, 26, 11)
+	ORR_16B(17, 17, 20)
 	MOVHU 30(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F30
-	TBL_16B(27, 27, 24)
-	AND_16B(27, 27, 25)
-	FMOVQ pickParams_Patterns+240(R7), F31
-	TBL_16B(28, 28, 31)
-	FMOVQ pickParams_Patterns+304(R7), F31
-	AND_16B(28, 28, 31)
-	ORR_16B(27, 28, 27)
-	FMOVQ pickParams_Patterns+432(R7), F28
-	TBL_16B(28, 29, 28)
-	FMOVQ pickParams_Patterns+496(R7), F29
-	AND_16B(28, 28, 29)
-	ORR_16B(27, 28, 27)
-	FMOVQ pickParams_Patterns+624(R7), F28
-	TBL_16B(28, 30, 28)
-	FMOVQ pickParams_Patterns+688(R7), F29
-	AND_16B(28, 28, 29)
-	ORR_16B(27, 28, 27)
-	FSTPQ (F26, F27), 32(R0)
+	FMOVQ (R10), F20
+	TBL_16B(23, 24, 12)
+	TBL_16B(24, 25, 13)
+	ORR_16B(18, 19, 18)
+	TBL_16B(19, 22, 14)
+	FSTPQ (F16, F17), 0(R0)
+	ORR_16B(16, 24, 23)
+	ORR_16B(17, 21, 18)
+	TBL_16B(18, 20, 15)
+	ORR_16B(16, 19, 16)
+	ORR_16B(16, 18, 16)
+	FSTPQ (F17, F16), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -1031,9 +940,9 @@ loop:
 // A round takes 64 lanes and moves 96 bytes.
 TEXT ·pickWords4NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD pickParams_Rotates(R10), R10
+	MOVD pickParams_BitFields(R10), R10
 	CBNZ R10, general
-	JMP pickWords4WithoutRotatesNEON<>(SB)
+	JMP pickWords4WithoutBitFieldsNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1275,7 +1184,7 @@ loop:
 	RET
 
 // A round takes 64 lanes and moves 128 bytes.
-TEXT pickWords8WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
+TEXT pickWords8WithoutBitFieldsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -1285,27 +1194,27 @@ TEXT pickWords8WithoutRotatesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ pickParams_Patterns+0(R7), F0
-	FMOVQ pickParams_Patterns+64(R7), F1
-	FMOVQ pickParams_Patterns+192(R7), F2
-	FMOVQ pickParams_Patterns+256(R7), F3
-	FMOVQ pickParams_Patterns+384(R7), F4
-	FMOVQ pickParams_Patterns+448(R7), F5
-	FMOVQ pickParams_Patterns+576(R7), F6
-	FMOVQ pickParams_Patterns+640(R7), F7
-	FMOVQ pickParams_Patterns+768(R7), F8
-	FMOVQ pickParams_Patterns+832(R7), F9
-	FMOVQ pickParams_Patterns+960(R7), F10
-	FMOVQ pickParams_Patterns+1024(R7), F11
-	FMOVQ pickParams_Patterns+1152(R7), F12
-	FMOVQ pickParams_Patterns+1216(R7), F13
-	FMOVQ pickParams_Patterns+1344(R7), F14
-	FMOVQ pickParams_Patterns+1408(R7), F15
-	FMOVQ pickParams_Patterns+16(R7), F16
-	FMOVQ pickParams_Patterns+80(R7), F17
-	FMOVQ pickParams_Patterns+208(R7), F18
-	FMOVQ pickParams_Patterns+272(R7), F19
-	FMOVQ pickParams_Patterns+400(R7), F20
-	FMOVQ pickParams_Patterns+464(R7), F21
+	FMOVQ pickParams_Patterns+192(R7), F1
+	FMOVQ pickParams_Patterns+384(R7), F2
+	FMOVQ pickParams_Patterns+576(R7), F3
+	FMOVQ pickParams_Patterns+768(R7), F4
+	FMOVQ pickParams_Patterns+960(R7), F5
+	FMOVQ pickParams_Patterns+1152(R7), F6
+	FMOVQ pickParams_Patterns+1344(R7), F7
+	FMOVQ pickParams_Patterns+16(R7), F8
+	FMOVQ pickParams_Patterns+208(R7), F9
+	FMOVQ pickParams_Patterns+400(R7), F10
+	FMOVQ pickParams_Patterns+592(R7), F11
+	FMOVQ pickParams_Patterns+784(R7), F12
+	FMOVQ pickParams_Patterns+976(R7), F13
+	FMOVQ pickParams_Patterns+1168(R7), F14
+	FMOVQ pickParams_Patterns+1360(R7), F15
+	FMOVQ pickParams_Patterns+32(R7), F16
+	FMOVQ pickParams_Patterns+224(R7), F17
+	FMOVQ pickParams_Patterns+416(R7), F18
+	FMOVQ pickParams_Patterns+608(R7), F19
+	FMOVQ pickParams_Patterns+800(R7), F20
+	FMOVQ pickParams_Patterns+992(R7), F21
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1333,27 +1242,19 @@ loop:
 	ADD R2, R10
 	FMOVQ (R10), F29
 	TBL_16B(22, 22, 0)
-	AND_16B(22, 22, 1)
-	TBL_16B(23, 23, 2)
-	AND_16B(23, 23, 3)
+	TBL_16B(23, 23, 1)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 24, 4)
-	AND_16B(23, 23, 5)
+	TBL_16B(23, 24, 2)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 25, 6)
-	AND_16B(23, 23, 7)
+	TBL_16B(23, 25, 3)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 26, 8)
-	AND_16B(23, 23, 9)
+	TBL_16B(23, 26, 4)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 27, 10)
-	AND_16B(23, 23, 11)
+	TBL_16B(23, 27, 5)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 28, 12)
-	AND_16B(23, 23, 13)
+	TBL_16B(23, 28, 6)
 	ORR_16B(22, 23, 22)
-	TBL_16B(23, 29, 14)
-	AND_16B(23, 23, 15)
+	TBL_16B(23, 29, 7)
 	ORR_16B(22, 23, 22)
 	MOVHU 16(R1), R10
 	ADD R2, R10
@@ -1379,38 +1280,20 @@ loop:
 	MOVHU 30(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F30
-	TBL_16B(23, 23, 16)
-	AND_16B(23, 23, 17)
-	TBL_16B(24, 24, 18)
-	AND_16B(24, 24, 19)
+	TBL_16B(23, 23, 8)
+	TBL_16B(24, 24, 9)
 	ORR_16B(23, 24, 23)
-	TBL_16B(24, 25, 20)
-	AND_16B(24, 24, 21)
+	TBL_16B(24, 25, 10)
 	ORR_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+592(R7), F24
-	TBL_16B(24, 26, 24)
-	FMOVQ pickParams_Patterns+656(R7), F25
-	AND_16B(24, 24, 25)
+	TBL_16B(24, 26, 11)
 	ORR_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+784(R7), F24
-	TBL_16B(24, 27, 24)
-	FMOVQ pickParams_Patterns+848(R7), F25
-	AND_16B(24, 24, 25)
+	TBL_16B(24, 27, 12)
 	ORR_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+976(R7), F24
-	TBL_16B(24, 28, 24)
-	FMOVQ pickParams_Patterns+1040(R7), F25
-	AND_16B(24, 24, 25)
+	TBL_16B(24, 28, 13)
 	ORR_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+1168(R7), F24
-	TBL_16B(24, 29, 24)
-	FMOVQ pickParams_Patterns+1232(R7), F25
-	AND_16B(24, 24, 25)
+	TBL_16B(24, 29, 14)
 	ORR_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+1360(R7), F24
-	TBL_16B(24, 30, 24)
-	FMOVQ pickParams_Patterns+1424(R7), F25
-	AND_16B(24, 24, 25)
+	TBL_16B(24, 30, 15)
 	ORR_16B(23, 24, 23)
 	FSTPQ (F22, F23), 0(R0)
 	MOVHU 32(R1), R10
@@ -1437,44 +1320,22 @@ loop:
 	MOVHU 46(R1), R10
 	ADD R2, R10
 	FMOVQ (R10), F29
-	FMOVQ pickParams_Patterns+32(R7), F30
-	TBL_16B(22, 22, 30)
-	FMOVQ pickParams_Patterns+96(R7), F30
-	AND_16B(22, 22, 30)
-	FMOVQ pickParams_Patterns+224(R7), F30
-	TBL_16B(23, 23, 30)
-	FMOVQ pickParams_Patterns+288(R7), F30
-	AND_16B(23, 23, 30)
+	TBL_16B(22, 22, 16)
+	TBL_16B(23, 23, 17)
 	ORR_16B(22, 23, 22)
-	FMOVQ pickParams_Patterns+416(R7), F23
-	TBL_16B(23, 24, 23)
-	FMOVQ pickParams_Patterns+480(R7), F24
-	AND_16B(23, 23, 24)
+	TBL_16B(23, 24, 18)
 	ORR_16B(22, 23, 22)
-	FMOVQ pickParams_Patterns+608(R7), F23
-	TBL_16B(23, 25, 23)
-	FMOVQ pickParams_Patterns+672(R7), F24
-	AND_16B(23, 23, 24)
+	TBL_16B(23, 25, 19)
 	ORR_16B(22, 23, 22)
-	FMOVQ pickParams_Patterns+800(R7), F23
-	TBL_16B(23, 26, 23)
-	FMOVQ pickParams_Patterns+864(R7), F24
-	AND_16B(23, 23, 24)
+	TBL_16B(23, 26, 20)
 	ORR_16B(22, 23, 22)
-	FMOVQ pickParams_Patterns+992(R7), F23
-	TBL_16B(23, 27, 23)
-	FMOVQ pickParams_Patterns+1056(R7), F24
-	AND_16B(23, 23, 24)
+	TBL_16B(23, 27, 21)
 	ORR_16B(22, 23, 22)
 	FMOVQ pickParams_Patterns+1184(R7), F23
 	TBL_16B(23, 28, 23)
-	FMOVQ pickParams_Patterns+1248(R7), F24
-	AND_16B(23, 23, 24)
 	ORR_16B(22, 23, 22)
 	FMOVQ pickParams_Patterns+1376(R7), F23
 	TBL_16B(23, 29, 23)
-	FMOVQ pickParams_Patterns+1440(R7), F24
-	AND_16B(23, 23, 24)
 	ORR_16B(22, 23, 22)
 	MOVHU 48(R1), R10
 	ADD R2, R10
@@ -1502,42 +1363,26 @@ loop:
 	FMOVQ (R10), F30
 	FMOVQ pickParams_Patterns+48(R7), F31
 	TBL_16B(23, 23, 31)
-	FMOVQ pickParams_Patterns+112(R7), F31
-	AND_16B(23, 23, 31)
 	FMOVQ pickParams_Patterns+240(R7), F31
 	TBL_16B(24, 24, 31)
-	FMOVQ pickParams_Patterns+304(R7), F31
-	AND_16B(24, 24, 31)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+432(R7), F24
 	TBL_16B(24, 25, 24)
-	FMOVQ pickParams_Patterns+496(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+624(R7), F24
 	TBL_16B(24, 26, 24)
-	FMOVQ pickParams_Patterns+688(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+816(R7), F24
 	TBL_16B(24, 27, 24)
-	FMOVQ pickParams_Patterns+880(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+1008(R7), F24
 	TBL_16B(24, 28, 24)
-	FMOVQ pickParams_Patterns+1072(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+1200(R7), F24
 	TBL_16B(24, 29, 24)
-	FMOVQ pickParams_Patterns+1264(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FMOVQ pickParams_Patterns+1392(R7), F24
 	TBL_16B(24, 30, 24)
-	FMOVQ pickParams_Patterns+1456(R7), F25
-	AND_16B(24, 24, 25)
 	ORR_16B(23, 24, 23)
 	FSTPQ (F22, F23), 32(R0)
 	ADD $64, R0
@@ -1550,9 +1395,9 @@ loop:
 // A round takes 64 lanes and moves 128 bytes.
 TEXT ·pickWords8NEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD pickParams_Rotates(R10), R10
+	MOVD pickParams_BitFields(R10), R10
 	CBNZ R10, general
-	JMP pickWords8WithoutRotatesNEON<>(SB)
+	JMP pickWords8WithoutBitFieldsNEON<>(SB)
 general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -2041,102 +1886,6 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 200 bytes.
-TEXT ·unpackTritsNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 144(R8), F0
-	FMOVQ 160(R8), F1
-	FMOVQ 176(R8), F2
-	FMOVQ 192(R8), F3
-	FMOVQ 208(R8), F4
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 64(R2), F7
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	FMOVQ 16(R2), F9
-	FMOVQ 80(R2), F10
-	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F11
-	FMOVQ 32(R2), F12
-	FMOVQ 96(R2), F13
-	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F14
-	FMOVQ 48(R2), F15
-	TBL_16B(5, 5, 6)
-	USHR_8H(6, 7, 8)
-	FMOVQ 112(R2), F16
-	TBL_16B(8, 8, 9)
-	USHR_8H(9, 10, 8)
-	MUL_8H(7, 5, 7)
-	AND_16B(5, 5, 1)
-	TBL_16B(11, 11, 12)
-	MUL_8H(10, 8, 10)
-	AND_16B(8, 8, 1)
-	USHR_8H(12, 13, 8)
-	TBL_16B(14, 14, 15)
-	MUL_8H(5, 5, 6)
-	AND_16B(6, 7, 0)
-	MUL_8H(7, 11, 13)
-	MUL_8H(8, 8, 9)
-	AND_16B(9, 10, 0)
-	AND_16B(10, 11, 1)
-	MUL_8H(11, 14, 16)
-	AND_16B(13, 14, 1)
-	ORR_16B(5, 6, 5)
-	USHR_8H(6, 16, 8)
-	AND_16B(7, 7, 0)
-	ORR_16B(8, 9, 8)
-	MUL_8H(9, 10, 12)
-	UQSUB_16B(10, 5, 2)
-	UQSUB_16B(5, 5, 4)
-	AND_16B(11, 11, 0)
-	UQSUB_16B(12, 8, 2)
-	UQSUB_16B(8, 8, 4)
-	MUL_8H(6, 13, 6)
-	UMIN_16B(10, 10, 3)
-	UMIN_16B(5, 5, 3)
-	ORR_16B(7, 7, 9)
-	UMIN_16B(9, 12, 3)
-	UMIN_16B(8, 8, 3)
-	ADD_16B(5, 10, 5)
-	UQSUB_16B(10, 7, 2)
-	UQSUB_16B(7, 7, 4)
-	ADD_16B(8, 9, 8)
-	ORR_16B(6, 11, 6)
-	UMIN_16B(9, 10, 3)
-	UMIN_16B(7, 7, 3)
-	FSTPQ (F5, F8), 0(R0)
-	UQSUB_16B(5, 6, 2)
-	UQSUB_16B(6, 6, 4)
-	ADD_16B(7, 9, 7)
-	UMIN_16B(5, 5, 3)
-	UMIN_16B(6, 6, 3)
-	ADD_16B(5, 5, 6)
-	FSTPQ (F7, F5), 32(R0)
-	ADD $64, R0
-	ADD $8, R1
-	ADD $128, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x0000000000000000
 DATA literals<>+16(SB)/8, $0x000000ff000000ff
@@ -2153,16 +1902,4 @@ DATA literals<>+96(SB)/8, $0x007f007f007f007f
 DATA literals<>+104(SB)/8, $0x007f007f007f007f
 DATA literals<>+112(SB)/8, $0x4300000043000000
 DATA literals<>+120(SB)/8, $0x4300000043000000
-DATA literals<>+128(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+136(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA literals<>+144(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+152(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+160(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+168(SB)/8, $0xff00ff00ff00ff00
-DATA literals<>+176(SB)/8, $0x5555555555555555
-DATA literals<>+184(SB)/8, $0x5555555555555555
-DATA literals<>+192(SB)/8, $0x0101010101010101
-DATA literals<>+200(SB)/8, $0x0101010101010101
-DATA literals<>+208(SB)/8, $0xaaaaaaaaaaaaaaaa
-DATA literals<>+216(SB)/8, $0xaaaaaaaaaaaaaaaa
-GLOBL literals<>(SB), RODATA|NOPTR, $224
+GLOBL literals<>(SB), RODATA|NOPTR, $128

@@ -72,10 +72,10 @@ func NewDecoder(to codec.Format, from Format, opts ...codec.Option) (*Decoder, e
 	u := unpackerOf(from)
 	d := &Decoder{
 		from: from, tier: asm.Best(), unpacker: u, converter: converter, bits: to.Bits(),
-		toFloats: kernel.ScaleCodes(kernel.Float, &u.codes.BlockCodes),
+		toFloats: kernel.ScaleCodes(kernel.Float, u.codes.BlockCodes),
 	}
 	if target, ok := directTargets[to]; ok {
-		d.direct, d.directBelow = kernel.ScaleCodes(target.layout, &u.codes.BlockCodes), math.Float32bits(target.bound)
+		d.direct, d.directBelow = kernel.ScaleCodes(target.layout, u.codes.BlockCodes), math.Float32bits(target.bound)
 	}
 	return d, nil
 }
@@ -139,7 +139,7 @@ func (d *Decoder) run(dst, src []byte, n int, stream bool) (int, error) {
 	if stream {
 		defer asm.Fence()
 	}
-	state := decoding{Decoder: *d, scratch: s, dst: dst, src: src, far: stream || len(dst) >= engine.FarBytes}
-	state.finish.Stream = stream
-	return kernel.Hide(&state).all(n)
+	state := kernel.Hide(&decoding{Decoder: *d, scratch: s, dst: dst, src: src})
+	state.setUp(stream, stream || len(dst) >= engine.FarBytes)
+	return state.all(n)
 }

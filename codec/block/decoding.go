@@ -14,25 +14,35 @@ type decoding struct {
 	Decoder
 	*scratch
 	dst, src []byte
-	far      bool // from the cache, so that it pays to prefetch
 
 	scaleSteps, codeSteps []step
 	scaleRoom             [6]step
 	codeRoom              [3]step
 	finish                kernel.Call // of kernel.ScaleCodes
+	sourceAhead           int         // how many bytes ahead the blocks are prefetched, if at all
 }
 
-// outputAhead is how many bytes ahead a large output is prefetched, if it is not streamed.
-const outputAhead = 4 << 10
+// outputAhead is how many bytes ahead a large output is prefetched.
+const outputAhead = 8 << 10
+
+// setUp prepares the calls of the kernels. A far output is not in the cache.
+func (d *decoding) setUp(stream, far bool) {
+	u := d.unpacker
+	d.scaleSteps = u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:])
+	d.scaleSteps = u.bias.appendSteps(d.scaleSteps, d.scratch, d.biases[:])
+	d.codeSteps = u.appendCodeSteps(d.codeRoom[:0], d.scratch)
+	d.finish = kernel.Call{Operand: operands{1: u.codes.offsets, 2: d.levels[:], 5: u.codes.shifts}, Stream: stream}
+	if far {
+		// A span's scales are all read at its start, so it must have arrived by then.
+		d.sourceAhead, d.finish.OutputAhead = 2*unitsFor(spanElements)*u.unitBytes, outputAhead
+	}
+	if len(d.codeSteps) == 0 {
+		d.finish.InputAhead = d.sourceAhead
+	}
+}
 
 func (d *decoding) all(n int) (int, error) {
 	u := d.unpacker
-	d.scaleSteps = u.bias.appendSteps(u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:]), d.scratch, d.biases[:])
-	d.codeSteps = u.appendCodeSteps(d.codeRoom[:0], d.scratch)
-	d.finish.Operand = operands{1: u.codes.offsets, 2: d.levels[:], 5: u.codes.shifts}
-	if d.far {
-		d.finish.OutputAhead = outputAhead
-	}
 	for done, count := 0, 0; done < n; done += count {
 		blocks := d.src[done/unitElements*u.unitBytes:]
 		count = min((len(blocks)-u.overRead)/u.unitBytes*unitElements, spanElements)
@@ -53,22 +63,23 @@ func unitsFor(values int) int { return (values + unitElements - 1) / unitElement
 // After an error it returns where the tile that had it starts.
 func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 	tier, unitBytes, c := int(d.tier), d.unpacker.unitBytes, &d.finish
-	spanBytes := unitsFor(n) * unitBytes
-	largest := runSteps(tier, d.scaleSteps, blocks[:spanBytes], unitsFor(n))
-	for done := 0; done < n; done += tileElements {
-		first, count := done/unitElements, min(n-done, tileElements)
+	largest := runSteps(tier, d.scaleSteps, blocks[:unitsFor(n)*unitBytes], unitsFor(n))
+	direct, expands := largest < d.directBelow && n%kernel.CodeBlock == 0, len(d.codeSteps) > 0
+	tile := tileElements
+	if direct && !expands {
+		tile = n // nothing passes through the scratch
+	}
+	for done := 0; done < n; done += tile {
+		first, count := done/unitElements, min(n-done, tile)
 		start, end := first*unitBytes, unitsFor(done+count)*unitBytes
-		// The next span's scales are all read at its start, so it must have arrived by then.
-		if ahead := 2 * spanBytes; d.far && ahead+end <= len(blocks) {
-			asm.Prefetch(blocks[ahead+start : ahead+end])
-		}
-		if len(d.codeSteps) > 0 {
+		if expands {
+			d.prefetch(blocks, start, end)
 			runSteps(tier, d.codeSteps, blocks[start:end], unitsFor(count))
 		} else {
 			c.Operand[2] = blocks[start:end]
 		}
 		c.Operand[0], c.Operand[3], c.Operand[4] = dst[done/8*d.bits:][:count/8*d.bits], d.scales[first*groupBytes:], d.biases[first*groupBytes:]
-		if largest < d.directBelow && count%kernel.CodeBlock == 0 {
+		if direct {
 			d.direct.Run(tier, c)
 		} else if err := d.throughFloats(count, largest); err != nil {
 			return done, err
@@ -77,9 +88,16 @@ func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 	return n, nil
 }
 
+// prefetch is for codes that are expanded. [kernel.ScaleCodes] prefetches the others.
+func (d *decoding) prefetch(blocks []byte, start, end int) {
+	if ahead := d.sourceAhead; ahead > 0 && end+ahead <= len(blocks) {
+		asm.Prefetch(blocks[start+ahead : end+ahead])
+	}
+}
+
 // throughFloats finishes count values in two steps.
 func (d *decoding) throughFloats(count int, largest uint32) error {
-	c, tier := kernel.Call{Operand: d.finish.Operand}, d.tier
+	c, tier := kernel.Call{Operand: d.finish.Operand, InputAhead: d.finish.InputAhead}, d.tier
 	if largest > math.Float32bits(math.MaxFloat32) {
 		tier = asm.Portable // processors disagree on the NaNs that arise
 	}

@@ -19,7 +19,7 @@ type layout struct {
 	levels []int8
 	// trits says that the bits in the place of a code count digits in base 3.
 	trits bool
-	// With a codebook, each code picks several levels, and signs has a number for each
+	// With a codebook, each code picks several levels, and signs may have a number for each
 	// eight of them.
 	codebook *codebook
 	signs    fields
@@ -90,11 +90,11 @@ func (all fields) count() (n int) {
 	return n
 }
 
-// codebook holds entries of 4 or 8 symbols. A symbol is a digit that indexes levels,
-// or negated where a sign is set.
+// codebook holds entries of 4 or 8 digits, which index levels. If there are several
+// lists of levels, the entries repeat with each in turn.
 type codebook struct {
-	entries         string // separated by white space
-	levels, negated []int8
+	entries string // separated by white space
+	levels  [][]int8
 	// sign tells from a number of the layout's signs whether value i of eight is negated.
 	sign func(signs, i int) bool
 }

@@ -72,14 +72,14 @@ var layouts = [...]layout{
 	// The multipliers of the formats with codebooks are odd: 2m + 1.
 	IQ1_S: {
 		name: "IQ1_S", elements: 256, size: 50, codebook: shifted(iq1Entries), numbers: append(halves(0, 1), halves(34, 8)...),
-		codes: fields{dense(2, 8, 32), {byte: 34, width: 3, to: 8, axes: axes{{4, 3}, {8, 16}}}},
-		signs: fields{{byte: 35, bit: 7, width: 1, axes: axes{{4, 0}, {8, 16}}}},
+		codes: fields{
+			dense(2, 8, 32), {byte: 34, width: 3, to: 8, axes: axes{{4, 3}, {8, 16}}}, {byte: 35, bit: 7, width: 1, to: 11, axes: axes{{4, 0}, {8, 16}}},
+		},
 		scale: half(0).times(1, 1.0/8, field{byte: 35, bit: 4, width: 3, to: 1, axes: axes{{8, 16}}}),
 	},
 	IQ1_M: {
 		name: "IQ1_M", elements: 256, size: 56, codebook: shifted(iq1Entries), numbers: halves(48, 4),
-		codes: fields{dense(0, 8, 32), {byte: 32, width: 3, to: 8, axes: axes{{32, 4}}}},
-		signs: fields{{byte: 32, bit: 3, width: 1, axes: axes{{32, 4}}}},
+		codes: fields{dense(0, 8, 32), dense(32, 4, 32).at(8)},
 		scale: factor{float: fields{
 			{byte: 49, bit: 4, width: 4}, {byte: 51, bit: 4, width: 4, to: 4}, {byte: 53, bit: 4, width: 4, to: 8}, {byte: 55, bit: 4, width: 4, to: 12},
 		}}.times(1, 1.0/8, field{byte: 48, width: 3, to: 1, axes: axes{{4, 3}, {4, 16}}}),
@@ -153,7 +153,7 @@ func (f field) at(bit int) field {
 	return f
 }
 
-func half(offset int) factor { return factor{float: fields{dense(offset, 16, 1)}, base: 1, step: 1} }
+func half(offset int) factor { return factor{float: fields{dense(offset, 16, 1)}} }
 
 func (f factor) times(base int, step float32, multipliers ...field) factor {
 	f.multipliers, f.base, f.step = multipliers, base, step
@@ -163,11 +163,7 @@ func (f factor) times(base int, step float32, multipliers ...field) factor {
 func halves(offset, count int) []numbers { return []numbers{{offset, 2, count, 2}} }
 
 func signed(entries string, sign func(signs, i int) bool, levels ...int8) *codebook {
-	book := &codebook{entries: entries, levels: levels, sign: sign}
-	for _, level := range levels {
-		book.negated = append(book.negated, -level)
-	}
-	return book
+	return &codebook{entries, [][]int8{levels}, sign}
 }
 
 func plainSigns(signs, i int) bool { return signs>>i&1 != 0 }
@@ -175,7 +171,7 @@ func plainSigns(signs, i int) bool { return signs>>i&1 != 0 }
 // evenSigns has seven bits. The eighth makes the number of negated values even.
 func evenSigns(signs, i int) bool { return plainSigns(signs|bits.OnesCount(uint(signs))<<7, i) }
 
-// shifted is −1, 0 and 1, all moved up or down by an eighth. Its levels count eighths.
+// shifted is −1, 0 and 1, all moved up by an eighth, and then all down. Its levels count eighths.
 func shifted(entries string) *codebook {
-	return &codebook{entries, []int8{-7, 1, 9}, []int8{-9, -1, 7}, func(signs, _ int) bool { return signs != 0 }}
+	return &codebook{entries: entries, levels: [][]int8{{-7, 1, 9}, {-9, -1, 7}}}
 }

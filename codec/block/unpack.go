@@ -61,7 +61,7 @@ func newUnpacker(f Format) *unpacker {
 		u.codes = expanded(8, 0).newCodeReader()
 	default:
 		u.codes = l.newCodeReader()
-		u.overRead = max(u.codes.reach-tileElements/unitElements*u.unitBytes, 0)
+		u.overRead = max(u.codes.reach-unitsFor(spanElements)*u.unitBytes, 0)
 	}
 	u.codes.HasBiases, u.codes.Paired = u.bias != nil, l.groupSize(l.scale) == kernel.CodeRun
 	return u
@@ -72,24 +72,26 @@ func expanded(width, zero int) *layout {
 	return &layout{elements: kernel.CodeRun, size: kernel.CodeRun, codes: fields{{width: width, axes: axes{{kernel.CodeRun, 8}}}}, zero: zero}
 }
 
-// setCodebook has a sign add 8 to its symbol, which is where the negated levels start.
+// setCodebook makes the tables of [kernel.LookUpCodebook], and pickers of offsets into them.
 func (u *unpacker) setCodebook(l *layout) {
-	const negated, signedValues = 8, 8
-	var levels [16]int8
-	copy(levels[:], l.codebook.levels)
-	copy(levels[negated:], l.codebook.negated)
+	const signedValues = 8
 	entryBytes := l.elements / l.codes.count()
-	u.expand = kernel.LookUpCodebook(entryBytes, levels)
-	u.entries = l.newWordPicker(l.codes, entryBytes, map[int]int{4: 2, 8: 3}[entryBytes])
-	u.signs = l.newWordPicker(l.signs, signedValues, 3)
-
-	// The kernel reads only the low four bits of a digit, which are its value.
+	u.expand = kernel.LookUpCodebook(entryBytes, l.signs != nil)
+	u.entries, u.signs = l.newWordPicker(l.codes, entryBytes, entryBytes), l.newWordPicker(l.signs, signedValues, signedValues)
 	digits := strings.Join(strings.Fields(l.codebook.entries), "")
-	u.book = append([]byte(digits), make([]byte, kernel.WindowBytes)...)
+	for _, levels := range l.codebook.levels {
+		for _, digit := range digits {
+			u.book = append(u.book, byte(levels[digit-'0']))
+		}
+	}
+	u.book = append(u.book, make([]byte, kernel.WindowBytes)...)
+	if l.signs == nil {
+		return
+	}
 	u.signBytes = make([]byte, signedValues<<l.signs[0].width+kernel.WindowBytes)
 	for i := range signedValues << l.signs[0].width {
 		if l.codebook.sign(i/signedValues, i%signedValues) {
-			u.signBytes[i] = negated
+			u.signBytes[i] = 0xff
 		}
 	}
 }
@@ -121,7 +123,7 @@ func (u *unpacker) appendCodeSteps(steps []step, s *scratch) []step {
 	switch {
 	case u.book != nil:
 		expand.call.Operand = operands{s.levels[:], s.words[0][:], s.words[1][:], u.book, u.signBytes}
-		return append(steps, u.entries.step(s.words[0][:]), u.signs.step(s.words[1][:]), expand)
+		return append(u.signs.appendStep(u.entries.appendStep(steps, s.words[0][:]), s.words[1][:]), expand)
 	case u.trits.offsets != nil:
 		expand.call.Operand, expand.blocks = operands{s.levels[:], u.trits.offsets, u.trits.patterns}, 3
 		return append(steps, expand)
@@ -142,21 +144,16 @@ func (l *layout) newFactorReader(f factor) *factorReader {
 	}
 	values := l.groupSize(f)
 	return &factorReader{
-		l.newWordPicker(f.float, values, 0), l.newWordPicker(f.multipliers, values, 0), kernel.BlockScales(f.kind, values, f.base, f.step),
+		l.newWordPicker(f.float, values, 1), l.newWordPicker(f.multipliers, values, 1), kernel.BlockScales(f.kind, values, f.base, f.step),
 	}
 }
-
-var noMultipliers [2 * spanElements / kernel.GroupSize]byte
 
 // appendSteps adds what fills dst from a span, and gives the bits of the largest magnitude.
 func (r *factorReader) appendSteps(steps []step, s *scratch, dst []byte) []step {
 	if r == nil {
 		return steps
 	}
-	floats, multipliers := s.words[0][:], noMultipliers[:]
-	if steps = append(steps, r.floats.step(floats)); r.multipliers != nil {
-		multipliers = s.words[1][:]
-		steps = append(steps, r.multipliers.step(multipliers))
-	}
+	floats, multipliers := s.words[0][:], s.words[1][:]
+	steps = r.multipliers.appendStep(r.floats.appendStep(steps, floats), multipliers)
 	return append(steps, step{op: &r.op, call: kernel.Call{Operand: operands{dst, floats, multipliers}}, unitBytes: groupBytes})
 }

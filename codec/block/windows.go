@@ -71,6 +71,11 @@ type tables struct{ offsets, patterns []byte }
 // the rows for each piece.
 func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p piece, row func(int) []byte)) tables {
 	t := tables{make([]byte, 2*len(segments)*windows), lineAligned(len(segments) * windows * rows * kernel.WindowBytes)}
+	for i := range t.patterns {
+		if i/kernel.RowBytes%rows == kernel.IndexRow {
+			t.patterns[i] = kernel.NoIndex
+		}
+	}
 	for i, segment := range segments {
 		for w, from := range segment {
 			binary.LittleEndian.PutUint16(t.offsets[2*(i*windows+w):], uint16(from.offset))
@@ -78,7 +83,9 @@ func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p
 				row := func(row int) []byte {
 					return t.patterns[kernel.PatternAt(p.lane*laneBytes, w, windows, row, rows):][:laneBytes]
 				}
-				row(kernel.IndexRow)[0], row(kernel.IndexRow)[laneBytes-1] = byte(p.firstByte()-from.offset), byte(p.lastByte()-from.offset)
+				for at := p.firstByte(); at <= p.lastByte(); at++ {
+					row(kernel.IndexRow)[at-p.firstByte()] = byte(at - from.offset)
+				}
 				describe(p, row)
 			}
 		}
@@ -93,9 +100,9 @@ type wordPicker struct {
 	unitBytes int // of words, for unitElements values
 }
 
-// newWordPicker has a word for every so many values, shifted up by the given bits.
+// newWordPicker has a word for every so many values, times a power of two.
 // Without fields it returns nil.
-func (l *layout) newWordPicker(all fields, values, shift int) *wordPicker {
+func (l *layout) newWordPicker(all fields, values, times int) *wordPicker {
 	if len(all) == 0 {
 		return nil
 	}
@@ -104,19 +111,26 @@ func (l *layout) newWordPicker(all fields, values, shift int) *wordPicker {
 	windows = 1 << bits.Len(uint(windows-1)) // the kernels are for powers of two
 	t := tabulate(segments, windows, kernel.FactorRow+1, 2, func(p piece, row func(int) []byte) {
 		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
-		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+shift-p.bit%8))
+		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bit%8))
 	})
 	return &wordPicker{kernel.PickWords(windows, t.patterns), t.offsets, 2 * unitElements / values}
 }
 
-func (w *wordPicker) step(dst []byte) step {
-	return step{op: &w.op, call: kernel.Call{Operand: operands{dst, w.offsets}}, unitBytes: w.unitBytes, blocks: 2}
+// appendStep adds what fills dst, unless w is nil.
+func (w *wordPicker) appendStep(steps []step, dst []byte) []step {
+	if w == nil {
+		return steps
+	}
+	return append(steps, step{op: &w.op, call: kernel.Call{Operand: operands{dst, w.offsets}}, unitBytes: w.unitBytes, blocks: 2})
 }
 
 type operands = [kernel.MaxOperands][]byte
 
 func (l *layout) tritTables() tables {
-	return tabulate(l.windows(l.pieces(l.codes, l.elements, tileElements), 1), 1, 2, 1, func(p piece, row func(int) []byte) {
-		row(1)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
+	segments := l.windows(l.pieces(l.codes, l.elements, tileElements), 1)
+	return tabulate(segments, 1, kernel.PowerRow+1, 1, func(p piece, row func(int) []byte) {
+		if p.lane%2 == 0 {
+			row(kernel.PowerRow)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
+		}
 	})
 }

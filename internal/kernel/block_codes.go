@@ -15,21 +15,21 @@ const (
 type CodeShape int
 
 // In a run, a field has the same bits of 32 bytes in a row. Nibbles and bits are
-// packed in a window of 16 bytes. The last field holds the high bits of the code.
+// packed in a window of 16 bytes. The second field holds the high bits of the code.
 const (
 	WholeBytes CodeShape = iota // a run of int8, which are the levels themselves
 	OneRun
 	TwoRuns
 	Nibbles
 	NibblesAndBit
-	TwoBits
+	Bits // one field of one or two
 )
 
-var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "TwoBits"}
+var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "Bits"}
 
 // Fields returns how many fields a code has.
 func (s CodeShape) Fields() int {
-	if s == TwoRuns || s == NibblesAndBit || s == TwoBits {
+	if s == TwoRuns || s == NibblesAndBit {
 		return 2
 	}
 	return 1
@@ -37,9 +37,6 @@ func (s CodeShape) Fields() int {
 
 // InRuns reports whether the fields lie in runs, and not in windows.
 func (s CodeShape) InRuns() bool { return s <= TwoRuns }
-
-// IsBit reports whether a field is single bits in a window.
-func (s CodeShape) IsBit(field int) bool { return s == TwoBits || s == NibblesAndBit && field == 1 }
 
 // CodeField describes a field.
 type CodeField struct {
@@ -61,19 +58,25 @@ type BlockCodes struct {
 	Paired bool
 }
 
-// LevelParams are for [ScaleCodes]. Rows repeat their run, to fill any vector.
+// CodeOrder has a byte for each code of two runs.
+type CodeOrder struct {
+	Indexes      [2][RowBytes]byte // of the byte in the window that has each field
+	Picks        [2][RowBytes]byte // a uint32 to shift each four nibbles by, or a mask for bits
+	GroupEntries [RowBytes]byte    // where in a table the results for the code's group start
+}
+
+// LevelParams are for [ScaleCodes].
 type LevelParams struct {
-	Indexes [2][RowBytes]byte // of each code's byte in the window
-	Picks   [2][RowBytes]byte // a uint32 to shift each four nibbles by, or a mask for each bit
-	Masks   [2]Splat          // of a field that is shifted down
+	InOrder CodeOrder
+	Dealt   CodeOrder // the second and the third eight codes of a run change places
+	Masks   [2]Splat  // of fields in runs
 
 	Levels, RaisedLevels Table // the second has 128 added
 	HasBiases            uint64
 
 	// These are for the kernels that make a table of 16 results for each run.
-	HighEntries  Table          // what the last of two fields adds to a code's entry
-	GroupEntries [RowBytes]byte // what its place adds: 8 for a group of its own, 16 for the second run
-	EntryLevels  [RowBytes]byte // as floats
+	HighEntries Table          // what a second field adds to a code's entry
+	EntryLevels [RowBytes]byte // as floats
 }
 
 // ScaleCodes gives level·scale + bias for each code of quantized blocks. Its inputs are
@@ -85,46 +88,68 @@ type LevelParams struct {
 // Products must be exact. For bfloat16, results must be below 2^100 and not subnormal.
 // Only the portable form takes scales and biases that are not finite, and it gives one
 // NaN for all.
-func ScaleCodes(to FloatLayout, c *BlockCodes) Op {
+func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	p := LevelParams{HasBiases: uint64(bit(c.HasBiases))}
+	for i := range RowBytes {
+		p.InOrder.set(i, i, &c)
+		p.Dealt.set(i, i&^24|i&8<<1|i&16>>1, &c)
+	}
+	if c.Shape == Bits {
+		c = c.asNibbles()
+	}
 	for i, level := range c.Levels {
 		p.Levels[i], p.RaisedLevels[i] = byte(level), byte(level)+128
 	}
 	for f, field := range c.Fields {
 		p.Masks[f] = splat(8, ones(field.Width))
-		for i := range RowBytes {
-			place := field.Places[i%CodeRun]
-			p.Indexes[f][i] = byte(place / 8)
-			if c.Shape.IsBit(f) {
-				p.Picks[f][i] = byte(ones(field.Width) << (place % 8))
-			} else if i%4 == 0 {
-				p.Picks[f][i] = byte(place % 8)
-			}
-		}
 	}
-	byTable := to == BFloat && p.setEntries(c)
+	byTable := to == BFloat && 1<<(c.Fields[0].Width+c.Fields[1].Width) <= c.groupEntries()
+	if byTable {
+		p.setEntries(&c)
+	}
 	return scaleCodes[CodeKernel{to, c.Shape, byTable}].with(p)
 }
 
-// setEntries reports whether a table of 16 has room for all the results of a run. If
-// its groups differ, each needs half of the table.
-func (p *LevelParams) setEntries(c *BlockCodes) bool {
-	lowBits, entries := 0, 8<<bit(c.Paired)
+// set describes the code that byte i of a vector is to hold.
+func (o *CodeOrder) set(i, code int, c *BlockCodes) {
+	for f, field := range c.Fields {
+		place := field.Places[code%CodeRun]
+		o.Indexes[f][i] = byte(place / 8)
+		if c.Shape == Bits || f == 1 {
+			o.Picks[f][i] = byte(ones(field.Width) << (place % 8))
+		} else if i%4 == 0 {
+			o.Picks[f][i] = byte(place % 8)
+		}
+	}
+	o.GroupEntries[i] = byte(code / GroupSize * 8 &^ (c.groupEntries() - 1))
+}
+
+// asNibbles gives a field of [Bits] a level wherever in a nibble it lies, since the
+// kernels shift it no further than to the low one.
+func (c BlockCodes) asNibbles() BlockCodes {
+	levels, width := c.Levels, c.Fields[0].Width
+	for shift := 0; shift < 4; shift += width {
+		for code, level := range levels[:1<<width] {
+			c.Levels[code<<shift] = level
+		}
+	}
+	c.Fields[0].Width = 4
+	return c
+}
+
+// groupEntries returns how many entries of a run's table of 16 a group can use.
+func (c BlockCodes) groupEntries() int { return 8 << bit(c.Paired) }
+
+func (p *LevelParams) setEntries(c *BlockCodes) {
+	lowBits := 0
 	if c.Shape.Fields() == 2 {
 		lowBits = c.Fields[0].Width
 	}
-	if 1<<(c.Fields[0].Width+c.Fields[1].Width) > entries {
-		return false
-	}
-	for i := range 16 {
-		code := i % entries
+	for i := range p.HighEntries {
+		code := i % c.groupEntries()
 		p.HighEntries[i] = byte(i << lowBits)
 		putFloat(p.EntryLevels[:], i, float32(code%(1<<lowBits)+int(c.Levels[code>>lowBits])))
 	}
-	for i := range p.GroupEntries {
-		p.GroupEntries[i] = byte(i / GroupSize * 8 &^ (entries - 1))
-	}
-	return true
 }
 
 // CodeKernel is one of the kernels of [ScaleCodes].
@@ -137,11 +162,8 @@ type CodeKernel struct {
 // CodeKernels returns them all.
 func CodeKernels() (all []CodeKernel) {
 	for shape := range CodeShape(len(codeShapeNames)) {
-		all = append(all, CodeKernel{Float, shape, false}, CodeKernel{Half, shape, false})
-		if shape != TwoBits { // which always fit a table
-			all = append(all, CodeKernel{BFloat, shape, false})
-		}
-		if shape != WholeBytes && shape != NibblesAndBit { // which never do
+		all = append(all, CodeKernel{Float, shape, false}, CodeKernel{Half, shape, false}, CodeKernel{BFloat, shape, false})
+		if shape != WholeBytes && shape != NibblesAndBit { // which have too many levels
 			all = append(all, CodeKernel{BFloat, shape, true})
 		}
 	}
@@ -218,25 +240,27 @@ func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRu
 // readField returns one field of each code of a run.
 func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [CodeRun]byte) {
 	offsets, blocks, index := c.Operand[1], c.Operand[2], run*shape.Fields()+field
-	mask, picks := byte(p.Masks[field]), &p.Picks[field]
 	if shape.InRuns() {
 		at := int(get16(offsets, index))
 		bits = [CodeRun]byte(blocks[at : at+CodeRun])
 		if shape == WholeBytes {
 			return bits
 		}
-		shift := get32(c.Operand[5], 2*run+field) % 8
+		shift, mask := get32(c.Operand[5], 2*run+field)%8, byte(p.Masks[field])
 		for i := range bits {
 			bits[i] = bits[i] >> shift & mask
 		}
 		return bits
 	}
-	from, isBit := window(blocks, offsets, index), shape.IsBit(field)
+	from, indexes, picks := window(blocks, offsets, index), &p.InOrder.Indexes[field], &p.InOrder.Picks[field]
 	for i := range bits {
-		if x := from[p.Indexes[field][i]%WindowBytes]; isBit {
+		switch x := from[indexes[i]%WindowBytes]; {
+		case shape == Bits:
+			bits[i] = x&picks[i]&15 | x&picks[i]>>4
+		case field == 1:
 			bits[i] = bit(x&picks[i] != 0)
-		} else {
-			bits[i] = x >> (picks[i&^3] % 8) & mask
+		default:
+			bits[i] = x >> (picks[i&^3] % 8) & 15
 		}
 	}
 	return bits

@@ -12,8 +12,9 @@ import (
 //
 // A table of patterns says what to take from the windows. For every 64 bytes of the
 // result and each window in turn, it has a few rows of 64 bytes. The first row
-// holds indexes into the window, below 16, or 0x80 for a zero.
+// holds indexes into the window, below 16, or NoIndex for a zero.
 const (
+	NoIndex     = noByte
 	WindowBytes = 16
 	RowBytes    = 64
 )
@@ -36,11 +37,6 @@ func window(blocks, offsets []byte, index int) *[WindowBytes]byte {
 	return (*[WindowBytes]byte)(blocks[at : at+WindowBytes]) // a plan gives a table its capacity, but no length
 }
 
-// patternRow returns the part of a row for the 16 bytes of the result from i on.
-func patternRow(patterns []byte, i, window, windows, row, rows int) *[WindowBytes]byte {
-	return (*[WindowBytes]byte)(patterns[PatternAt(i, window, windows, row, rows):])
-}
-
 func take(window *[WindowBytes]byte, index byte) byte {
 	if index >= noByte {
 		return 0
@@ -50,8 +46,8 @@ func take(window *[WindowBytes]byte, index byte) byte {
 
 // PickParams are for [PickWords].
 type PickParams struct {
-	Patterns [8][FactorRow + 1][RowBytes]byte
-	Rotates  uint64
+	Patterns  [8][FactorRow + 1][RowBytes]byte
+	BitFields uint64 // not all fields are whole bytes that stay in place
 }
 
 // PickWords assembles 16-bit words from bit fields in 1, 2, 4 or 8 windows. Its inputs
@@ -63,8 +59,9 @@ func PickWords(windows int, patterns []byte) Op {
 		for row := range p.Patterns[w] {
 			patterns = patterns[copy(p.Patterns[w][row][:], patterns):]
 		}
-		for i := range RowBytes / 2 {
-			p.Rotates |= uint64(bit(get16(p.Patterns[w][FactorRow][:], i) > 1))
+		for i, index := range p.Patterns[w][IndexRow] {
+			whole := p.Patterns[w][MaskRow][i] == 0xff && get16(p.Patterns[w][FactorRow][:], i/2) == 1
+			p.BitFields |= uint64(bit(!whole && index < noByte))
 		}
 	}
 	return pickWords[windows].with(p)
@@ -115,7 +112,7 @@ type MultiplierParams struct {
 // BlockScales makes a float of each word of its first input, and writes it for each
 // [GroupSize] of the 16 or 32 values that share it. An [ExponentScale] is for 32, and a
 // [Float8Scale] for 16. A [HalfScale] is multiplied by (m + base)·step, where m is an
-// int16 of the second input; the other kinds ignore that.
+// int16 of the second input, unless step is zero. The other kinds ignore all three.
 //
 // The kernel returns the bits of the largest magnitude, where a subnormal counts as the
 // largest finite float. The bits of a NaN that it gives depend on the processor.
@@ -136,6 +133,9 @@ var blockScales = map[scaleShape]declared[MultiplierParams]{
 }
 
 func halfScale(word, multiplier uint16, p *MultiplierParams) float32 {
+	if p.Step == 0 {
+		return math.Float32frombits(WidenHalf(word))
+	}
 	return math.Float32frombits(WidenHalf(word)) * (float32(int32(int16(multiplier))+int32(p.Base)) * p.Step.float())
 }
 

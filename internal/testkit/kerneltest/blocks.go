@@ -29,28 +29,38 @@ func repairIndexes(patterns []byte, rows int) {
 func blockDecoding(all *cases) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for _, windows := range []int{1, 2, 4, 8} {
-		for _, rotations := range []int{1, 16} {
+		for _, wholeBytes := range []bool{false, true} {
 			patterns := make([]byte, windows*3*kernel.RowBytes)
 			Fill(patterns, random)
 			repairIndexes(patterns, 3)
 			for i := 0; i < windows*kernel.RowBytes; i += 2 {
-				at := kernel.PatternAt(i%kernel.RowBytes, i/kernel.RowBytes, windows, kernel.FactorRow, 3)
-				binary.LittleEndian.PutUint16(patterns[at:], kernel.RotationFactor(random.IntN(rotations)))
+				word := func(row int) []byte {
+					return patterns[kernel.PatternAt(i%kernel.RowBytes, i/kernel.RowBytes, windows, row, 3):]
+				}
+				binary.LittleEndian.PutUint16(word(kernel.FactorRow), kernel.RotationFactor(random.IntN(16)))
+				if wholeBytes {
+					binary.LittleEndian.PutUint16(word(kernel.MaskRow), 0xffff)
+					binary.LittleEndian.PutUint16(word(kernel.FactorRow), 1)
+				}
 			}
 			all.op(kernel.PickWords(windows, patterns), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 		}
 	}
 	for _, values := range []int{16, 32} {
-		all.op(kernel.BlockScales(kernel.HalfScale, values, -32, 0.125), 24, 24).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }
+		for _, step := range []float32{0, 0.125} {
+			all.op(kernel.BlockScales(kernel.HalfScale, values, -32, step), 24, 24).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }
+		}
 	}
 	all.op(kernel.BlockScales(kernel.ExponentScale, 32, 0, 0), 24, 24)
 	all.op(kernel.BlockScales(kernel.Float8Scale, 16, 0, 0), 24, 24)
 
 	blockCodes(all, random)
 	for _, entryBytes := range []int{4, 8} {
-		all.op(kernel.LookUpCodebook(entryBytes, signedLevels), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
-			keepInTable(sources[0])
-			keepInTable(sources[1])
+		for _, hasSigns := range []bool{false, true} {
+			all.op(kernel.LookUpCodebook(entryBytes, hasSigns), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
+				keepInTable(sources[0])
+				keepInTable(sources[1])
+			}
 		}
 	}
 	all.op(kernel.UnpackTrits(), 4, 64, kernel.TableBits).Repair = func(sources [][]byte) {
@@ -76,21 +86,23 @@ func blockCodes(all *cases, random *rand.Rand) {
 		paired bool
 	}{
 		{kernel.WholeBytes, [2]int{8}, false}, {kernel.OneRun, [2]int{4}, false}, {kernel.TwoRuns, [2]int{4, 2}, false},
-		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.TwoBits, [2]int{1, 1}, false},
+		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.Bits, [2]int{2}, false},
 		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
+		{kernel.Bits, [2]int{1}, true},
 	} {
 		codes := kernel.BlockCodes{Shape: c.shape, Paired: c.paired, Levels: signedLevels}
 		for f, width := range c.widths {
 			codes.Fields[f].Width = width
 			for i := range kernel.CodeRun {
-				codes.Fields[f].Places[i] = random.IntN(8 * kernel.WindowBytes)
-				if !c.shape.IsBit(f) {
-					codes.Fields[f].Places[i] = codes.Fields[f].Places[i]&^7 | i/4%3/2*4
+				place := random.IntN(8*kernel.WindowBytes) &^ (width - 1)
+				if width == 4 {
+					place = place&^7 | i/4%3/2*4
 				}
+				codes.Fields[f].Places[i] = place
 			}
 		}
 		for _, to := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-			if c.widths[0] != 2 && !c.paired || to == kernel.BFloat {
+			if c.widths != [2]int{2, 1} && !c.paired || to == kernel.BFloat {
 				scaleCodes(all, to, codes)
 			}
 		}
@@ -107,7 +119,7 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 		for i := 0; codes.HasBiases && i < len(codes.Levels); i++ {
 			codes.Levels[i] = max(codes.Levels[i], -codes.Levels[i]/2)
 		}
-		op, positive := kernel.ScaleCodes(to, &codes), codes.HasBiases && codes.Shape == kernel.WholeBytes
+		op, positive := kernel.ScaleCodes(to, codes), codes.HasBiases && codes.Shape == kernel.WholeBytes
 		all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 			return []engine.Buffer{p.Apply(op, slices.Insert(in, 2, in[2])...)}
 		}).Repair = func(sources [][]byte) {

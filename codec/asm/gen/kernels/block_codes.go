@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"slices"
+
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -31,18 +33,20 @@ type codeStep struct {
 	hasBiases bool
 }
 
-// scaleCodes on x86 reads the codes of several steps before it finishes the first. The work
-// on a step is one long chain, of which the processor's scheduler holds too few.
+// scaleCodes on x86 takes two steps, and reads their codes a round before it finishes
+// them. The work on a step is one long chain, of which the processor holds too few.
 func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
+	const widestStride = 3 * 64 // bytes of blocks from the first field of a round to that of the next
 	p.InCache(codeOffsets, codeScales, codeBiases, codeShifts)
 	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), p.Uses(v.Param(&k.HasBiases))}
-	steps := make([][]v.Vec, 1)
-	if p.Target.Segments > 1 {
-		steps = make([][]v.Vec, kernel.CodeBlock/kernel.CodeRun/s.runs)
-	}
 	way := s.way()
-	for i := range steps {
-		steps[i] = way.prepare(s.readFields())
+	var steps [][]v.Vec
+	if p.Target.Segments > 1 {
+		p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+		steps = [][]v.Vec{way.prepare(s.readFields()), way.prepare(s.readFields())}
+		p.EndLead(slices.Concat(steps...)...)
+	} else {
+		steps = [][]v.Vec{way.prepare(s.readFields())}
 	}
 	for _, prepared := range steps {
 		way.finish(prepared)
@@ -69,20 +73,41 @@ func (s codeStep) way() codeWay {
 	return codeWay{s.raisedLevels, s.storeInOrder}
 }
 
+// order returns the parameters that place the codes of a step. Where the last shuffle
+// would be to deal a window's codes in halves, the first does that too.
+func (s codeStep) order() (order *kernel.CodeOrder, dealt bool) {
+	if s.p.Target.Segments == 2 && s.To == kernel.BFloat && !s.Shape.InRuns() {
+		return &s.k.Dealt, true
+	}
+	return &s.k.InOrder, false
+}
+
+func (s codeStep) dealInHalves(codes v.Vec) v.Vec {
+	if _, dealt := s.order(); dealt {
+		return codes
+	}
+	return codes.Deal(2)
+}
+
 // readFields shifts whole words, and masks off what comes down from the next byte.
 func (s codeStep) readFields() [][]v.Vec {
 	if s.Shape.InRuns() {
 		return s.readRuns()
 	}
+	order, _ := s.order()
 	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.WindowBytes, s.Shape.Fields())
 	for f, windows := range fields {
 		for i, window := range windows {
 			at := i * s.p.Target.Bytes()
-			spread, picks := window.Shuffle(s.p.VectorParam(&s.k.Indexes[f], at)), s.p.VectorParam(&s.k.Picks[f], at)
-			if s.Shape.IsBit(f) {
+			spread, picks := window.Shuffle(s.p.VectorParam(&order.Indexes[f], at)), s.p.VectorParam(&order.Picks[f], at)
+			switch {
+			case s.Shape == kernel.Bits:
+				masked := spread.And(picks)
+				windows[i] = masked.Or(masked.As(v.U16).Shr(4)).And(v.Lit(15))
+			case f == 1:
 				windows[i] = spread.And(picks).Min(v.Lit(1))
-			} else {
-				windows[i] = spread.ShrEach(picks).And(v.Param(&s.k.Masks[f]))
+			default:
+				windows[i] = spread.ShrEach(picks).And(v.Lit(15))
 			}
 		}
 	}
@@ -221,7 +246,7 @@ func (s codeStep) dealtLevels(fields [][]v.Vec) []v.Vec {
 	if s.Shape != kernel.WholeBytes {
 		levels = s.combine(fields, &s.k.Levels)
 	}
-	return []v.Vec{levels[0].Deal(2)}
+	return []v.Vec{s.dealInHalves(levels[0])}
 }
 
 // storeEvensAndOdds is for AVX2, whose shuffles are the first to run out. It computes the
@@ -287,8 +312,9 @@ func (s codeStep) entries(fields [][]v.Vec) []v.Vec {
 	if len(fields) == 2 {
 		codes = s.combine(fields, &s.k.HighEntries)
 	}
+	order, _ := s.order()
 	for i := range codes {
-		codes[i] = codes[i].Or(s.p.VectorParam(&s.k.GroupEntries, i*s.p.Target.Bytes())).Deal(2)
+		codes[i] = s.dealInHalves(codes[i].Or(s.p.VectorParam(&order.GroupEntries, i*s.p.Target.Bytes())))
 	}
 	return codes
 }

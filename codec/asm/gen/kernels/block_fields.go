@@ -17,24 +17,6 @@ func init() {
 	define("halfScalesTwice", func(p *v.Program, k *kernel.MultiplierParams) { storeScalesTwice(p, halfScales(p, k)) })
 	define("exponentScalesTwice", exponentScales)
 	define("float8Scales", float8Scales)
-	for _, entryBytes := range []int{4, 8} {
-		define(fmt.Sprint("lookUpCodebook", entryBytes), func(p *v.Program, k *kernel.CodebookParams) { lookUpCodebook(p, k, entryBytes) })
-	}
-	definePlain("unpackTrits", unpackTrits)
-}
-
-// patternRows returns a row of the pattern for a window, as far as a vector goes.
-type patternRows func(window, row int) v.Vec
-
-// forPatterns calls body for each vector of the 64 bytes that a pattern describes.
-func forPatterns(p *v.Program, operand, windows, rows int, body func(patternRows)) {
-	p.InCache(operand)
-	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
-		body(func(window, row int) v.Vec {
-			return p.LoadVectorAt(operand, kernel.PatternAt(at, window, windows, row, rows), v.U16)
-		})
-	}
-	p.LoadNothing(operand, windows*rows*kernel.RowBytes)
 }
 
 // pickWords rotates each word by its own count, as the two halves of a product.
@@ -45,9 +27,10 @@ func pickWords(p *v.Program, k *kernel.PickParams, windows int) {
 		var words v.Vec
 		for w, window := range p.LoadSegmentsAt(blocks, offsets, v.U16, windows) {
 			row := func(row int) v.Vec { return p.Vec(v.U16, p.VectorParam(&k.Patterns[w][row], at)) }
-			field := window.Shuffle(row(kernel.IndexRow)).And(row(kernel.MaskRow))
-			if p.Uses(v.Param(&k.Rotates)) {
+			field := window.Shuffle(row(kernel.IndexRow))
+			if p.Uses(v.Param(&k.BitFields)) {
 				factor := row(kernel.FactorRow)
+				field = field.And(row(kernel.MaskRow))
 				field = field.Mul(factor).Or(field.MulHigh(factor))
 			}
 			if w > 0 {
@@ -76,6 +59,9 @@ func storeScalesTwice(p *v.Program, scales v.Vec) {
 }
 
 func halfScales(p *v.Program, k *kernel.MultiplierParams) v.Vec {
+	if !p.Uses(v.Param(&k.Step)) {
+		return p.LoadHalves(src)
+	}
 	multiplier := p.LoadWide(second, 16, v.I32).Shl(16).Shr(16).Add(v.Param(&k.Base))
 	return p.LoadHalves(src).Mul(multiplier.ToFloat().Mul(v.Param(&k.Step)))
 }
@@ -93,30 +79,4 @@ func float8Scales(p *v.Program, _ *kernel.MultiplierParams) {
 	for _, scale := range code.Equal(v.Lit(0x7f)).Drop(code.And(v.Lit(0x7f)).Shl(7)).FromHalves() {
 		storeScales(p, scale.Mul(v.Float(128)))
 	}
-}
-
-// lookUpCodebook loads 16 bytes for each entry, and keeps their start by zipping.
-func lookUpCodebook(p *v.Program, k *kernel.CodebookParams, entryBytes int) {
-	const entries, modifiers, codebook, table = 1, 2, 3, 4
-	p.InCache(dst, entries, modifiers)
-	found := p.LoadSegmentsAt(codebook, entries, unsigned(8*entryBytes), kernel.WindowBytes/entryBytes)
-	if entryBytes == 4 {
-		found = []v.Vec{found[0].ZipLow(found[1]).As(v.U64), found[2].ZipLow(found[3])}
-	}
-	symbols := found[0].ZipLow(found[1]).As(v.U8)
-	added := p.LoadSegmentsAt(table, modifiers, v.U64, 2)
-	p.Store(dst, p.Vec(v.U8, v.Param(&k.Levels)).Shuffle(symbols.Add(added[0].ZipLow(added[1])).And(v.Lit(15))))
-}
-
-// unpackTrits multiplies the even and the odd bytes apart, in 16-bit lanes. The top
-// digit of the product is then how many of two thresholds it passes.
-func unpackTrits(p *v.Program) {
-	const offsets, patterns, blocks = src, second, third
-	p.InCache(dst, offsets)
-	forPatterns(p, patterns, 1, 2, func(row patternRows) {
-		x, power := p.LoadSegmentsAt(blocks, offsets, v.U16, 1)[0].Shuffle(row(0, 0)), row(0, 1)
-		product := x.Mul(power).And(v.Lit(0xff)).Or(x.And(v.Lit(0xff00)).Mul(power.Shr(8))).As(v.U8)
-		above := func(threshold v.Lit) v.Vec { return product.SubSat(threshold).Min(v.Lit(1)) }
-		p.Store(dst, above(85).Add(above(170)))
-	})
 }

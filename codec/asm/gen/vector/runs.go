@@ -26,6 +26,12 @@ func (v Vec) ShrEach(counts Arg) Vec { return v.As(U32).with("ShrEach", counts).
 
 // The operations below are for a target with more than one segment.
 
+// LoadAhead prefetches bytes of table for a later [Program.LoadRunsAt]. They lie as far
+// past the next of the offsets as the call's InputAhead says.
+func (p *Program) LoadAhead(table, offsets, bytes int) {
+	p.record(Instruction{Op: "LoadAhead", Operand: offsets, Table: table, N: bytes}, Lane{}, 0)
+}
+
 // MulSub is v × a − b with one rounding, for F32.
 func (v Vec) MulSub(a, b Arg) Vec { return v.with("MulSub", a, b) }
 

@@ -68,6 +68,8 @@ func (f *function) compute(in vector.Instruction, a []reg.Register) []reg.Regist
 	case "Report":
 		f.emitTo(f.largest, "VPMAXUD", a[0], f.largest)
 		return nil
+	case "EndLead":
+		return nil
 	case "IsRare":
 		f.noteRare(a[0])
 		return nil

@@ -119,6 +119,10 @@ func (f *function) loop(label string, s shape, trial *function) {
 		f.speculativeLoop(label, s, trial)
 		return
 	}
+	if f.program.Has("EndLead") {
+		f.pipelinedLoop(label, s, trial)
+		return
+	}
 	if s.interleaved > s.unroll {
 		last := operand.Mem{Base: pointerRegisters[0], Disp: s.interleaved * trial.offset[0]}
 		f.JMP(operand.LabelRef(label + "_fits"))
@@ -136,10 +140,19 @@ func (f *function) loop(label string, s shape, trial *function) {
 }
 
 func (f *function) rounds(label string, count, interleaved int, trial *function) {
-	clear(f.offset)
-	clear(f.groupLanes)
+	f.alignedLabel(label)
+	f.straightRounds(label, count, interleaved, trial)
+}
+
+func (f *function) alignedLabel(label string) {
 	f.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(cacheLine)}})
 	f.Label(label)
+}
+
+// straightRounds writes the body count times, and moves the operands on.
+func (f *function) straightRounds(label string, count, interleaved int, trial *function) {
+	clear(f.offset)
+	clear(f.groupLanes)
 	for round := 1; round <= count; round++ {
 		f.body()
 		if interleaved > 0 && round%interleaved == 0 {

@@ -45,6 +45,9 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return []reg.Register{f.emit(f.pick("VBROADCASTI128", "VBROADCASTI32X4"), f.next(in.Operand, 0).Offset(in.N))}
 	case "LoadWordAt":
 		return []reg.Register{f.emit("VBROADCASTSS", f.next(in.Operand, 0).Offset(in.N))}
+	case "LoadAhead":
+		f.loadAhead(in)
+		return nil
 	case "LoadRunsAt":
 		return f.loadRunsAt(in)
 	case "LoadVectorAt":

@@ -3,6 +3,7 @@ package x86
 import (
 	"slices"
 
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -32,6 +33,15 @@ func (f *function) loadRunsAt(in vector.Instruction) []reg.Register {
 		}
 	}
 	return vs
+}
+
+func (f *function) loadAhead(in vector.Instruction) {
+	f.emitTo(tableRegister, "MOVWQZX", f.next(in.Operand, 0))
+	f.emitInto(tableRegister, "ADDQ", inputAhead)
+	for at := 0; at < in.N; at += cacheLine {
+		line := []operand.Op{operand.Mem{Base: f.next(in.Table, 0).Base, Index: tableRegister, Scale: 1, Disp: at}}
+		f.code = append(f.code, &ir.Instruction{Opcode: "PREFETCHT0", Operands: line, Inputs: line})
+	}
 }
 
 // mulSub overwrites what it subtracts, or else a copy of that.

@@ -1,0 +1,46 @@
+package kernels
+
+import (
+	"fmt"
+
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+func init() {
+	for _, entryBytes := range []int{4, 8} {
+		define(fmt.Sprint("lookUpCodebook", entryBytes), func(p *v.Program, k *kernel.CodebookParams) { lookUpCodebook(p, k, entryBytes) })
+	}
+	definePlain("unpackTrits", unpackTrits)
+}
+
+// lookUpCodebook loads 16 bytes for each entry, and keeps their start by zipping.
+func lookUpCodebook(p *v.Program, k *kernel.CodebookParams, entryBytes int) {
+	const entries, signs, codebook, signTable = 1, 2, 3, 4
+	p.InCache(dst, entries, signs)
+	found := p.LoadSegmentsAt(codebook, entries, unsigned(8*entryBytes), kernel.WindowBytes/entryBytes)
+	if entryBytes == 4 {
+		found = []v.Vec{found[0].ZipLow(found[1]).As(v.U64), found[2].ZipLow(found[3])}
+	}
+	levels := found[0].ZipLow(found[1]).As(v.U8)
+	if p.Uses(v.Param(&k.HasSigns)) {
+		eights := p.LoadSegmentsAt(signTable, signs, v.U64, 2)
+		negated := eights[0].ZipLow(eights[1])
+		levels = levels.Xor(negated).Sub(negated)
+	}
+	p.Store(dst, levels)
+}
+
+// unpackTrits takes the even and the odd bytes apart, to the top of 16-bit lanes. One
+// product drops the digits above the one wanted, and the upper half of another is that digit.
+func unpackTrits(p *v.Program) {
+	const offsets, patterns, blocks, rows = src, second, third, kernel.PowerRow + 1
+	p.InCache(dst, offsets, patterns)
+	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
+		row := func(row int) v.Vec { return p.LoadVectorAt(patterns, kernel.PatternAt(at, 0, 1, row, rows), v.U16) }
+		x, power := p.LoadSegmentsAt(blocks, offsets, v.U16, 1)[0].Shuffle(row(kernel.IndexRow)), row(kernel.PowerRow)
+		digit := func(fraction v.Vec) v.Vec { return fraction.Mul(power).MulHigh(v.Lit(3)) }
+		p.Store(dst, digit(x.Shl(8)).Or(digit(x.And(v.Lit(0xff00))).Shl(8)))
+	}
+	p.LoadNothing(patterns, rows*kernel.RowBytes)
+}
