@@ -191,63 +191,56 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ multiplierParams_Base+0(BX), Y1
-	VPBROADCASTQ multiplierParams_Step+0(BX), Y2
-	VPBROADCASTQ literals<>+40(SB), Y3
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ multiplierParams_Offset+0(BX), Y2
+	VPBROADCASTQ multiplierParams_Step+0(BX), Y3
+	VPBROADCASTQ literals<>+40(SB), Y4
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD    (DX), Y4
-	VPSLLD       $0x10, Y4, Y4
-	VPMOVZXWD    16(DX), Y5
-	VPSRAD       $0x10, Y4, Y4
-	VPSLLD       $0x10, Y5, Y5
-	VPMOVZXWD    32(DX), Y6
-	VPADDD       Y1, Y4, Y4
-	VPSRAD       $0x10, Y5, Y5
-	VPSLLD       $0x10, Y6, Y6
-	VPMOVZXWD    48(DX), Y7
-	VCVTDQ2PS    Y4, Y4
-	VPADDD       Y1, Y5, Y5
-	VPSRAD       $0x10, Y6, Y6
-	VPSLLD       $0x10, Y7, Y8
-	VCVTPH2PS    (SI), Y7
-	VMULPS       Y2, Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VPADDD       Y1, Y6, Y6
-	VPSRAD       $0x10, Y8, Y8
-	VMULPS       Y4, Y7, Y4
-	VCVTPH2PS    16(SI), Y7
-	VMULPS       Y2, Y5, Y5
-	VCVTDQ2PS    Y6, Y6
-	VPADDD       Y1, Y8, Y9
-	VPAND        Y0, Y4, Y8
-	VMULPS       Y5, Y7, Y5
+	VPMOVZXWD    (DX), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMOVZXWD    16(DX), Y6
+	VSUBPS       Y2, Y5, Y5
+	VPXOR        Y1, Y6, Y7
+	VPMOVZXWD    32(DX), Y8
+	VCVTPH2PS    (SI), Y6
+	VMULPS       Y3, Y5, Y5
+	VSUBPS       Y2, Y7, Y7
+	VPXOR        Y1, Y8, Y8
+	VPMOVZXWD    48(DX), Y9
+	VMULPS       Y5, Y6, Y5
+	VCVTPH2PS    16(SI), Y6
+	VMULPS       Y3, Y7, Y7
+	VSUBPS       Y2, Y8, Y8
+	VPXOR        Y1, Y9, Y10
+	VPAND        Y0, Y5, Y9
+	VMULPS       Y7, Y6, Y6
 	VCVTPH2PS    32(SI), Y7
-	VMULPS       Y2, Y6, Y6
-	VCVTDQ2PS    Y9, Y9
-	VPMAXUD      Y8, Y3, Y3
-	VPAND        Y0, Y5, Y8
-	VMULPS       Y6, Y7, Y6
-	VCVTPH2PS    48(SI), Y7
-	VMULPS       Y2, Y9, Y9
-	VPMAXUD      Y8, Y3, Y3
-	VPAND        Y0, Y6, Y8
-	VMULPS       Y9, Y7, Y7
-	VPMAXUD      Y8, Y3, Y3
-	VPAND        Y0, Y7, Y8
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	VMOVUPS      Y6, 64(DI)
-	VPMAXUD      Y8, Y3, Y3
-	VMOVUPS      Y7, 96(DI)
+	VMULPS       Y3, Y8, Y8
+	VSUBPS       Y2, Y10, Y10
+	VPMAXUD      Y9, Y4, Y4
+	VPAND        Y0, Y6, Y9
+	VMULPS       Y8, Y7, Y7
+	VCVTPH2PS    48(SI), Y8
+	VMULPS       Y3, Y10, Y10
+	VPMAXUD      Y9, Y4, Y4
+	VPAND        Y0, Y7, Y9
+	VMULPS       Y10, Y8, Y8
+	VPMAXUD      Y9, Y4, Y4
+	VPAND        Y0, Y8, Y9
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      Y7, 64(DI)
+	VPMAXUD      Y9, Y4, Y4
+	VMOVUPS      Y8, 96(DI)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           loop
-	VEXTRACTI128 $0x01, Y3, X0
-	VPMAXUD      X0, X3, X0
+	VEXTRACTI128 $0x01, Y4, X0
+	VPMAXUD      X0, X4, X0
 	VPSHUFD      $0x4e, X0, X1
 	VPMAXUD      X1, X0, X0
 	VPSHUFD      $0xb1, X0, X1
@@ -322,79 +315,72 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ multiplierParams_Base+0(BX), Y1
-	VPBROADCASTQ multiplierParams_Step+0(BX), Y2
-	VPBROADCASTQ literals<>+40(SB), Y3
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ multiplierParams_Offset+0(BX), Y2
+	VPBROADCASTQ multiplierParams_Step+0(BX), Y3
+	VPBROADCASTQ literals<>+40(SB), Y4
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD    (DX), Y4
-	VPSLLD       $0x10, Y4, Y4
-	VPMOVZXWD    16(DX), Y5
-	VPSRAD       $0x10, Y4, Y4
-	VPSLLD       $0x10, Y5, Y5
-	VPMOVZXWD    32(DX), Y6
-	VPMOVZXWD    48(DX), Y7
-	VPADDD       Y1, Y4, Y4
-	VPSRAD       $0x10, Y5, Y5
-	VPSLLD       $0x10, Y6, Y6
-	VPSLLD       $0x10, Y7, Y7
-	VCVTDQ2PS    Y4, Y4
-	VPADDD       Y1, Y5, Y5
-	VPSRAD       $0x10, Y6, Y6
-	VPSRAD       $0x10, Y7, Y8
-	VCVTPH2PS    (SI), Y7
-	VMULPS       Y2, Y4, Y4
-	VCVTDQ2PS    Y5, Y5
-	VPADDD       Y1, Y6, Y6
-	VPADDD       Y1, Y8, Y8
-	VMULPS       Y4, Y7, Y4
-	VCVTPH2PS    16(SI), Y7
-	VMULPS       Y2, Y5, Y5
-	VCVTDQ2PS    Y6, Y6
-	VCVTDQ2PS    Y8, Y9
-	VPAND        Y0, Y4, Y8
-	VMULPS       Y5, Y7, Y5
+	VPMOVZXWD    (DX), Y5
+	VPXOR        Y1, Y5, Y5
+	VPMOVZXWD    16(DX), Y6
+	VSUBPS       Y2, Y5, Y5
+	VPXOR        Y1, Y6, Y7
+	VPMOVZXWD    32(DX), Y8
+	VPMOVZXWD    48(DX), Y9
+	VCVTPH2PS    (SI), Y6
+	VMULPS       Y3, Y5, Y5
+	VSUBPS       Y2, Y7, Y7
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y1, Y9, Y9
+	VMULPS       Y5, Y6, Y5
+	VCVTPH2PS    16(SI), Y6
+	VMULPS       Y3, Y7, Y7
+	VSUBPS       Y2, Y8, Y8
+	VSUBPS       Y2, Y9, Y10
+	VPAND        Y0, Y5, Y9
+	VMULPS       Y7, Y6, Y6
 	VCVTPH2PS    32(SI), Y7
-	VMULPS       Y2, Y6, Y6
-	VCVTPH2PS    48(SI), Y10
-	VMULPS       Y2, Y9, Y9
-	VPMAXUD      Y8, Y3, Y3
-	VPAND        Y0, Y5, Y8
-	VMULPS       Y6, Y7, Y6
-	VMULPS       Y9, Y10, Y7
-	VPERMQ       $0xd8, Y4, Y4
-	VPMAXUD      Y8, Y3, Y3
+	VMULPS       Y3, Y8, Y8
+	VCVTPH2PS    48(SI), Y11
+	VMULPS       Y3, Y10, Y10
+	VPMAXUD      Y9, Y4, Y4
+	VPAND        Y0, Y6, Y9
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y10, Y11, Y8
 	VPERMQ       $0xd8, Y5, Y5
-	VPAND        Y0, Y6, Y8
-	VPERMQ       $0xd8, Y6, Y9
+	VPMAXUD      Y9, Y4, Y4
+	VPERMQ       $0xd8, Y6, Y6
+	VPAND        Y0, Y7, Y9
 	VPERMQ       $0xd8, Y7, Y10
-	VPUNPCKLDQ   Y4, Y4, Y6
-	VPUNPCKHDQ   Y4, Y4, Y4
-	VPUNPCKLDQ   Y5, Y5, Y11
+	VPERMQ       $0xd8, Y8, Y11
+	VPUNPCKLDQ   Y5, Y5, Y7
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMAXUD      Y8, Y3, Y3
-	VPUNPCKLDQ   Y9, Y9, Y8
-	VPUNPCKHDQ   Y9, Y9, Y9
-	VPAND        Y0, Y7, Y7
-	VPUNPCKLDQ   Y10, Y10, Y12
+	VPUNPCKLDQ   Y6, Y6, Y12
+	VPUNPCKHDQ   Y6, Y6, Y6
+	VPMAXUD      Y9, Y4, Y4
+	VPUNPCKLDQ   Y10, Y10, Y9
 	VPUNPCKHDQ   Y10, Y10, Y10
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y5, 96(DI)
-	VMOVUPS      Y8, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VPMAXUD      Y7, Y3, Y3
-	VMOVUPS      Y12, 192(DI)
-	VMOVUPS      Y10, 224(DI)
+	VPAND        Y0, Y8, Y8
+	VPUNPCKLDQ   Y11, Y11, Y13
+	VPUNPCKHDQ   Y11, Y11, Y11
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	VPMAXUD      Y8, Y4, Y4
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y11, 224(DI)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DX
 	CMPQ         DI, CX
 	JB           loop
-	VEXTRACTI128 $0x01, Y3, X0
-	VPMAXUD      X0, X3, X0
+	VEXTRACTI128 $0x01, Y4, X0
+	VPMAXUD      X0, X4, X0
 	VPSHUFD      $0x4e, X0, X1
 	VPMAXUD      X1, X0, X0
 	VPSHUFD      $0xb1, X0, X1
@@ -1334,4 +1320,5 @@ DATA literals<>+32(SB)/8, $0x7fffffff7fffffff
 DATA literals<>+40(SB)/8, $0x0000000000000000
 DATA literals<>+48(SB)/8, $0x007f007f007f007f
 DATA literals<>+56(SB)/8, $0x4300000043000000
-GLOBL literals<>(SB), RODATA|NOPTR, $64
+DATA literals<>+64(SB)/8, $0x4b0080004b008000
+GLOBL literals<>(SB), RODATA|NOPTR, $72

@@ -316,41 +316,38 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Z0
-	VPBROADCASTQ multiplierParams_Base+0(BX), Z1
-	VPBROADCASTQ multiplierParams_Step+0(BX), Z2
-	VPBROADCASTQ literals<>+40(SB), Z3
+	VPBROADCASTQ literals<>+272(SB), Z1
+	VPBROADCASTQ multiplierParams_Offset+0(BX), Z2
+	VPBROADCASTQ multiplierParams_Step+0(BX), Z3
+	VPBROADCASTQ literals<>+40(SB), Z4
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD     (DX), Z4
-	VPSLLD        $0x10, Z4, Z4
-	VPMOVZXWD     32(DX), Z5
-	VPSRAD        $0x10, Z4, Z4
-	VPSLLD        $0x10, Z5, Z5
-	VPADDD        Z1, Z4, Z4
-	VPSRAD        $0x10, Z5, Z5
-	VCVTDQ2PS     Z4, Z4
-	VPADDD        Z1, Z5, Z6
-	VCVTPH2PS     (SI), Z5
-	VMULPS        Z2, Z4, Z4
-	VCVTDQ2PS     Z6, Z6
-	VMULPS        Z4, Z5, Z4
-	VCVTPH2PS     32(SI), Z5
-	VMULPS        Z2, Z6, Z7
-	VPANDD        Z0, Z4, Z6
-	VMULPS        Z7, Z5, Z5
-	VPMAXUD       Z6, Z3, Z3
-	VPANDD        Z0, Z5, Z6
-	VMOVUPS       Z4, (DI)
-	VPMAXUD       Z6, Z3, Z3
-	VMOVUPS       Z5, 64(DI)
+	VPMOVZXWD     (DX), Z5
+	VPXORD        Z1, Z5, Z5
+	VPMOVZXWD     32(DX), Z6
+	VSUBPS        Z2, Z5, Z5
+	VPXORD        Z1, Z6, Z7
+	VCVTPH2PS     (SI), Z6
+	VMULPS        Z3, Z5, Z5
+	VSUBPS        Z2, Z7, Z7
+	VMULPS        Z5, Z6, Z5
+	VCVTPH2PS     32(SI), Z6
+	VMULPS        Z3, Z7, Z8
+	VPANDD        Z0, Z5, Z7
+	VMULPS        Z8, Z6, Z6
+	VPMAXUD       Z7, Z4, Z4
+	VPANDD        Z0, Z6, Z7
+	VMOVUPS       Z5, (DI)
+	VPMAXUD       Z7, Z4, Z4
+	VMOVUPS       Z6, 64(DI)
 	ADDQ          $0x00000080, DI
 	ADDQ          $0x00000040, SI
 	ADDQ          $0x00000040, DX
 	CMPQ          DI, CX
 	JB            loop
-	VEXTRACTI64X4 $0x01, Z3, Y0
-	VPMAXUD       Y0, Y3, Y0
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPMAXUD       Y0, Y4, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -422,49 +419,46 @@ general:
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
-	VPBROADCASTQ multiplierParams_Base+0(BX), Z2
-	VPBROADCASTQ multiplierParams_Step+0(BX), Z3
-	VPBROADCASTQ literals<>+40(SB), Z4
+	VPBROADCASTQ literals<>+272(SB), Z2
+	VPBROADCASTQ multiplierParams_Offset+0(BX), Z3
+	VPBROADCASTQ multiplierParams_Step+0(BX), Z4
+	VPBROADCASTQ literals<>+40(SB), Z5
 	PCALIGN      $0x40
 
 loop:
-	VPMOVZXWD     (DX), Z5
-	VPMOVZXWD     32(DX), Z6
-	VPSLLD        $0x10, Z5, Z5
-	VPSLLD        $0x10, Z6, Z6
-	VPSRAD        $0x10, Z5, Z5
-	VPSRAD        $0x10, Z6, Z6
-	VPADDD        Z2, Z5, Z5
-	VPADDD        Z2, Z6, Z6
-	VCVTDQ2PS     Z5, Z5
-	VCVTDQ2PS     Z6, Z7
-	VCVTPH2PS     (SI), Z6
-	VMULPS        Z3, Z5, Z5
-	VCVTPH2PS     32(SI), Z8
-	VMULPS        Z3, Z7, Z7
-	VMULPS        Z5, Z6, Z5
-	VMULPS        Z7, Z8, Z7
-	VPANDD        Z0, Z5, Z6
-	VPERMD        Z5, Z1, Z5
-	VPERMD        Z7, Z1, Z8
-	VPMAXUD       Z6, Z4, Z4
-	VPUNPCKLDQ    Z5, Z5, Z6
-	VPUNPCKHDQ    Z5, Z5, Z5
-	VPANDD        Z0, Z7, Z7
-	VPUNPCKLDQ    Z8, Z8, Z9
-	VPUNPCKHDQ    Z8, Z8, Z8
-	VMOVUPS       Z6, (DI)
-	VMOVUPS       Z5, 64(DI)
-	VPMAXUD       Z7, Z4, Z4
-	VMOVUPS       Z9, 128(DI)
-	VMOVUPS       Z8, 192(DI)
+	VPMOVZXWD     (DX), Z6
+	VPMOVZXWD     32(DX), Z7
+	VPXORD        Z2, Z6, Z6
+	VPXORD        Z2, Z7, Z7
+	VSUBPS        Z3, Z6, Z6
+	VSUBPS        Z3, Z7, Z8
+	VCVTPH2PS     (SI), Z7
+	VMULPS        Z4, Z6, Z6
+	VCVTPH2PS     32(SI), Z9
+	VMULPS        Z4, Z8, Z8
+	VMULPS        Z6, Z7, Z6
+	VMULPS        Z8, Z9, Z8
+	VPANDD        Z0, Z6, Z7
+	VPERMD        Z6, Z1, Z6
+	VPERMD        Z8, Z1, Z9
+	VPMAXUD       Z7, Z5, Z5
+	VPUNPCKLDQ    Z6, Z6, Z7
+	VPUNPCKHDQ    Z6, Z6, Z6
+	VPANDD        Z0, Z8, Z8
+	VPUNPCKLDQ    Z9, Z9, Z10
+	VPUNPCKHDQ    Z9, Z9, Z9
+	VMOVUPS       Z7, (DI)
+	VMOVUPS       Z6, 64(DI)
+	VPMAXUD       Z8, Z5, Z5
+	VMOVUPS       Z10, 128(DI)
+	VMOVUPS       Z9, 192(DI)
 	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000040, SI
 	ADDQ          $0x00000040, DX
 	CMPQ          DI, CX
 	JB            loop
-	VEXTRACTI64X4 $0x01, Z4, Y0
-	VPMAXUD       Y0, Y4, Y0
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VPMAXUD       Y0, Y5, Y0
 	VEXTRACTI32X4 $0x01, Y0, X1
 	VPMAXUD       X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
@@ -1322,4 +1316,5 @@ DATA literals<>+240(SB)/8, $0x7776757473727170
 DATA literals<>+248(SB)/8, $0x7f7e7d7c7b7a7978
 DATA literals<>+256(SB)/8, $0x007f007f007f007f
 DATA literals<>+264(SB)/8, $0x4300000043000000
-GLOBL literals<>(SB), RODATA|NOPTR, $272
+DATA literals<>+272(SB)/8, $0x4b0080004b008000
+GLOBL literals<>(SB), RODATA|NOPTR, $280

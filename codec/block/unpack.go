@@ -14,8 +14,8 @@ import (
 const (
 	// unitElements is whole blocks of every format, and gives a kernel 64 bytes of words.
 	unitElements = kernel.BlockLanes / 2 * 32
-	tileElements = 2 * unitElements
-	spanElements = 4 * tileElements
+	tileElements = 4 * unitElements
+	spanElements = 2 * tileElements
 	groupBytes   = 4 * unitElements / kernel.GroupSize // of the scales of a unit
 )
 

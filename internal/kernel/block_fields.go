@@ -103,10 +103,12 @@ const (
 	Float8Scale             // a byte that holds twice the scale as e4m3 without its sign; 0x7f is zero
 )
 
+const multiplierOffset = 1<<23 + 1<<15
+
 // MultiplierParams are for [BlockScales].
 type MultiplierParams struct {
-	Base Splat
-	Step FloatSplat
+	Offset FloatSplat // multiplierOffset less the base
+	Step   FloatSplat
 }
 
 // BlockScales makes a float of each word of its first input, and writes it for each
@@ -117,7 +119,7 @@ type MultiplierParams struct {
 // The kernel returns the bits of the largest magnitude, where a subnormal counts as the
 // largest finite float. The bits of a NaN that it gives depend on the processor.
 func BlockScales(kind ScaleKind, values, base int, step float32) Op {
-	return blockScales[scaleShape{kind, values}].with(MultiplierParams{splat(32, uint64(base)), splatFloat(step)})
+	return blockScales[scaleShape{kind, values}].with(MultiplierParams{splatFloat(float32(multiplierOffset - base)), splatFloat(step)})
 }
 
 type scaleShape struct {
@@ -136,7 +138,7 @@ func halfScale(word, multiplier uint16, p *MultiplierParams) float32 {
 	if p.Step == 0 {
 		return math.Float32frombits(WidenHalf(word))
 	}
-	return math.Float32frombits(WidenHalf(word)) * (float32(int32(int16(multiplier))+int32(p.Base)) * p.Step.float())
+	return math.Float32frombits(WidenHalf(word)) * (float32(int32(int16(multiplier))+multiplierOffset-int32(p.Offset.float())) * p.Step.float())
 }
 
 func exponentScale(word, _ uint16, _ *MultiplierParams) float32 {

@@ -58,12 +58,13 @@ func storeScalesTwice(p *v.Program, scales v.Vec) {
 	p.Store(dst, dealt.Zip(dealt)...)
 }
 
+// halfScales makes a multiplier, plus 2^15, the end of the mantissa of 2^23, and subtracts.
 func halfScales(p *v.Program, k *kernel.MultiplierParams) v.Vec {
 	if !p.Uses(v.Param(&k.Step)) {
 		return p.LoadHalves(src)
 	}
-	multiplier := p.LoadWide(second, 16, v.I32).Shl(16).Shr(16).Add(v.Param(&k.Base))
-	return p.LoadHalves(src).Mul(multiplier.ToFloat().Mul(v.Param(&k.Step)))
+	multiplier := p.LoadWide(second, 16, v.U32).Xor(v.Lit(0x4b008000)).As(v.F32).Sub(v.Param(&k.Offset))
+	return p.LoadHalves(src).Mul(multiplier.Mul(v.Param(&k.Step)))
 }
 
 // exponentScales takes a maximum for the two subnormal scales, whose bits are (e+1)<<21.

@@ -17,7 +17,7 @@ func (f *function) pipelinedLoop(label string, s shape, trial *function) {
 	write := func(instructions []vector.Instruction) {
 		part := *whole
 		part.Instructions, f.program = instructions, &part
-		f.straightRounds(label, 1, min(s.interleaved, 1), trial)
+		f.straightRounds(label, 1, 0, trial)
 		f.program = whole
 	}
 	var next, current []reg.Register
