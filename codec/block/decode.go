@@ -49,7 +49,8 @@ type Decoder struct {
 }
 
 // directTargets are the formats that kernels write, each with a bound on scales and
-// biases below which no value overflows, so that options make no difference.
+// biases below which nothing overflows, so that options make no difference. The rounding
+// to bfloat16 needs room above the value.
 var directTargets = map[codec.Format]struct {
 	layout kernel.FloatLayout
 	bound  float32
@@ -134,12 +135,11 @@ func shortError(size int, need, n int64, to fmt.Stringer) error {
 func (d *Decoder) run(dst, src []byte, n int, stream bool) (int, error) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	// Only whole cache lines can be streamed.
-	stream = stream && d.tier.Streams() && len(dst) > engine.LineBytes && len(engine.Aligned(dst)) == len(dst)
+	stream = stream && d.tier.Streams() && len(dst) > engine.LineBytes
 	if stream {
 		defer asm.Fence()
 	}
 	state := kernel.Hide(&decoding{Decoder: *d, scratch: s, dst: dst, src: src})
-	state.setUp(stream, stream || len(dst) >= engine.FarBytes)
+	state.setUp(stream)
 	return state.all(n)
 }

@@ -145,14 +145,49 @@ func TestDecodeOnEveryTierBesideGuardPages(t *testing.T) {
 }
 
 func TestDecodeStreamsToAnyAddress(t *testing.T) {
-	blocks, values := shuffled(t, block.Q4_0, 300, true)
-	want, err := codec.Append(nil, values, codec.BF16)
-	require.NoError(t, err)
-	for offset := range 64 {
-		around := engine.Aligned(make([]byte, len(want)+256))
-		_, err := decoder(t, codec.BF16, block.Q4_0).DecodePiece(engine.Internal{}, around[offset:], blocks, true)
+	for f, to := range map[block.Format]codec.Format{block.Q4_0: codec.BF16, block.TQ1_0: codec.F32} {
+		blocks, values := shuffled(t, f, (9<<10+384)/f.Elements(), true)
+		want, err := codec.Append(nil, values, to)
 		require.NoError(t, err)
-		require.True(t, bytes.Equal(slices.Concat(make([]byte, offset), want, make([]byte, 64)), around[:offset+len(want)+64]), "offset %d", offset)
+		for offset := range 64 {
+			around := engine.Aligned(make([]byte, len(want)+256))
+			_, err := decoder(t, to, f).DecodePiece(engine.Internal{}, around[offset:], blocks, true)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(slices.Concat(make([]byte, offset), want, make([]byte, 64)), around[:offset+len(want)+64]), "%v at %d", f, offset)
+		}
+	}
+}
+
+// The kernels round to bfloat16 in ways that must get ties and the signs of zeros right,
+// and that subnormals must be kept from.
+func TestDecodeRoundsWithEveryScale(t *testing.T) {
+	stride := 1
+	if testing.Short() {
+		stride = 61
+	}
+	for _, f := range []block.Format{block.Q8_0, block.Q4_0, block.Q5_1, block.MXFP4} {
+		blocks := randomBytes(1<<16/stride*f.Size(), 3)
+		for i := range len(blocks) / f.Size() {
+			b, scale := blocks[i*f.Size():], uint16(i*stride)
+			binary.LittleEndian.PutUint16(b, scale)
+			switch f {
+			case block.Q5_1:
+				b[3] &^= 0x40 // a finite bias
+			case block.MXFP4:
+				b[0], b[1] = b[1], b[0] // neighbours have the same exponent
+			}
+		}
+		values := make([]float32, len(blocks)/f.Size()*f.Elements())
+		_, err := decoder(t, codec.FormatOf[float32](), f).OnTier(asm.Portable).Decode(codec.Bytes(values), blocks)
+		require.NoError(t, err)
+		want, err := codec.Append(nil, values, codec.BF16)
+		require.NoError(t, err)
+		for _, tier := range asm.Tiers()[1:] {
+			got := make([]byte, len(want))
+			_, err := decoder(t, codec.BF16, f).OnTier(tier).Decode(got, blocks)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(want, got), "%v on %v", f, tier)
+		}
 	}
 }
 

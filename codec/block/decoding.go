@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
@@ -15,30 +16,41 @@ type decoding struct {
 	*scratch
 	dst, src []byte
 
-	scaleSteps, codeSteps []step
-	scaleRoom             [6]step
-	codeRoom              [3]step
-	finish                kernel.Call // of kernel.ScaleCodes
-	sourceAhead           int         // how many bytes ahead the blocks are prefetched, if at all
+	scaleSteps, expandSteps []step
+	scaleRoom               [6]step
+	expandRoom              [3]step
+	finish                  kernel.Call // of kernel.ScaleCodes
+	sourceAhead             int         // how many bytes ahead the blocks are prefetched, if at all
+
+	staged bool
+	stream kernel.Call // of what is staged
 }
 
 // outputAhead is how many bytes ahead a large output is prefetched.
 const outputAhead = 8 << 10
 
-// setUp prepares the calls of the kernels. A far output is not in the cache.
-func (d *decoding) setUp(stream, far bool) {
+// setUp prepares the calls of the kernels.
+func (d *decoding) setUp(stream bool) {
 	u := d.unpacker
 	d.scaleSteps = u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:])
 	d.scaleSteps = u.bias.appendSteps(d.scaleSteps, d.scratch, d.biases[:])
-	d.codeSteps = u.appendCodeSteps(d.codeRoom[:0], d.scratch)
-	d.finish = kernel.Call{Operand: operands{1: u.codes.offsets, 2: d.levels[:], 5: u.codes.shifts}, Stream: stream}
-	if far {
-		// A span's scales are all read at its start, so it must have arrived by then.
-		d.sourceAhead, d.finish.OutputAhead = 2*unitsFor(spanElements)*u.unitBytes, outputAhead
+	d.expandSteps = u.expander.appendSteps(d.expandRoom[:0], d.scratch)
+	d.finish.Operand = operands{1: u.codes.offsets, 2: d.expanded[:], 5: u.codes.shifts}
+	if !stream && len(d.dst) < engine.FarBytes {
+		return // in cache, prefetching only costs
 	}
-	if len(d.codeSteps) == 0 {
+
+	// A span's scales are all read at its start, so it must have arrived by then.
+	d.sourceAhead = 2 * unitsFor(spanElements) * u.unitBytes
+	if u.expander == nil {
 		d.finish.InputAhead = d.sourceAhead
 	}
+	writer := &d.finish
+	d.staged = stream && len(engine.Aligned(d.dst)) < len(d.dst)
+	if d.staged {
+		writer = &d.stream
+	}
+	writer.Stream, writer.OutputAhead = stream, outputAhead
 }
 
 func (d *decoding) all(n int) (int, error) {
@@ -57,53 +69,61 @@ func (d *decoding) all(n int) (int, error) {
 	return n, nil
 }
 
-func unitsFor(values int) int { return (values + unitElements - 1) / unitElements }
-
 // span decodes n values from whole units of blocks, which may go on past the span.
 // After an error it returns where the tile that had it starts.
 func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
-	tier, unitBytes, c := int(d.tier), d.unpacker.unitBytes, &d.finish
-	largest := runSteps(tier, d.scaleSteps, blocks[:unitsFor(n)*unitBytes], unitsFor(n))
-	direct, expands := largest < d.directBelow && n%kernel.CodeBlock == 0, len(d.codeSteps) > 0
+	largest := runSteps(int(d.tier), d.scaleSteps, blocks[:unitsFor(n)*d.unpacker.unitBytes], unitsFor(n))
+	direct := largest < d.directBelow && n%kernel.CodeBlock == 0
 	tile := tileElements
-	if direct && !expands {
+	switch {
+	case direct && d.staged:
+		tile = 8 * stageBytes / d.bits
+	case direct && d.unpacker.expander == nil:
 		tile = n // nothing passes through the scratch
 	}
 	for done := 0; done < n; done += tile {
-		first, count := done/unitElements, min(n-done, tile)
-		start, end := first*unitBytes, unitsFor(done+count)*unitBytes
-		if expands {
-			d.prefetch(blocks, start, end)
-			runSteps(tier, d.codeSteps, blocks[start:end], unitsFor(count))
-		} else {
-			c.Operand[2] = blocks[start:end]
-		}
-		c.Operand[0], c.Operand[3], c.Operand[4] = dst[done/8*d.bits:][:count/8*d.bits], d.scales[first*groupBytes:], d.biases[first*groupBytes:]
-		if direct {
-			d.direct.Run(tier, c)
-		} else if err := d.throughFloats(count, largest); err != nil {
-			return done, err
+		count := min(n-done, tile)
+		d.findCodes(blocks, done/unitElements, unitsFor(count))
+		rest, size := dst[done/8*d.bits:], count/8*d.bits
+		switch {
+		case !direct:
+			if err := d.throughFloats(rest[:size], count, largest); err != nil {
+				return done, err
+			}
+		case d.staged:
+			d.finishStaged(rest, size)
+		default:
+			d.finish.Operand[0] = rest[:size]
+			d.direct.Run(int(d.tier), &d.finish)
 		}
 	}
 	return n, nil
 }
 
-// prefetch is for codes that are expanded. [kernel.ScaleCodes] prefetches the others.
-func (d *decoding) prefetch(blocks []byte, start, end int) {
+// findCodes gives the finishing kernel the codes, scales and biases of some units of a span.
+func (d *decoding) findCodes(blocks []byte, first, units int) {
+	start, end := first*d.unpacker.unitBytes, (first+units)*d.unpacker.unitBytes
+	d.finish.Operand[3], d.finish.Operand[4] = d.scales[first*groupBytes:], d.biases[first*groupBytes:]
+	if d.unpacker.expander == nil {
+		d.finish.Operand[2] = blocks[start:end]
+		return
+	}
+	// The finishing kernel never sees these blocks, so it cannot prefetch them.
 	if ahead := d.sourceAhead; ahead > 0 && end+ahead <= len(blocks) {
 		asm.Prefetch(blocks[start+ahead : end+ahead])
 	}
+	runSteps(int(d.tier), d.expandSteps, blocks[start:end], units)
 }
 
 // throughFloats finishes count values in two steps.
-func (d *decoding) throughFloats(count int, largest uint32) error {
+func (d *decoding) throughFloats(dst []byte, count int, largest uint32) error {
 	c, tier := kernel.Call{Operand: d.finish.Operand, InputAhead: d.finish.InputAhead}, d.tier
 	if largest > math.Float32bits(math.MaxFloat32) {
 		tier = asm.Portable // processors disagree on the NaNs that arise
 	}
 	c.Operand[0] = d.floats[:4*((count+kernel.CodeBlock-1)&^(kernel.CodeBlock-1))]
 	d.toFloats.RunAlone(int(tier), &c)
-	_, err := d.converter.Convert(d.finish.Operand[0], d.floats[:4*count])
+	_, err := d.converter.Convert(dst, d.floats[:4*count])
 	return err
 }
 

@@ -6,11 +6,12 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// This file turns a layout's fields into the tables by which kernels find them. Package
-// kernel explains windows and patterns.
+// This file turns the fields of scales, codebook entries and trits into the tables by
+// which kernels find them. Package kernel explains windows and patterns.
 
 // piece is the part of a number that one field holds.
 type piece struct{ lane, bit, width, to int }
@@ -67,6 +68,8 @@ func (l *layout) windows(pieces []piece, laneBytes int) [][]window {
 // tables are the offsets and the patterns for a tile or a span.
 type tables struct{ offsets, patterns []byte }
 
+func lineAligned(size int) []byte { return engine.Aligned(make([]byte, size+engine.LineBytes))[:size] }
+
 // tabulate gives every segment the same number of windows, and has describe fill in
 // the rows for each piece.
 func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p piece, row func(int) []byte)) tables {
@@ -122,15 +125,4 @@ func (w *wordPicker) appendStep(steps []step, dst []byte) []step {
 		return steps
 	}
 	return append(steps, step{op: &w.op, call: kernel.Call{Operand: operands{dst, w.offsets}}, unitBytes: w.unitBytes, blocks: 2})
-}
-
-type operands = [kernel.MaxOperands][]byte
-
-func (l *layout) tritTables() tables {
-	segments := l.windows(l.pieces(l.codes, l.elements, tileElements), 1)
-	return tabulate(segments, 1, kernel.PowerRow+1, 1, func(p piece, row func(int) []byte) {
-		if p.lane%2 == 0 {
-			row(kernel.PowerRow)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
-		}
-	})
 }

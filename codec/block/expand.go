@@ -1,0 +1,88 @@
+package block
+
+import (
+	"strings"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+// expander turns trits or the entries of a codebook into a byte for each value, which
+// the scratch then holds in place of the blocks' codes.
+type expander struct {
+	op kernel.Op
+
+	trits tables
+
+	entries, signs      *wordPicker // of offsets into the two tables
+	codebook, signTable []byte
+}
+
+// expandedLayout describes such bytes.
+func expandedLayout(width, zero int) *layout {
+	const run = kernel.CodeRun
+	return &layout{elements: run, size: run, codes: fields{{width: width, axes: axes{{run, 8}}}}, zero: zero}
+}
+
+func (l *layout) newTritExpander() *expander {
+	segments := l.windows(l.pieces(l.codes, l.elements, tileElements), 1)
+	trits := tabulate(segments, 1, kernel.PowerRow+1, 1, func(p piece, row func(int) []byte) {
+		if p.lane%2 == 0 {
+			row(kernel.PowerRow)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
+		}
+	})
+	return &expander{op: kernel.UnpackTrits(), trits: trits}
+}
+
+// signedValues is how many values a number of a layout's signs is for.
+const signedValues = 8
+
+func (l *layout) newCodebookExpander() *expander {
+	entryBytes := l.elements / l.codes.count()
+	e := &expander{
+		op:      kernel.LookUpCodebook(entryBytes, l.signs != nil),
+		entries: l.newWordPicker(l.codes, entryBytes, entryBytes), codebook: l.codebook.table(),
+	}
+	if l.signs != nil {
+		e.signs, e.signTable = l.newWordPicker(l.signs, signedValues, signedValues), l.codebook.signTable(l.signs[0].width)
+	}
+	return e
+}
+
+// table returns the levels of all entries, with room for a window at the last.
+func (c *codebook) table() (table []byte) {
+	digits := strings.Join(strings.Fields(c.entries), "")
+	for _, levels := range c.levels {
+		for _, digit := range digits {
+			table = append(table, byte(levels[digit-'0']))
+		}
+	}
+	return append(table, make([]byte, kernel.WindowBytes)...)
+}
+
+// signTable has 0xff for each value that a number of so many bits negates.
+func (c *codebook) signTable(bits int) []byte {
+	table := make([]byte, signedValues<<bits+kernel.WindowBytes)
+	for i := range signedValues << bits {
+		if c.sign(i/signedValues, i%signedValues) {
+			table[i] = 0xff
+		}
+	}
+	return table
+}
+
+// appendSteps adds what expands a tile's codes, unless e is nil.
+func (e *expander) appendSteps(steps []step, s *scratch) []step {
+	if e == nil {
+		return steps
+	}
+	expand := step{op: &e.op, unitBytes: unitElements}
+	if e.codebook == nil {
+		expand.call.Operand, expand.blocks = operands{s.expanded[:], e.trits.offsets, e.trits.patterns}, 3
+		return append(steps, expand)
+	}
+	entries, signs := s.words[0][:], s.words[1][:]
+	expand.call.Operand = operands{s.expanded[:], entries, signs, e.codebook, e.signTable}
+	steps = e.entries.appendStep(steps, entries)
+	steps = e.signs.appendStep(steps, signs)
+	return append(steps, expand)
+}

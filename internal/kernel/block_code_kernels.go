@@ -1,0 +1,117 @@
+package kernel
+
+import "math"
+
+// CodeKernel is one of the kernels of [ScaleCodes].
+type CodeKernel struct {
+	To      FloatLayout
+	Shape   CodeShape
+	ByTable bool // it computes a table of 16 results for each run, and looks the codes up
+}
+
+// CodeKernels returns them all.
+func CodeKernels() (all []CodeKernel) {
+	for shape := range CodeShape(len(codeShapeNames)) {
+		all = append(all, CodeKernel{Float, shape, false}, CodeKernel{Half, shape, false}, CodeKernel{BFloat, shape, false})
+		if shape != WholeBytes && shape != NibblesAndBit { // which have too many levels
+			all = append(all, CodeKernel{BFloat, shape, true})
+		}
+	}
+	return all
+}
+
+func (k CodeKernel) String() string {
+	verb := "scale"
+	if k.ByTable {
+		verb = "lookUp"
+	}
+	return verb + codeShapeNames[k.Shape] + "To" + map[FloatLayout]string{Float: "Float", Half: "Half", BFloat: "BFloat"}[k.To]
+}
+
+var scaleCodes = func() map[CodeKernel]declared[LevelParams] {
+	all := map[CodeKernel]declared[LevelParams]{}
+	for _, k := range CodeKernels() {
+		all[k] = declareScaleCodes(k.String(), k.To, k.Shape)
+	}
+	return all
+}()
+
+// declareScaleCodes has two codes to a lane.
+func declareScaleCodes(name string, to FloatLayout, shape CodeShape) declared[LevelParams] {
+	size := (1 + to.ExponentBits + to.MantissaBits) / 8
+	inputs := []int{shape.Fields(), TableBits, 2 * GroupBits, 2 * GroupBits}
+	if shape.InRuns() && shape != WholeBytes {
+		inputs = append(inputs, 2*8*ShiftBytes/CodeRun)
+	}
+	isHalf := to == Half
+	return declare(name, []int{16 * size}, inputs, func(c *Call, p *LevelParams) {
+		for run := range len(c.Operand[0]) / (CodeRun * size) {
+			dst := c.Operand[0][run*CodeRun*size:]
+			for i, value := range scaleRun(c, p, run, shape) {
+				switch x := math.Float32bits(value); {
+				case size == 4:
+					put32(dst, i, x)
+				case isHalf:
+					put16(dst, i, NarrowToHalf(x))
+				default:
+					put16(dst, i, NarrowToBFloat(x))
+				}
+			}
+		}
+	})
+}
+
+func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRun]float32) {
+	levels := readField(c, p, run, shape.Fields()-1, shape)
+	if shape != WholeBytes {
+		var low [CodeRun]byte
+		if shape.Fields() == 2 {
+			low = readField(c, p, run, 0, shape)
+		}
+		for i, high := range &levels {
+			levels[i] = low[i] + p.Levels[high%16]
+		}
+	}
+	for first := 0; first < CodeRun; first += GroupSize {
+		group := (run*CodeRun + first) / GroupSize
+		scale, bias := getFloat(c.Operand[3], group), math.Float32frombits(floatSign) // adding −0 changes nothing
+		if p.HasBiases != 0 {
+			bias = getFloat(c.Operand[4], group)
+		}
+		for i := first; i < first+GroupSize; i++ {
+			if values[i] = float32(float32(int8(levels[i]))*scale) + bias; isNaN(math.Float32bits(values[i])) {
+				values[i] = math.Float32frombits(floatInf | floatQuiet)
+			}
+		}
+	}
+	return values
+}
+
+// readField returns one field of each code of a run.
+func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [CodeRun]byte) {
+	offsets, blocks, index := c.Operand[1], c.Operand[2], run*shape.Fields()+field
+	if shape.InRuns() {
+		at := int(get16(offsets, index))
+		bits = [CodeRun]byte(blocks[at : at+CodeRun])
+		if shape == WholeBytes {
+			return bits
+		}
+		shift, mask := get32(c.Operand[5], 2*run+field)%8, byte(p.Masks[field])
+		for i := range bits {
+			bits[i] = bits[i] >> shift & mask
+		}
+		return bits
+	}
+	from, indexes, picks := window(blocks, offsets, index), &p.InOrder.Indexes[field], &p.InOrder.Picks[field]
+	for i := range bits {
+		switch x := from[indexes[i]%WindowBytes]; {
+		case shape == Bits:
+			bits[i] = x&picks[i]&15 | x&picks[i]>>4
+		case field == 1:
+			bits[i] = bit(x&picks[i] != 0)
+		default:
+			bits[i] = x >> (picks[i&^3] % 8) & 15
+		}
+	}
+	return bits
+}
