@@ -81,7 +81,7 @@ type LevelParams struct {
 //   - for each run and field, a uint16 offset into the blocks;
 //   - the blocks;
 //   - a scale and a bias for each [GroupSize] codes;
-//   - if the fields lie in runs, how far to shift each one down: see [ShiftBytes].
+//   - for OneRun and TwoRuns, how far to shift each one down: see [ShiftBytes].
 //
 // Products must be exact. For bfloat16, results must be below 2^100 and not subnormal.
 // Only the portable form takes scales and biases that are not finite, and it gives one
@@ -90,7 +90,7 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	p := LevelParams{HasBiases: uint64(bit(c.HasBiases))}
 	for i := range RowBytes {
 		p.InOrder.set(i, i, &c)
-		p.Dealt.set(i, i&^24|i&8<<1|i&16>>1, &c)
+		p.Dealt.set(i, i/CodeRun*CodeRun+[...]int{0, 16, 8, 24}[i%CodeRun/8]+i%8, &c)
 	}
 	if c.Shape == Bits {
 		c = c.asNibbles()
