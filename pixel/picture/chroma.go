@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"encoding/binary"
 	"image"
 
 	"github.com/bufcast/bufcast/pixel"
@@ -35,17 +36,31 @@ var interpolators = map[image.YCbCrSubsampleRatio]interpolator{
 
 // widen blends two rows, and then each column with both its neighbours. The sums
 // are in sixteenths, and are rounded by adding evenHalf and oddHalf in turn.
-func widen(dst, near, far []byte, evenHalf, oddHalf uint) {
-	dst, far = dst[:2*len(near)], far[:len(near)]
-	left := 3*uint(near[0]) + uint(far[0])
-	dst[0] = byte((4*left + evenHalf) / 16)
-	for x := 1; x < len(near); x++ {
-		right := 3*uint(near[x]) + uint(far[x])
-		dst[2*x-1] = byte((3*left + right + oddHalf) / 16)
-		dst[2*x] = byte((left + 3*right + evenHalf) / 16)
-		left = right
+func widen(dst, near, far []byte, evenHalf, oddHalf uint64) {
+	column := func(x int) uint64 { return 3*uint64(near[x]) + uint64(far[x]) }
+	last := len(near) - 1
+	dst[0], dst[2*last+1] = byte((4*column(0)+evenHalf)/16), byte((4*column(last)+oddHalf)/16)
+
+	// Two pixels lie between each column and the next. Four columns go at once, in the 16-bit lanes of a word.
+	const eachLane, lowBytes = 0x0001000100010001, 0x00ff00ff00ff00ff
+	x := 0
+	for ; x+4 <= last; x += 4 {
+		left := 3*toLanes(near[x:x+4]) + toLanes(far[x:x+4])
+		right := left>>16 | column(x+4)<<48
+		odd, even := (3*left+right+oddHalf*eachLane)/16, (left+3*right+evenHalf*eachLane)/16
+		binary.LittleEndian.PutUint64(dst[2*x+1:2*x+9], odd&lowBytes|even&lowBytes<<8)
 	}
-	dst[len(dst)-1] = byte((4*left + oddHalf) / 16)
+	for ; x < last; x++ {
+		left, right := column(x), column(x+1)
+		dst[2*x+1], dst[2*x+2] = byte((3*left+right+oddHalf)/16), byte((left+3*right+evenHalf)/16)
+	}
+}
+
+// toLanes widens four bytes to 16 bits each.
+func toLanes(four []byte) uint64 {
+	word := uint64(binary.LittleEndian.Uint32(four))
+	word = (word | word<<16) & 0x0000ffff0000ffff
+	return (word | word<<8) & 0x00ff00ff00ff00ff
 }
 
 // chromaPlane is the samples of Cb or Cr, without the padding of the JPEG's blocks.
