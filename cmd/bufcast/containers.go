@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -26,7 +24,7 @@ const (
 	exportArray  = "export the numbers alone, as numpy's tofile does"
 	decodeSound  = "take the samples out first, as in ffmpeg -i IN -f s16le -"
 	decodeFrames = "take the frames out first, as in ffmpeg -i IN -f rawvideo -pix_fmt rgba -"
-	decodePhoto  = "read it with bufcast pixels, and leave --from out"
+	usePixels    = "read it with bufcast pixels, and leave --from out"
 	unpack       = "unpack it first"
 )
 
@@ -58,8 +56,8 @@ var containers = []container{
 	{"an Ogg file", "OggS\x00\x02", ``, decodeSound},
 	{"an MP3 file", "ID3", `[\x03\x04]\x00.[\x00-\x7f]{4}[A-Z]{3}[A-Z0-9]`, decodeSound},
 
-	{"a PNG file", "\x89PNG\r\n\x1a\n", ``, decodePhoto},
-	{"a JPEG file", "\xff\xd8\xff", `[\xe0-\xef\xfe]..[A-Za-z]{3}|\xdb\x00[\x43\x84\xc5]|\xc0\x00\x11\x08|\xc4\x01\xa2`, decodePhoto},
+	{"a PNG file", "\x89PNG\r\n\x1a\n", ``, usePixels},
+	{"a JPEG file", "\xff\xd8\xff", `[\xe0-\xef\xfe]..[A-Za-z]{3}|\xdb\x00[\x43\x84\xc5]|\xc0\x00\x11\x08|\xc4\x01\xa2`, usePixels},
 	{"a PNM file", "P", `[1-6Ff]\s+(#[^\n]*\n\s*)*\d+\s+\d+\s|7\n(WIDTH|HEIGHT|#)`, decodeFrames},
 	{"a GIF file", "GIF8", `[79]a`, decodeFrames},
 	{"a BMP file", "BM", `.{4}\x00{4}..\x00\x00[\x0c\x28\x34\x38\x6c\x7c]\x00\x00\x00`, decodeFrames},
@@ -72,7 +70,7 @@ var containers = []container{
 	{"a DDS file", "DDS \x7c\x00\x00\x00", ``, decodeFrames},
 	{"a KTX file", "\xabKTX ", `\d\d\xbb`, "take the pixels out first, as ktx extract --raw does"},
 
-	{"a y4m stream", "YUV4MPEG2", ``, "take the frames out first, as in ffmpeg -i IN -f rawvideo -"},
+	{"a y4m stream", "YUV4MPEG2", ``, usePixels},
 	{"an MP4, MOV, HEIF or AVIF file", "", `\x00\x00\x00.ftyp`, decodeFrames},
 	{"a Matroska or WebM file", "\x1a\x45\xdf\xa3", `.{0,48}(matroska|webm)`, decodeFrames},
 	{"an AVI file", "RIFF", `.{4}AVI `, decodeFrames},
@@ -112,61 +110,11 @@ func containerOf(head []byte) *container {
 	return nil
 }
 
-// containerExtensions name files that have a header. PNG and JPEG are not listed.
+// containerExtensions name files that have a header. Those that pixels reads are in fileKinds.
 var containerExtensions = strings.Fields(`.npy .npz .safetensors .gguf .fits .h5 .wav .aiff .flac .ogg .mp3
 	.apng .avif .bmp .dds .exr .gif .heic .ktx .ktx2 .pam .pbm .pfm .pgm .pnm .ppm .qoi .tga .tif .tiff .webp
-	.avi .mkv .mov .mp4 .webm .y4m .gz .bz2 .xz .zst .zip .tar`)
+	.avi .mkv .mov .mp4 .webm .gz .bz2 .xz .zst .zip .tar`)
 
 func namesContainer(path string) bool {
 	return slices.Contains(containerExtensions, strings.ToLower(filepath.Ext(path)))
-}
-
-// beyondChance is the evidence on which a frame may be held back.
-const beyondChance = 6
-
-// refuseHeaders returns a reader that fails if r starts with a container's
-// signature. It delays nothing, unless all that has come so far agrees with a
-// magic number, in evidence bytes or more: then it waits to see the rest.
-func (f filterFlags) refuseHeaders(r io.Reader, evidence int) io.Reader {
-	if f.Headerless {
-		return r
-	}
-	return &headerGuard{r: r, evidence: evidence}
-}
-
-type headerGuard struct {
-	r        io.Reader
-	evidence int
-	head     []byte // the start of the stream
-	passed   int    // bytes of head
-	err      error
-}
-
-func (g *headerGuard) Read(p []byte) (int, error) {
-	for g.err == nil && g.passed < signatureBytes && (g.passed == len(g.head) || g.mayBeHeader()) {
-		g.head = slices.Grow(g.head, signatureBytes-len(g.head))
-		n, err := g.r.Read(g.head[len(g.head):signatureBytes])
-		g.head, g.err = g.head[:len(g.head)+n], err
-		if c := containerOf(g.head); c != nil {
-			g.passed, g.err = len(g.head), fmt.Errorf("it is %s, not raw data: %s (--headerless takes the header for data)", c.name, c.wayOut)
-		}
-	}
-	switch {
-	case g.passed < len(g.head):
-		n := copy(p, g.head[g.passed:])
-		g.passed += n
-		return n, nil
-	case g.err != nil:
-		return 0, g.err
-	}
-	return g.r.Read(p)
-}
-
-func (g *headerGuard) mayBeHeader() bool {
-	const enough = 64 // for what follows a magic number
-	return len(g.head) < enough && slices.ContainsFunc(containers, func(c container) bool {
-		common := min(len(g.head), len(c.magic))
-		// Data often starts with a magic number of one or two bytes.
-		return len(c.magic) > 2 && common >= g.evidence && string(g.head[:common]) == c.magic[:common]
-	})
 }

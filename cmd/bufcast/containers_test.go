@@ -35,7 +35,7 @@ func TestHeadersAreNotData(t *testing.T) {
 	require.NoError(t, gzip.NewWriter(&packed).Close())
 	for want, file := range map[string]string{
 		"an npy file, not raw data: use bufcast convert": readFile(t, checkpoints+"fortran.npy"),
-		"a y4m stream, not raw data: .*-f rawvideo":      y4mStream,
+		"a y4m stream, not raw data: .*leave --from out": y4mStream,
 
 		"npz": readFile(t, checkpoints+"stored.npz"), "safetensors": readFile(t, tinyModel), "GGUF": readFile(t, checkpoints+"big.gguf"),
 		"PNG": encodePNG(t, gray), "JPEG": photo.String(), "GIF": drawing.String(), "gzip": packed.String(),

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
@@ -48,18 +48,12 @@ func (v *convertCommand) Validate() error {
 	if v.Output == "" && !v.DryRun {
 		return errors.New("name the output with -o")
 	}
-	if v.In == "-" {
-		return errors.New("tensors are read out of order, so not from standard input: save it to a file first")
-	}
-	if v.Output == "-" {
-		return errors.New("to write to standard output, use -o /dev/stdout")
-	}
-	return nil
+	return requireFiles(v.In, v.Output, "tensors are read out of order")
 }
 
 func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	if v.JSON && !v.DryRun && c.printsTo(v.Output) {
-		return fmt.Errorf("%s: --json would print into the output: leave it out, or write to a file", v.Output)
+		return advice.Misusef("%s: --json would print into the output: leave it out, or write to a file", v.Output)
 	}
 	defer limitMemory()()
 	start := time.Now()
@@ -69,12 +63,14 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer input.Close()
 	bar := c.progress()
-	plan, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
-		return input.Plan(v.Output, checkpoint.Options{
+	var plan *checkpoint.Plan
+	err = unlessInterrupted(ctx, func() (err error) {
+		plan, err = input.Plan(v.Output, checkpoint.Options{
 			To: v.To.format, Quantization: v.To.quantization, Scale: v.Scale, Loader: v.Loader, Overflow: v.option(), Keep: v.Keep,
 			Types: v.typeOverrides(), Only: v.Only, MaxShardSize: int64(v.MaxShardSize),
 			All: v.All, CopyTwins: v.CopyTwins, Force: v.Force, Progress: bar.show,
 		})
+		return err
 	})
 	if err != nil {
 		return err
@@ -89,16 +85,7 @@ func (v *convertCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	for _, skipped := range plan.Skipped() {
-		c.say("skipped %s: %s", skipped.Name, skipped.Reason)
-	}
-	for _, note := range plan.Notes() {
-		c.say("note: %s", note)
-	}
-	if coverage := plan.Coverage(); coverage.NeedFP8 > 0 {
-		c.say("note: for vLLM, or transformers on an FP8 GPU, --loader fp8 would quantize %s of the parameters",
-			percent(coverage.Quantized+coverage.NeedFP8, coverage.Parameters))
-	}
+	printNotes(c, plan)
 	if !v.DryRun {
 		c.say("wrote %s: %s in %.2f s (%s)", v.Output, byteCount(plan.Size()), time.Since(start).Seconds(), tally(plan, v.To))
 	}

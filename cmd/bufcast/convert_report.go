@@ -60,6 +60,20 @@ func percent(part, whole int64) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }
 
+// printNotes tells what a user would not expect of the output.
+func printNotes(c *console, plan *checkpoint.Plan) {
+	for _, skipped := range plan.Skipped() {
+		c.say("skipped %s: %s", skipped.Name, skipped.Reason)
+	}
+	for _, note := range plan.Notes() {
+		c.say("note: %s", note)
+	}
+	if coverage := plan.Coverage(); coverage.NeedFP8 > 0 {
+		c.say("note: for vLLM, or transformers on an FP8 GPU, --loader fp8 would quantize %s of the parameters",
+			percent(coverage.Quantized+coverage.NeedFP8, coverage.Parameters))
+	}
+}
+
 func printPlan(ctx context.Context, c *console, plan *checkpoint.Plan, to target) error {
 	t, file := c.table(), ""
 	for step := range plan.Steps() {

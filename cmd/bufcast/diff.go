@@ -55,7 +55,8 @@ func (d *diffCommand) Run(ctx context.Context, c *console) error {
 	if d.JSON {
 		show = printDifferencesJSON
 	}
-	if err := show(c, differences); err != nil || d.Tolerance == nil {
+	err = show(c, differences)
+	if err != nil || d.Tolerance == nil {
 		return err
 	}
 	beyond := slices.DeleteFunc(differences, func(x checkpoint.Difference) bool { return x.Within(*d.Tolerance) })

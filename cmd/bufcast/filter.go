@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/bufcast/bufcast/internal/input"
 	"github.com/bufcast/bufcast/internal/output"
 )
 
@@ -22,7 +20,7 @@ type filterFlags struct {
 	Headerless bool `help:"Take every byte of the input as data, even if it starts like an npy, y4m or other file."`
 }
 
-func (f filterFlags) validate() error {
+func (f filterFlags) validateStreams() error {
 	if f.Force && f.Output == "-" {
 		return errors.New("--force is for a file, and the output is standard output: name one with -o, or leave --force out")
 	}
@@ -79,46 +77,6 @@ func (f filterFlags) filter(ctx context.Context, c *console, convert func(io.Wri
 	return out.Commit(ctx)
 }
 
-// whileUnchanged calls read with the bytes that are left in a regular file, or
-// with 0. It fails if the file is written to meanwhile, since the output would
-// then be cut short or mix two versions.
-func whileUnchanged(file *os.File, read func(length int64) error) error {
-	before, err := file.Stat()
-	if err != nil || !before.Mode().IsRegular() {
-		return read(0)
-	}
-	version := input.VersionOf(before)
-	// Standard input may have been read in part, to skip a header.
-	position, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return err
-	}
-	readErr := read(max(before.Size()-position, 0))
-	after, err := file.Stat()
-	if err != nil {
-		return cmp.Or(readErr, err)
-	}
-	// A change explains whatever else went wrong.
-	return cmp.Or(version.Check(after), readErr)
-}
-
-// pump does not wait for write once ctx ends, because nothing can break off
-// a read from a terminal or an idle pipe.
-func pump(ctx context.Context, inputName string, w io.Writer, write func(io.Writer) error) error {
-	result := make(chan error, 1)
-	go func() {
-		out := watchedWriter{w: w}
-		err := write(&out)
-		result <- cmp.Or(out.err, output.Blame(inputName, err))
-	}()
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 func sameRegularFile(r io.Reader, w io.Writer) bool {
 	in, inIsFile := r.(*os.File)
 	out, outIsFile := w.(*os.File)
@@ -128,15 +86,4 @@ func sameRegularFile(r io.Reader, w io.Writer) bool {
 	a, errA := in.Stat()
 	b, errB := out.Stat()
 	return errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b)
-}
-
-// watchedWriter remembers its error, to tell it from those of the input.
-type watchedWriter struct {
-	w   io.Writer
-	err error
-}
-
-func (w *watchedWriter) Write(p []byte) (n int, err error) {
-	n, w.err = w.w.Write(p)
-	return n, w.err
 }

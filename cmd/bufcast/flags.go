@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -59,4 +60,15 @@ type overflowFlag struct {
 
 func (f overflowFlag) option() codec.Option {
 	return map[string]codec.Option{"error": codec.Strict, "saturate": codec.Saturate, "nosaturate": codec.NoSaturate}[f.Overflow]
+}
+
+// requireFiles refuses "-" for a command that cannot work on a pipe, for the given reason.
+func requireFiles(in, out, reason string) error {
+	switch {
+	case in == "-":
+		return fmt.Errorf("%s, so not from standard input: save it to a file first", reason)
+	case out == "-":
+		return errors.New("to write to standard output, use -o /dev/stdout")
+	}
+	return nil
 }

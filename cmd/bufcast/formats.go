@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/pixel"
@@ -35,7 +35,11 @@ type formatsReport struct {
 
 type yuvRow struct {
 	Name       string   `json:"name"`
+	Bits       int      `json:"bits"`
+	Chroma     string   `json:"chroma"`
 	OtherNames []string `json:"other_names"`
+	// FullRangeNames state the range as well.
+	FullRangeNames []string `json:"full_range_names,omitempty"`
 }
 
 type elementRow struct {
@@ -84,9 +88,21 @@ func listFormats() formatsReport {
 		report.Pixels = append(report.Pixels, row)
 	}
 	for l := range yuv.Layouts() {
-		report.YUV = append(report.YUV, yuvRow{l.String(), l.OtherNames()})
+		report.YUV = append(report.YUV, yuvRow{l.String(), l.Bits(), chromaOf(l), l.OtherNames(), l.FullRangeNames()})
 	}
 	return report
+}
+
+// chromaOf returns the likes of "4:2:0": the samples of chroma in each of two rows of four pixels.
+func chromaOf(l yuv.Layout) string {
+	across, down := l.Subsampling()
+	switch {
+	case across == 0:
+		return "4:0:0"
+	case down == 2:
+		return fmt.Sprintf("4:%d:0", 4/across)
+	}
+	return fmt.Sprintf("4:%d:%d", 4/across, 4/across)
 }
 
 func nameIf[T fmt.Stringer](description T, ok bool) string {
@@ -123,18 +139,26 @@ func (f *formatsCommand) Run(_ context.Context, c *console) error {
 	if f.JSON {
 		return printJSON(c, report)
 	}
-	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "ELEMENT TYPE\tBITS")
+	t := c.table()
+	t.row("ELEMENT TYPE", "BITS")
 	for _, row := range report.Elements {
-		fmt.Fprintf(w, "%s\t%d\n", row.Name, row.Bits)
+		t.row(row.Name, strconv.Itoa(row.Bits))
 	}
-	fmt.Fprintln(w, "\nPIXEL FORMAT\tBYTES\tCHANNELS\tSWIZZLE\tOTHER NAMES")
+	t.row()
+	t.row("PIXEL FORMAT", "BYTES", "CHANNELS", "SWIZZLE", "OTHER NAMES")
 	for _, row := range report.Pixels {
-		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\n", row.Name, row.Bytes, row.layout(), row.Swizzle, cmp.Or(strings.Join(row.otherNames(), ", "), "-"))
+		t.row(row.Name, strconv.Itoa(row.Bytes), row.layout(), row.Swizzle, listOf(row.otherNames()))
 	}
-	fmt.Fprintln(w, "\nYUV LAYOUT\tOTHER NAMES")
+	t.row()
+	t.row("YUV LAYOUT", "BITS", "CHROMA", "OTHER NAMES")
 	for _, row := range report.YUV {
-		fmt.Fprintf(w, "%s\t%s\n", row.Name, strings.Join(row.OtherNames, ", "))
+		names := listOf(row.OtherNames)
+		if len(row.FullRangeNames) > 0 {
+			names += "; in full range, " + listOf(row.FullRangeNames)
+		}
+		t.row(row.Name, strconv.Itoa(row.Bits), row.Chroma, names)
 	}
-	return w.Flush()
+	return t.flush()
 }
+
+func listOf(names []string) string { return cmp.Or(strings.Join(names, ", "), "-") }

@@ -20,6 +20,8 @@ func TestFormatsListsForeignNames(t *testing.T) {
 	assert.Regexp(t, `\ne4m3fn +8\n`, r.out)
 	assert.Regexp(t, `\nbgra_unorm8 +4 +B8 G8 R8 A8 +ZYXW +vk:B8G8R8A8_UNORM, dxgi:B8G8R8A8_UNORM, `+
 		`drm:ARGB8888, drm:AR24, ffmpeg:bgra, libyuv:ARGB, CL_BGRA/CL_UNORM_INT8\n`, r.out)
+	assert.Regexp(t, `\ni420 +8 +4:2:0 +drm:YU12, .*; in full range, ffmpeg:yuvj420p`, r.out)
+	assert.Regexp(t, `\ny210 +10 +4:2:2 `, r.out)
 
 	var report formatsReport
 	require.NoError(t, json.Unmarshal([]byte(bufcast(t, "", "formats", "--json").out), &report))

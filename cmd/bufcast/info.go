@@ -39,7 +39,8 @@ func (f fileInfo) MarshalJSON() ([]byte, error) {
 	}
 	rows := make([]row, len(f.Tensors))
 	for i, entry := range f.Tensors {
-		if rows[i].Tensor = entry; entry.Size != checkpoint.UnknownSize {
+		rows[i].Tensor = entry
+		if entry.Size != checkpoint.UnknownSize {
 			rows[i].Size = &f.Tensors[i].Size
 		}
 	}

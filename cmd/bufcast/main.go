@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -30,8 +27,8 @@ type commands struct {
 	Info    infoCommand    `cmd:"" help:"Describe a tensor file or a model folder."`
 	Swap    swapCommand    `cmd:"" help:"Rewrite a GGUF file in the other byte order."`
 	Raw     rawCommand     `cmd:"" help:"Convert a stream of bare numbers."`
-	Pixels  pixelsCommand  `cmd:"" help:"Convert raw frames between pixel formats, or to and from PNG."`
-	Formats formatsCommand `cmd:"" help:"List the element types and pixel formats."`
+	Pixels  pixelsCommand  `cmd:"" help:"Convert, crop, turn and resize raw frames, y4m and pictures."`
+	Formats formatsCommand `cmd:"" help:"List the element types, pixel formats and YUV layouts."`
 	Bench   benchCommand   `cmd:"" help:"Time the conversions on this machine, beside copy."`
 }
 
@@ -51,15 +48,7 @@ const (
 )
 
 func main() {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// nohup ignores a hang-up. On wasm, which has no signals, asking panics.
-	if hangUp := syscall.Signal(1); runtime.GOARCH != "wasm" && !signal.Ignored(hangUp) {
-		signals = append(signals, hangUp)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	// The first signal cleans up. A second one ends the process at once.
-	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], &console{in: os.Stdin, out: os.Stdout, messages: os.Stderr}))
+	os.Exit(run(interruptible(), os.Args[1:], &console{in: os.Stdin, out: os.Stdout, messages: os.Stderr}))
 }
 
 // run carries out a command line and returns the exit status.
@@ -91,13 +80,14 @@ func run(ctx context.Context, args []string, c *console) int {
 		c.say("bufcast: %v (see --help)", err)
 		return exitUsage
 	}
-	switch err := command.Run(c); {
+	err = command.Run(c)
+	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		c.say("bufcast: interrupted")
 		return exitInterrupted
-	case errors.Is(err, advice.ChooseType): // only the input tells whether --to is needed
+	case advice.IsMisuse(err): // which only the input, or the library, could tell
 		c.say("bufcast: %s (see --help)", explain(err))
 		return exitUsage
 	default:

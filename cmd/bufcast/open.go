@@ -20,25 +20,13 @@ type openFlags struct {
 
 // open gives up at once on an interrupt, even within a header of a million tensors.
 func (f openFlags) open(ctx context.Context, name string) (*checkpoint.Checkpoint, error) {
-	return unlessInterrupted(ctx, func() (*checkpoint.Checkpoint, error) {
-		return checkpoint.Open(ctx, name, checkpoint.OpenOptions{From: f.From, Scheme: f.Scheme})
+	var input *checkpoint.Checkpoint
+	err := unlessInterrupted(ctx, func() (err error) {
+		input, err = checkpoint.Open(ctx, name, checkpoint.OpenOptions{From: f.From, Scheme: f.Scheme})
+		return err
 	})
-}
-
-// unlessInterrupted returns when work does or ctx ends, whichever is first. It is for
-// long work that changes no file, which can be left to end with the process.
-func unlessInterrupted[T *checkpoint.Checkpoint | *checkpoint.Plan](ctx context.Context, work func() (T, error)) (T, error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err != nil {
+		return nil, err
 	}
+	return input, nil
 }

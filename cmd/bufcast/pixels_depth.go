@@ -6,34 +6,41 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/bufcast/bufcast/internal/yuvfmt"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
 // checkDepth refuses a frame whose samples cannot be those of its layout, but fit
-// another common one. The frames that it refuses have colours far outside any
-// gamut, so no real picture is among them.
+// another common one. The frames that it refuses have codes that do not exist, or
+// colours far outside any gamut, so no real picture is among them.
 func checkDepth(f yuv.Frame) error {
-	if f.Layout == yuv.P010 {
-		// Real chroma lies about 0x8000, and is never below 0x1000 throughout.
-		const pastTwelveBits = 0xf000
-		if seen := bitsSeen(f, pastTwelveBits); seen != 0 && seen&pastTwelveBits == 0 {
-			return errors.New("the samples lie in the low bits of their words, as in ffmpeg's yuv420p10le, but p010 has them at the top: " +
-				"write the frames with -pix_fmt p010le")
-		}
-		// The six bits below a sample are zero, and show the order of its bytes.
-		const spareBits, spareIfSwapped = 0x003f, 0x3f00
-		if seen := bitsSeen(f, spareIfSwapped); seen&spareIfSwapped == 0 && seen&spareBits != 0 {
-			return errors.New("the samples are big-endian, as in ffmpeg's p010be: write the frames with -pix_fmt p010le")
+	const wayOut = "give --from the pix_fmt that ffprobe shows, as in ffmpeg:yuv420p10le or ffmpeg:p010le"
+	layout := yuvfmt.Of(f.Layout)
+	if layout.SampleSize() == 1 {
+		// Read as bytes, 10-bit words make every second sample 3 or less. A few samples may do so
+		// by chance, and so may a packed layout, where those are all luma or all chroma, or a dark gray one.
+		const pastTenBits, enoughPixels = 0xfc00, 64
+		if layout.Planes > 1 && f.Width*f.Height >= enoughPixels {
+			if seen := bitsSeen(f, pastTenBits); seen&pastTenBits == 0 && seen&0xfc != 0 {
+				return fmt.Errorf("the samples are 10-bit words, but %s has bytes: %s", f.Layout, wayOut)
+			}
 		}
 		return nil
 	}
-	// Read as bytes, 10-bit words make every second sample 3 or less. A few samples
-	// may do so by chance, and so may a packed layout, where those are all luma or all chroma.
-	const pastTenBits, enoughPixels = 0xfc00, 64
-	if f.Layout != yuv.YUYV && f.Layout != yuv.UYVY && f.Width*f.Height >= enoughPixels {
-		if seen := bitsSeen(f, pastTenBits); seen&pastTenBits == 0 && seen&0xfc != 0 {
-			return fmt.Errorf("the samples are 10-bit words, as in ffmpeg's yuv420p10le, but %s has bytes: "+
-				"write the frames with -pix_fmt p010le, and give --from p010", f.Layout)
+
+	used := uint16(layout.Largest() << layout.Shift)
+	if layout.Shift == 0 && bitsSeen(f, ^used)&^used != 0 {
+		return fmt.Errorf("the samples do not fit the low %d bits of their words, where %s has them: %s", layout.Bits, f.Layout, wayOut)
+	}
+	// Real chroma lies about the middle of its range, and never in the lowest quarter throughout.
+	topTwo := used &^ (used >> 2)
+	if seen := bitsSeen(f, topTwo); !layout.IsGray() && seen != 0 && seen&topTwo == 0 {
+		return fmt.Errorf("the samples lie in the low bits of their words, and have fewer than %s reads: %s", f.Layout, wayOut)
+	}
+	// The bits below a sample are zero, and show the order of its bytes.
+	if spare := ^used; layout.Shift > 0 {
+		if seen := bitsSeen(f, spare<<8); seen&(spare<<8) == 0 && seen&spare != 0 {
+			return errors.New("the samples are big-endian, as in ffmpeg's p010be: write the frames with a -pix_fmt that ends in le")
 		}
 	}
 	return nil

@@ -2,150 +2,127 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/bufcast/bufcast/internal/headroom"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/picturefile"
 	"github.com/bufcast/bufcast/pixel"
+	"github.com/bufcast/bufcast/pixel/picture"
 )
 
-// maxPicturePixels bounds what a small compressed file can make us allocate:
-// 32768×32768, or less where memory has 32-bit addresses.
-const maxPicturePixels = maxFrameBytes / 8
-
-// convertPictures treats each PNG or JPEG of a stream as a frame.
-func (p *pixelsCommand) convertPictures(c *console, w io.Writer, r io.Reader) error {
-	in := bufio.NewReaderSize(r, 64<<10)
+// convertPictures treats each PNG or JPEG of a stream as a frame. Each has a job
+// of its own, since they may differ in format, and with --resize in size.
+func (p *pixelsCommand) convertPictures(ctx context.Context, c *console, w io.Writer, in *bufio.Reader) error {
 	pictures := picturefile.NewStream(in)
-	first, err := pictures.Next()
-	if errors.Is(err, picturefile.ErrFormat) {
-		head, _ := in.Peek(in.Buffered())
-		if other := containerOf(head[:min(len(head), signatureBytes)]); other != nil {
-			return fmt.Errorf("it is %s, not a PNG or JPEG: %s", other.name, other.wayOut)
-		}
-		return fmt.Errorf("%w: for raw frames, give --from and --size", err)
-	} else if err != nil {
+	out, err := p.convertFirstPicture(ctx, w, pictures)
+	if err != nil {
 		return err
 	}
-	if p.writesPNG() {
-		if _, err := pictures.Next(); err == nil {
-			return errors.New("it holds more than one picture, and a PNG takes one: write raw frames, or cut a picture out")
-		} else if !errors.Is(err, io.EOF) {
-			return fmt.Errorf("picture 2: %w", err)
-		}
-	}
-	size, err := p.convertPicture(w, first, p.Size)
-	if err != nil || p.writesPNG() {
-		return err
-	}
-	count := 1
-	for ; ; count++ {
+	for number := 2; ; number++ {
 		file, err := pictures.Next()
 		if errors.Is(err, io.EOF) {
-			break
-		} else if err == nil {
-			_, err = p.convertPicture(w, file, size)
+			p.describeRawOutput(c, out)
+			return nil
+		}
+		if err == nil {
+			err = p.convertLaterPicture(ctx, w, out, file)
 		}
 		if err != nil {
-			return fmt.Errorf("picture %d: %w", count+1, err)
+			return fmt.Errorf("picture %d: %w", number, err)
 		}
 	}
-	if count > 1 {
-		c.say("%s: %d frames of %s", p.inputName(), count, size)
-	} else if p.Size != size {
-		c.say("%s: the frame's size is %s", p.inputName(), size)
-	}
-	return nil
 }
 
-// convertPicture returns the frame's size, which must be want unless that is zero.
-func (p *pixelsCommand) convertPicture(w io.Writer, file *picturefile.File, want frameSize) (frameSize, error) {
+// convertFirstPicture returns the writer that suits the picture.
+func (p *pixelsCommand) convertFirstPicture(ctx context.Context, w io.Writer, pictures *picturefile.Stream) (*frameWriter, error) {
+	file, err := pictures.Next()
+	if err != nil {
+		return nil, err
+	}
+	if p.Background.given && !file.HasAlpha {
+		return nil, advice.Misusef("--background changes nothing, since this %s has no alpha: leave it out", file.Kind)
+	}
+	if p.outputKind() == pngFile {
+		if err := checkNoMorePictures(pictures); err != nil {
+			return nil, err
+		}
+	}
+	job, data, err := p.convertPicture(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	out, err := p.newWriter(job)
+	if err != nil {
+		return nil, err
+	}
+	return out, out.write(w, data)
+}
+
+func checkNoMorePictures(pictures *picturefile.Stream) error {
+	switch _, err := pictures.Next(); {
+	case errors.Is(err, io.EOF):
+		return nil
+	case err != nil:
+		return fmt.Errorf("picture 2: %w", err)
+	}
+	return errors.New("it holds more than one picture, and a PNG takes one: write y4m or raw frames, or cut a picture out")
+}
+
+func (p *pixelsCommand) convertLaterPicture(ctx context.Context, w io.Writer, out *frameWriter, file *picturefile.File) error {
+	job, data, err := p.convertPicture(ctx, file)
+	if err != nil {
+		return err
+	}
+	if job.out.size != out.size {
+		return fmt.Errorf("it is %s, but the first is %s, and frames have one size: give --resize, or convert the pictures one by one", job.out.size, out.size)
+	}
+	return out.write(w, data)
+}
+
+// convertPicture returns the picture's job, and the bytes of the output's frame.
+func (p *pixelsCommand) convertPicture(ctx context.Context, file *picturefile.File) (*frameJob, []byte, error) {
 	m, err := p.decodePicture(file)
 	if err != nil {
-		return want, err
+		return nil, nil, err
 	}
 	size := frameSize{m.Width, m.Height}
-	if want != (frameSize{}) && want != size {
-		if want == p.Size {
-			return size, fmt.Errorf("the picture is %s, not %s: leave --size out, since pixels does not resize", size, want)
-		}
-		return size, fmt.Errorf("it is %s, but the first is %s, and raw frames have one size: convert the pictures one by one", size, want)
+	if err := p.checkSize(size); err != nil {
+		return nil, nil, err
 	}
-	in, err := newFrameLayout(frameFormat{packed: m.Format}, size, m.RowPitch)
-	if err != nil {
-		return size, err
-	}
-	colour := file.Colour
+	in := frameInput{colour: file.Colour, isOpaquePicture: !file.HasAlpha}
 	if p.SRGB == "apply" {
-		colour = picturefile.Colour{} // the codes change, so it would be false
+		in.colour = picturefile.Colour{} // the codes change, so it would be false
 	}
-	job, err := p.newJob(in, colour)
+	in.frameLayout, err = newFrameLayout(frameFormat{file: fileKind(file.Kind), packed: m.Format}, size, m.RowPitch)
 	if err != nil {
-		return size, err
+		return nil, nil, err
 	}
-	return size, job.writeOne(w, m.Pix)
+	job, err := p.newJob(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := job.convert(ctx, m.Pix)
+	return job, data, err
 }
 
-// checkPicture refuses a picture that would not come out as a viewer shows it.
-func (p *pixelsCommand) checkPicture(file *picturefile.File) error {
+// decodePicture refuses a picture that would not come out as a viewer shows it.
+// For --srgb apply, it labels 8-bit codes as sRGB.
+func (p *pixelsCommand) decodePicture(file *picturefile.File) (pixel.Image, error) {
 	switch {
-	case p.From.picture != "" && p.From.picture != file.Kind:
-		return fmt.Errorf("it is a %s, not a %s: leave --from out", file.Kind, p.From.picture)
+	case p.From.file != rawFile && p.From.file != fileKind(file.Kind):
+		return pixel.Image{}, fmt.Errorf("it is a %s, not a %s: leave --from out", file.Kind, p.From.file)
 	case file.Animated:
-		return errors.New("it is an animated PNG: " + decodeFrames)
-	case file.Kind == picturefile.JPEG && file.Colour.Space() == "CMYK":
-		return errors.New("its inks are CMYK with a colour profile, which pixels cannot apply: convert it first, as in magick IN -profile sRGB.icc out.png")
+		return pixel.Image{}, errors.New("it is an animated PNG: " + decodeFrames)
 	case p.SRGB == "apply" && !file.Colour.HasSRGBCurve():
-		return errors.New("its colour profile or gamma does not give sRGB's curve, so --srgb apply would give wrong light: " +
+		return pixel.Image{}, errors.New("its colour profile or gamma does not give sRGB's curve, so --srgb apply would give wrong light: " +
 			"use --srgb keep, or convert it to sRGB first, as in magick IN -profile sRGB.icc out.png")
 	}
-	return nil
-}
-
-// decodePicture returns a picture upright. For --srgb apply, it labels 8-bit codes as sRGB.
-func (p *pixelsCommand) decodePicture(file *picturefile.File) (m pixel.Image, err error) {
-	if err := p.checkPicture(file); err != nil {
-		return m, err
-	}
-	picture, err := file.Decode(maxPicturePixels)
-	if err != nil {
-		return m, err
-	}
-	if m, err = pixel.View(picture); err != nil { // a palette, YCbCr or CMYK, which take a copy
-		if err := checkRoom(pixel.RGBAUnorm8, file.Width, file.Height); err != nil {
-			return m, err
-		}
-		m, err = pixel.FromGoImage(picture)
-	}
-	if err == nil {
-		m, err = upright(m, file.Orientation)
-	}
+	m, err := picture.Decode(file.Reader())
 	if err == nil && p.SRGB == "apply" && m.Format.Channels()[0].Bits == 8 {
 		return converted(m, pixel.SRGBAUnorm8, pixel.KeepEncoding)
 	}
 	return m, err
-}
-
-func checkRoom(f pixel.Format, width, height int) error {
-	if err := headroom.Check(int64(f.Size()) * int64(width) * int64(height)); err != nil {
-		return fmt.Errorf("the picture is %dx%d: %w", width, height, err)
-	}
-	return nil
-}
-
-func newImage(f pixel.Format, width, height int) (pixel.Image, error) {
-	if err := checkRoom(f, width, height); err != nil {
-		return pixel.Image{}, err
-	}
-	return pixel.New(f, width, height)
-}
-
-func converted(m pixel.Image, to pixel.Format, opt pixel.Option) (pixel.Image, error) {
-	dst, err := newImage(to, m.Width, m.Height)
-	if err != nil {
-		return dst, err
-	}
-	return dst, pixel.Convert(dst, m, opt)
 }

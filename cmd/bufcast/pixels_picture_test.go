@@ -137,7 +137,7 @@ func TestPixelsRefusesPicturesThatItWouldGetWrong(t *testing.T) {
 		"claims 8000x8000 pixels.*damaged":           picture[:8] + chunk("IHDR", long(claim)+long(claim)+"\x10\x06\x00\x00\x00") + picture[endOfIHDR:],
 		"claims 8000x8000 pixels, which its":         photo[:side] + long(claim<<16|claim) + photo[side+4:],
 		"CMYK with a colour profile":                 encodeJPEG(t, flatGray(1, 1, 1), app(2, "ICC_PROFILE\x00\x01\x01"+profile("CMYK", ""))),
-		"a GIF file, not a PNG or JPEG":              "GIF89a\x01\x00\x01\x00",
+		"a GIF file, not a PNG, JPEG or y4m":         "GIF89a\x01\x00\x01\x00",
 	} {
 		r := runPixels(t, file, "--to gray")
 		assert.Equal(t, exitFailure, r.status, want)

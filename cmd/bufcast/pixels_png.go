@@ -1,43 +1,97 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 	"image"
 	"io"
-	"math"
 
 	"github.com/bufcast/bufcast/internal/picturefile"
 	"github.com/bufcast/bufcast/pixel"
 )
 
-// newPNGWriter returns the function that writes a frame as a PNG. With curve,
-// the frame's values are linear light, and the PNG gets 8 bits of sRGB.
-func newPNGWriter(l frameLayout, curve bool, colour picturefile.Colour) (func(io.Writer, []byte) error, error) {
-	empty, err := (pixel.Image{Format: l.format.packed}).GoImage()
+// formatForPNG returns the format in which frames go to a PNG, unless --to names one.
+func formatForPNG(from frameFormat) pixel.Format {
+	switch gray, deep := isGray(from.yuv), from.yuv.Bits() > 8; {
+	case !from.isYUV():
+		return from.packed
+	case gray && deep:
+		return pixel.LuminanceUnorm16BE
+	case gray:
+		return pixel.LuminanceUnorm8
+	case deep:
+		return pixel.RGBAUnorm16BE
+	}
+	return pixel.RGBAUnorm8
+}
+
+// pngEncoder writes images of one format as PNGs.
+type pngEncoder struct {
+	stored pixel.Format // of the Go image that suits them
+	// curve says that their values are linear light, and that the PNG gets 8 bits of sRGB.
+	curve  bool
+	colour picturefile.Colour
+}
+
+func newPNGEncoder(f pixel.Format, curve bool, colour picturefile.Colour) (*pngEncoder, error) {
+	empty, err := (pixel.Image{Format: f}).GoImage()
 	if err != nil {
 		return nil, fmt.Errorf("cannot write a PNG: %w", err)
 	}
 	stored, err := pixel.View(empty)
-	if err != nil {
-		return nil, err
-	}
-	return func(w io.Writer, frame []byte) error {
-		m := l.image(frame)
-		if err := checkUnitRange(m); err != nil {
-			return err
-		}
-		picture, err := pictureOf(m, stored.Format, curve)
-		if err != nil {
-			return err
-		}
-		return colour.EncodePNG(w, picture)
-	}, nil
+	return &pngEncoder{stored.Format, curve, colour}, err
 }
 
-// checkUnitRange refuses the values that a PNG would clamp, such as depth in metres.
+func (e *pngEncoder) encode(w io.Writer, m pixel.Image) error {
+	m, err := e.storable(m)
+	if err != nil {
+		return err
+	}
+	picture, err := m.GoImage()
+	if err != nil {
+		return err
+	}
+	switch alpha := picture.(type) {
+	case *image.Alpha:
+		picture = (*image.Gray)(alpha)
+	case *image.Alpha16:
+		picture = (*image.Gray16)(alpha)
+	}
+	return e.colour.EncodePNG(w, picture)
+}
+
+// storable returns m in a format that a Go image can share. Its alpha is straight,
+// since png.Encode truncates when it divides by alpha.
+func (e *pngEncoder) storable(m pixel.Image) (pixel.Image, error) {
+	switch gray := len(e.stored.Channels()) == 1; {
+	case e.curve && gray:
+		codes, err := converted(m, pixel.SRGBAUnorm8, pixel.ApplyCurve)
+		if err != nil {
+			return pixel.Image{}, err
+		}
+		return converted(codes, pixel.RUnorm8, pixel.KeepEncoding)
+	case e.curve:
+		return converted(m, pixel.SRGBAUnorm8, pixel.ApplyCurve)
+	case gray:
+		return converted(m, e.stored, pixel.KeepEncoding)
+	}
+	return converted(m, e.stored.Straight(), pixel.KeepEncoding)
+}
+
+// checkFitsPNG refuses the values that a PNG would clamp, such as depth in metres.
+func (j *frameJob) checkFitsPNG(dst, src frame) error {
+	switch {
+	case !mayLeaveUnitRange(dst.image.Format):
+		return nil
+	case j.resizes(): // a filter overshoots at an edge, and clamping that loses nothing
+		return checkUnitRange(src.image)
+	}
+	return checkUnitRange(dst.image)
+}
+
+func mayLeaveUnitRange(f pixel.Format) bool { return isFloat(f) || holds(f, pixel.Snorm) }
+
 func checkUnitRange(m pixel.Image) error {
-	if !isFloat(m.Format) && m.Format.Channels()[0].Kind != pixel.Snorm {
+	if !mayLeaveUnitRange(m.Format) {
 		return nil
 	}
 	row, err := newImage(pixel.RGBAFloat32, m.Width, 1)
@@ -49,41 +103,13 @@ func checkUnitRange(m pixel.Image) error {
 		if err := pixel.Convert(row, m.Sub(image.Rect(0, y, m.Width, y+1))); err != nil {
 			return err
 		}
-		for at := 0; at < len(row.Pix); at += 4 {
-			value := math.Float32frombits(binary.LittleEndian.Uint32(row.Pix[at:]))
+		for i := range 4 * m.Width {
+			value := floatAt(row.Pix, i)
 			if fits := value >= -tolerance && value <= 1+tolerance; !fits {
 				return fmt.Errorf("pixel (%d, %d) holds %v, and a PNG holds 0 to 1: to clamp such values, name the PNG's format, as in --to rgba_unorm8 -o out.png",
-					at/row.Format.Size(), y, value)
+					i/4, y, value)
 			}
 		}
 	}
 	return nil
-}
-
-// pictureOf takes the format of the Go image that suits m.
-func pictureOf(m pixel.Image, stored pixel.Format, curve bool) (picture image.Image, err error) {
-	gray := len(stored.Channels()) == 1
-	if curve {
-		m, err = converted(m, pixel.SRGBAUnorm8, pixel.ApplyCurve)
-		if gray && err == nil {
-			m, err = converted(m, pixel.RUnorm8, pixel.KeepEncoding)
-		}
-	} else if m.Format.IsPremultiplied() && !gray {
-		// png.Encode would divide by alpha too, but it truncates.
-		m, err = converted(m, stored.Straight(), pixel.KeepEncoding)
-	}
-	if err == nil && m.Format != stored.Straight() && !curve {
-		err = checkRoom(stored, m.Width, m.Height) // for the copy that GoImage makes
-	}
-	if err != nil {
-		return nil, err
-	}
-	picture, err = m.GoImage()
-	switch alpha := picture.(type) {
-	case *image.Alpha:
-		return (*image.Gray)(alpha), nil
-	case *image.Alpha16:
-		return (*image.Gray16)(alpha), nil
-	}
-	return picture, err
 }

@@ -9,28 +9,54 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// placeCurve turns --srgb into the option of the conversion, or else says that
-// the curve is for the PNG's writer to apply. It refuses an --srgb without effect.
-func (p *pixelsCommand) placeCurve(to, from frameFormat) (option pixel.Option, inPNG bool, err error) {
-	fromPicture, anyPicture := !p.From.isRaw(), !p.From.isRaw() || p.writesPNG()
+// curvePlace says who applies sRGB's curve, if anyone does.
+type curvePlace struct {
+	option pixel.Option // of the conversion
+	inPNG  bool         // the conversion gives linear light, and the PNG's writer applies the curve
+}
+
+// placeCurve refuses an --srgb without effect, and the lack of one where there is a choice.
+func (p *pixelsCommand) placeCurve(to, from frameFormat) (curvePlace, error) {
+	applies, fromPicture, toPNG := p.SRGB == "apply", from.file.isPicture(), to.file == pngFile
 	switch {
 	case p.SRGB == "" && !fromPicture:
-		return 0, false, nil
-	case p.SRGB != "apply" && anyPicture:
-		return pixel.KeepEncoding, false, nil
-	case (fromPicture || from.packed.IsSRGB()) && to.packed.IsSRGB() && p.SRGB == "apply", fromPicture && !p.To.isRaw():
-		return 0, false, errors.New("--srgb apply changes nothing, since both sides are sRGB: leave it out")
-	case p.writesPNG() && !fromPicture && hasLinearColour(from) && hasLinearColour(to) && (isFloat(to.packed) || !isFloat(from.packed)):
-		return 0, true, nil
-	case hasCurve(to, from) && p.SRGB == "apply":
-		return pixel.ApplyCurve, false, nil
+		return curvePlace{}, checkNoChoice(to.packed, from.packed)
+	case !applies && (fromPicture || toPNG):
+		return curvePlace{option: pixel.KeepEncoding}, nil
+	case applies && (fromPicture || from.packed.IsSRGB()) && to.packed.IsSRGB(), fromPicture && toPNG && !p.To.namesPixels():
+		return curvePlace{}, errors.New("--srgb apply changes nothing, since both sides are sRGB: leave it out")
+	case toPNG && !fromPicture && hasLinearColour(from) && hasLinearColour(to) && (isFloat(to.packed) || !isFloat(from.packed)):
+		return curvePlace{inPNG: true}, nil
+	case hasCurve(to, from) && applies:
+		return curvePlace{option: pixel.ApplyCurve}, nil
 	case hasCurve(to, from):
-		return pixel.KeepEncoding, false, nil
+		return curvePlace{option: pixel.KeepEncoding}, nil
 	case fromPicture:
-		return 0, false, fmt.Errorf("--srgb apply takes a 16-bit picture to floats only, not to %s: give --to a float format, or use --srgb keep", to)
+		return curvePlace{}, fmt.Errorf("--srgb apply takes a 16-bit picture to floats only, not to %s: give --to a float format, or use --srgb keep", to)
 	}
-	return 0, false, fmt.Errorf("--srgb %s has no meaning from %s to %s, since neither side is known to be sRGB: leave it out, "+
+	return curvePlace{}, fmt.Errorf("--srgb %s has no meaning from %s to %s, since neither side is known to be sRGB: leave it out, "+
 		"or name the sRGB side as such, as in srgba_unorm8", p.SRGB, from, to)
+}
+
+// checkNoChoice words with flags what the library would say of a pair that has no default.
+func checkNoChoice(to, from pixel.Format) error {
+	_, byDefault := pixel.NewConverter(to, from)
+	_, ifKept := pixel.NewConverter(to, from, pixel.KeepEncoding)
+	if byDefault != nil && ifKept == nil {
+		return fmt.Errorf("%s to %s needs a choice: --srgb keep copies the codes, and --srgb apply converts between sRGB and linear light", from, to)
+	}
+	return nil
+}
+
+// sourceIsLinear reports whether the curve is applied to the values of an image on their way out.
+func (c curvePlace) sourceIsLinear(to, from frameFormat) bool {
+	switch c.option {
+	case pixel.ApplyCurve:
+		return !from.packed.IsSRGB() && (to.packed.IsSRGB() || isFloat(from.packed))
+	case pixel.KeepEncoding:
+		return false
+	}
+	return c.inPNG || to.packed.IsSRGB() && isFloat(from.packed)
 }
 
 // hasCurve reports whether the library can tell which side of a pair is sRGB.
@@ -40,7 +66,7 @@ func hasCurve(to, from frameFormat) bool {
 	switch packed := max(to.packed, from.packed); {
 	case packed == 0:
 		return false
-	case to.yuv != 0 || from.yuv != 0:
+	case to.isYUV() || from.isYUV():
 		frame := yuv.Frame{Layout: max(to.yuv, from.yuv), Matrix: yuv.BT709, Range: yuv.Limited}
 		err = yuv.Decode(pixel.Image{Format: packed}, frame, pixel.ApplyCurve)
 	default:
@@ -53,11 +79,4 @@ func hasCurve(to, from frameFormat) bool {
 // hasLinearColour reports whether f can be the linear side of a PNG.
 func hasLinearColour(f frameFormat) bool {
 	return f.packed != 0 && !f.packed.IsSRGB() && !isAlphaOnly(f.packed)
-}
-
-func isAlphaOnly(f pixel.Format) bool { return len(f.Channels()) == 1 && f.Channels()[0].Name == "A" }
-
-func isFloat(f pixel.Format) bool {
-	kind := f.Channels()[0].Kind
-	return kind == pixel.Float || kind == pixel.Ufloat || kind == pixel.Mantissa
 }

@@ -54,7 +54,7 @@ func TestPixelsRefusesClearly(t *testing.T) {
 		{"--from rgb --to bgr --size 0x1", "", "not a size"},
 		{"--from rgb24 --to bgr --size 1x1", "", "ffmpeg:rgb24"},
 		{"--from rgb --to bgr --size 1x1 -o out.bmp", "", "cannot write .bmp"},
-		{"in.y4m --from i420 --to nv12 --size 2x2", "", "cannot read .y4m"},
+		{"in.mkv --from i420 --to nv12 --size 2x2", "", "cannot read .mkv"},
 		{"--from rgb --to jpeg --size 1x1", "", "write a PNG"},
 		{"--from rgb --to bgr --size 1x1 --srgb maybe", "", "--srgb"},
 		{"--from rgb --to bgr --size 1x1 photo.png", "", "leave --from out"},

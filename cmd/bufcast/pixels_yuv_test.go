@@ -25,6 +25,12 @@ func TestPixelsConvertsYUV(t *testing.T) {
 		{"--from ffmpeg:yuv420p --to nv12 --size 2x2 --in-pitch 4 --out-pitch 3", "ab..cd..u.v.ef..gh..w.x", "ab\x00cd\x00uv\x00ef\x00gh\x00wx\x00"},
 		{"--from nv12 --to p010 --size 1x1", "abc", "\x00a\x00b\x00c"},
 		{"--from nv12 --to i444 --size 1x3 --flip", "abcuvwx123uvwx", "cbawuuxvv321wuuxvv"},
+		{"--from ffmpeg:yuv420p10le --to p010 --size 1x1", "\x01\x01\x00\x02\x04\x02", "\x40\x40\x00\x80\x00\x81"},
+		{"--from ffmpeg:yuvj420p --to gray --size 1x1 --matrix bt601", "a\x80\x80", "a"},
+		{"--from gray --to ffmpeg:yuvj444p --size 1x1 --matrix bt601", "a", "a\x80\x80"},
+		{"--from ffmpeg:yuvj420p --to i444p10 --size 1x1", "\xff\x80\x80", "\xff\x03\x00\x02\x00\x02"},
+		{"--from nv12 --to ffmpeg:yuvj420p --size 1x1 --range full", "abc", "abc"},
+		{"--from gray10 --to gray --size 1x1 --range limited", "\xac\x03", "\xff"},
 		{"--from uyvy --to yuyv --size 2x2 --flip --in-pitch 5", "uavb.wcxd", "cwdxaubv"},
 	} {
 		assert.Equal(t, result{out: c.want}, runPixels(t, c.in, c.flags), c.flags)
@@ -42,16 +48,19 @@ func TestPixelsTakesYUVToAndFromPNG(t *testing.T) {
 
 func TestPixelsRefusesYUVClearly(t *testing.T) {
 	for flags, want := range map[string]string{
-		"--from nv12 --to rgb --size 2x2":                  "--matrix and --range",
-		"--from rgb --to nv12 --size 2x2 --matrix bt709":   "--matrix and --range",
-		"--from nv12 --to rgb --size 2x2 --matrix bt470":   "bt709",
-		"--from yuv420p --to nv12 --size 2x2":              "write i420, or ffmpeg:yuv420p",
-		"--from rgb --to bgr --size 2x2" + bt601:           "are for YUV",
-		"--from nv12 --to rgba_uint8 --size 2x2" + bt601:   "relabel",
-		"--from nv12 --to i420 --size 2x2":                 "ends after 5 of its 6 bytes",
-		"--from nv12 --to i420 --size 4x2 --in-pitch 3":    "--in-pitch",
-		"--from nv12 --to i420 --size 30000x300000":        "--size",
-		"--from rgb --to nv12 --size 2x2 -o x.png" + bt601: "does not hold YUV",
+		"--from nv12 --to rgb --size 2x2":                    "--matrix and --range",
+		"--from rgb --to nv12 --size 2x2 --matrix bt709":     "--range is missing",
+		"--from nv12 --to rgb --size 2x2 --matrix bt470":     "bt709",
+		"--from yuv420p --to nv12 --size 2x2":                "ffmpeg:yuv420p",
+		"--from yuv420p10 --to nv12 --size 2x2":              "ffmpeg:yuv420p10le",
+		"--from ffmpeg:yuvj420p --to rgb --size 2x2" + bt601: "--range limited contradicts",
+		"--from nv12 --to ffmpeg:yuvj420p --size 2x2":        "the input's is not stated",
+		"--from rgb --to bgr --size 2x2" + bt601:             "are for YUV",
+		"--from nv12 --to rgba_uint8 --size 2x2" + bt601:     "relabel",
+		"--from nv12 --to i420 --size 2x2":                   "ends after 5 of its 6 bytes",
+		"--from nv12 --to i420 --size 4x2 --in-pitch 3":      "--in-pitch",
+		"--from nv12 --to i420 --size 30000x300000":          "--size",
+		"--from rgb --to nv12 --size 2x2 -o x.png" + bt601:   "does not hold YUV",
 	} {
 		got := runPixels(t, "12345", flags)
 		assert.NotZero(t, got.status, flags)
@@ -70,6 +79,11 @@ func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
 		{"p010", frame("\x7d\x40", "\x80\x00"), "big-endian"},
 		{"i420", gray10, "10-bit words"},
 		{"nv12", black10, "10-bit words"},
+		{"i420p10", frame("\x40\x7d", "\x00\x80"), "do not fit the low 10 bits"},
+		{"i420p10", frame("\x01\xf5", "\x02\x00"), "do not fit the low 10 bits"},
+		{"gray12", frame("\x7d\x7d", "\x7d\x7d") + strings.Repeat("\x7d", 64), "do not fit the low 12 bits"},
+		{"i420p12", gray10, "fewer than i420p12 reads"},
+		{"p016", gray10, "low bits"},
 	} {
 		for _, to := range []string{"--to i444", "--to rgb" + bt601} {
 			r := runPixels(t, c.in, "--size 8x8 --from "+c.from+" "+to)
@@ -82,6 +96,7 @@ func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
 
 	for _, c := range [][2]string{
 		{"p010", frame("\x00\x00", "\x00\x80")}, {"p010", frame("\x00\x00", "\x00\x00")}, {"p010", frame("\x55\x7d", "\x21\x80")},
+		{"i420p10", black10}, {"i420p10", frame("\xff\x03", "\x00\x01")}, {"gray16", strings.Repeat("\x01\x00", 64)}, {"gray8", strings.Repeat("\x10\x02", 32)},
 		{"i420", frame("\x00", "\x80")}, {"nv12", frame("\x00", "\x00")}, {"uyvy", strings.Repeat("\x80\x00", 64)},
 	} {
 		r := runPixels(t, c[1], "--size 8x8 --to i444 --from "+c[0])
@@ -90,7 +105,7 @@ func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
 }
 
 func TestPixelsNamesTheCodedHeight(t *testing.T) {
-	const flags, want = "--from nv12 --size 4x24 --to png" + bt601, "fits frames of 32 rows, to which decoders pad 24: if so, give --size 4x32"
+	const flags, want = "--from nv12 --size 4x24 --to png" + bt601, "fits frames of 32 rows, to which decoders pad 24: if so, give --size 4x32 --crop 4x24+0+0"
 	surface := strings.Repeat("\x80", 4*32*3/2)
 	assert.Contains(t, runPixels(t, surface, flags).messages, want)
 	assert.Contains(t, runPixels(t, surface+surface, "--from nv12 --size 4x24 --to i420").messages, want)

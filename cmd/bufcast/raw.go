@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 )
 
 type rawCommand struct {
@@ -42,7 +43,7 @@ func (r *rawCommand) Validate() error {
 	switch {
 	case r.From == 0 || r.To == 0:
 		return nil // the parser goes on to name the missing flag
-	case namesContainer(r.Streams.Output) || pictureNamed(r.Streams.Output) != "":
+	case namesContainer(r.Streams.Output) || kindNamed(r.Streams.Output) != rawFile:
 		return fmt.Errorf("raw writes no header, which a %s file needs: give the output another name", filepath.Ext(r.Streams.Output))
 	case r.Round != "" && !r.cutsFractions() && (!r.scales() || !r.To.IsInteger()):
 		return fmt.Errorf("--round is for a float going to an integer, not %v to %v: leave it out", r.From, r.To)
@@ -50,9 +51,9 @@ func (r *rawCommand) Validate() error {
 		return fmt.Errorf("--overflow nosaturate writes Inf or NaN, and %v has neither: use --overflow saturate", r.To)
 	}
 	if r.scales() {
-		return cmp.Or(r.validateScale(), r.Streams.validate())
+		return cmp.Or(r.validateScale(), r.Streams.validateStreams())
 	}
-	return r.Streams.validate()
+	return r.Streams.validateStreams()
 }
 
 func (r *rawCommand) cutsFractions() bool { return r.From.IsFloat() && r.To.IsInteger() }
@@ -64,7 +65,7 @@ func (r *rawCommand) Run(ctx context.Context, c *console) error {
 	}
 	converter, err := codec.NewConverter(r.To, r.From, options)
 	if err != nil {
-		return err
+		return advice.Misuse(err)
 	}
 	return r.Streams.filter(ctx, c, func(w io.Writer, in source) error {
 		numbers := r.Streams.refuseHeaders(in, 1)

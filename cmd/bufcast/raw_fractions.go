@@ -39,7 +39,8 @@ func (g *fractionGuard[T]) Read(p []byte) (int, error) {
 	size, at := max(g.format.Size(), 1), 0
 	if len(g.partial) > 0 {
 		at = min(n, size-len(g.partial))
-		if g.partial = append(g.partial, p[:at]...); len(g.partial) < size {
+		g.partial = append(g.partial, p[:at]...)
+		if len(g.partial) < size {
 			return n, readErr
 		}
 		if _, err := g.check(g.partial); err != nil {

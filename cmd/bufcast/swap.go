@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,13 +26,7 @@ func (swapCommand) Help() string {
 
 // Validate is called by the parser, so its errors are usage errors.
 func (s *swapCommand) Validate() error {
-	if s.In == "-" {
-		return errors.New("a GGUF file is read twice, so not from standard input: save it to a file first")
-	}
-	if s.Output == "-" {
-		return errors.New("to write to standard output, use -o /dev/stdout")
-	}
-	return nil
+	return requireFiles(s.In, s.Output, "a GGUF file is read twice")
 }
 
 func (s *swapCommand) Run(ctx context.Context, c *console) error {

@@ -75,7 +75,7 @@ func (c *Checkpoint) checkForGGUF(o *Options) error {
 		return fmt.Errorf("%s: cannot write GGUF from another format, since bufcast maps no architectures and no tokenizers: "+
 			"make an F16 or BF16 GGUF with llama.cpp's convert_hf_to_gguf.py, and quantize that", c.name())
 	case o.To != 0 && (!isFloat || o.Quantization != ""), o.Quantization != "" && !slices.Contains(ggufQuantizations(), o.Quantization):
-		return fmt.Errorf("a GGUF output takes one target: f32, f16, bf16 or one of %v", ggufQuantizations())
+		return advice.Misusef("a GGUF output takes one target: f32, f16, bf16 or one of %v", ggufQuantizations())
 	case o.Scale != "" || o.Loader != "" || o.All || o.CopyTwins || len(o.Only) > 0 || o.MaxShardSize != 0:
 		return fmt.Errorf("a GGUF output is the whole model in one file, with no tensors to select and no scale, loader, twins or shards to choose: %w", advice.OnlyGGUFOptions)
 	case o.To == 0 && o.Quantization == "" && len(o.Types) == 0 && (len(c.sources) == 1 || len(o.Keep) > 0):

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/output"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -84,12 +85,12 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 	}
 	container, err := containerFor(out)
 	if err := cmp.Or(err, o.checkNotForGGUF()); err != nil {
-		return nil, err
+		return nil, advice.Misuse(err)
 	}
 	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
 	p.isFolder = !namesFile(out) && (c.isFolder || o.MaxShardSize != 0)
 	selected, err := c.selectOnly(o.Only)
-	if err := cmp.Or(p.checkOptions(), err, c.refusalAmong(p.needsMeaning(selected)), checkFrom(c), checkScheme(c)); err != nil {
+	if err := cmp.Or(advice.Misuse(p.checkOptions()), err, c.refusalAmong(p.needsMeaning(selected)), checkFrom(c), checkScheme(c)); err != nil {
 		return nil, err
 	}
 	p.losses.tensors = map[*scheme.Part]bool{}

@@ -6,16 +6,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/bufcast/bufcast/tensor/checkpoint"
 )
 
 func TestAnInterruptDoesNotWaitForPlanning(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
-	_, err := unlessInterrupted(ctx, func() (*checkpoint.Plan, error) {
+	err := unlessInterrupted(ctx, func() error {
 		interrupt()
 		<-t.Context().Done()
-		return nil, nil
+		return nil
 	})
 	assert.ErrorIs(t, err, context.Canceled)
 }
