@@ -3,6 +3,7 @@ package tensorize
 import (
 	"image"
 	"image/color"
+	"slices"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
@@ -14,6 +15,7 @@ import (
 const (
 	rgb8      = pixelfmt.Format(pixel.RGBUnorm8)
 	rgba8     = pixelfmt.Format(pixel.RGBAUnorm8)
+	grayFloat = pixelfmt.Format(pixel.LuminanceFloat32)
 	rgbFloat  = pixelfmt.Format(pixel.RGBFloat32)
 	rgbaFloat = pixelfmt.Format(pixel.RGBAFloat32)
 )
@@ -62,18 +64,23 @@ func (in *input) needsLuma() bool { return in.format.Layout().Has(pixelfmt.Blue)
 
 func (in *input) holdsBytes() bool { return pixelplan.HoldsBytes(in.format) }
 
-// workingFormat returns the format in which the resampler takes the pixels: their
-// own, if a byte or a float holds each of R, G and B and nothing must be done to them.
+// workingFormat returns the format in which the resampler takes the pixels. It is their
+// own if a byte holds each of R, G and B, and else one that they reach in few steps.
 func (in *input) workingFormat() pixelfmt.Format {
-	switch swizzle := in.format.Layout().Swizzle; {
-	case in.format == rgbaFloat && !in.hasBackground():
-		return rgbaFloat
-	case !in.holdsBytes():
-		return rgbFloat
-	case max(swizzle[0], swizzle[1], swizzle[2]) > pixelfmt.W || in.hasBackground():
+	l := in.format.Layout()
+	switch {
+	case in.holdsBytes() && (in.hasBackground() || slices.Max(l.Swizzle[:3]) > pixelfmt.W):
 		return rgba8
+	case in.holdsBytes():
+		return in.format
+	case in.hasBackground():
+		return rgbFloat
+	case l.Has(pixelfmt.Luminance):
+		return grayFloat
+	case len(l.Fields()) == 4:
+		return rgbaFloat
 	}
-	return in.format
+	return rgbFloat
 }
 
 // positions returns the place of each of R, G and B in a working format.
@@ -86,7 +93,7 @@ func positions(f pixelfmt.Format) (rgb [3]int) {
 
 // planWorking adds the source, and returns its pixels in the working format.
 func (in *input) planWorking(p *engine.Plan) engine.Buffer {
-	if !in.holdsBytes() {
+	if !in.holdsBytes() && in.hasBackground() {
 		return p.Merge(32, in.planFloatColours(p)...)
 	}
 	pixels := pixelplan.ConvertColours(p, p.Source(8*in.format.Layout().Size), in.workingFormat(), in.format)
