@@ -31,6 +31,7 @@ type (
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
+	sRGBLanesParams       kernel.SRGBLanesParams
 	inRunParams           kernel.InRunParams
 	intParams             kernel.IntParams
 	largerParams          kernel.LargerParams
@@ -57,6 +58,7 @@ type (
 	quantizeChannelParams kernel.QuantizeChannelParams
 	quantizeParams        kernel.QuantizeParams
 	hintParams            kernel.HintParams
+	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -275,6 +277,8 @@ func init() {
 	kernel.Named("halfToUnorm8").Install(int(AVX512), halfToUnorm8AVX512, halfToUnorm8MaskedAVX512)
 	kernel.Named("halve").Install(int(AVX2), halveAVX2, nil)
 	kernel.Named("halve").Install(int(AVX512), halveAVX512, nil)
+	kernel.Named("halvesToSRGB").Install(int(AVX2), halvesToSRGBAVX2, nil)
+	kernel.Named("halvesToSRGB").Install(int(AVX512), halvesToSRGBAVX512, halvesToSRGBMaskedAVX512)
 	kernel.Named("inRun16").Install(int(AVX2), inRun16AVX2, nil)
 	kernel.Named("inRun16").Install(int(AVX512), inRun16AVX512, inRun16MaskedAVX512)
 	kernel.Named("inRun32").Install(int(AVX2), inRun32AVX2, nil)
@@ -456,6 +460,54 @@ func init() {
 	kernel.Named("quantizeHalfToSignedByte").Install(int(AVX512), quantizeHalfToSignedByteAVX512, nil)
 	kernel.Named("quantizeHints").Install(int(AVX2), quantizeHintsAVX2, nil)
 	kernel.Named("quantizeHints").Install(int(AVX512), quantizeHintsAVX512, nil)
+	kernel.Named("recodeHalvesToLuma16").Install(int(AVX2), recodeHalvesToLuma16AVX2, nil)
+	kernel.Named("recodeHalvesToLuma16").Install(int(AVX512), recodeHalvesToLuma16AVX512, recodeHalvesToLuma16MaskedAVX512)
+	kernel.Named("recodeHalvesToLuma8").Install(int(AVX2), recodeHalvesToLuma8AVX2, nil)
+	kernel.Named("recodeHalvesToLuma8").Install(int(AVX512), recodeHalvesToLuma8AVX512, nil)
+	kernel.Named("recodeHalvesToUnorms16").Install(int(AVX2), recodeHalvesToUnorms16AVX2, nil)
+	kernel.Named("recodeHalvesToUnorms16").Install(int(AVX512), recodeHalvesToUnorms16AVX512, recodeHalvesToUnorms16MaskedAVX512)
+	kernel.Named("recodeHalvesToUnorms32").Install(int(AVX2), recodeHalvesToUnorms32AVX2, nil)
+	kernel.Named("recodeHalvesToUnorms32").Install(int(AVX512), recodeHalvesToUnorms32AVX512, recodeHalvesToUnorms32MaskedAVX512)
+	kernel.Named("recodePlanesToLuma16").Install(int(AVX2), recodePlanesToLuma16AVX2, nil)
+	kernel.Named("recodePlanesToLuma16").Install(int(AVX512), recodePlanesToLuma16AVX512, nil)
+	kernel.Named("recodePlanesToLuma8").Install(int(AVX2), recodePlanesToLuma8AVX2, nil)
+	kernel.Named("recodePlanesToLuma8").Install(int(AVX512), recodePlanesToLuma8AVX512, nil)
+	kernel.Named("recodePlanesToUnorms16").Install(int(AVX2), recodePlanesToUnorms16AVX2, nil)
+	kernel.Named("recodePlanesToUnorms16").Install(int(AVX512), recodePlanesToUnorms16AVX512, nil)
+	kernel.Named("recodePlanesToUnorms32").Install(int(AVX2), recodePlanesToUnorms32AVX2, nil)
+	kernel.Named("recodePlanesToUnorms32").Install(int(AVX512), recodePlanesToUnorms32AVX512, nil)
+	kernel.Named("recodeUnorms16ToHalves").Install(int(AVX2), recodeUnorms16ToHalvesAVX2, nil)
+	kernel.Named("recodeUnorms16ToHalves").Install(int(AVX512), recodeUnorms16ToHalvesAVX512, recodeUnorms16ToHalvesMaskedAVX512)
+	kernel.Named("recodeUnorms16ToLuma16").Install(int(AVX2), recodeUnorms16ToLuma16AVX2, nil)
+	kernel.Named("recodeUnorms16ToLuma16").Install(int(AVX512), recodeUnorms16ToLuma16AVX512, recodeUnorms16ToLuma16MaskedAVX512)
+	kernel.Named("recodeUnorms16ToLuma8").Install(int(AVX2), recodeUnorms16ToLuma8AVX2, nil)
+	kernel.Named("recodeUnorms16ToLuma8").Install(int(AVX512), recodeUnorms16ToLuma8AVX512, recodeUnorms16ToLuma8MaskedAVX512)
+	kernel.Named("recodeUnorms16ToUnorms16").Install(int(AVX2), recodeUnorms16ToUnorms16AVX2, nil)
+	kernel.Named("recodeUnorms16ToUnorms16").Install(int(AVX512), recodeUnorms16ToUnorms16AVX512, recodeUnorms16ToUnorms16MaskedAVX512)
+	kernel.Named("recodeUnorms16ToUnorms32").Install(int(AVX2), recodeUnorms16ToUnorms32AVX2, nil)
+	kernel.Named("recodeUnorms16ToUnorms32").Install(int(AVX512), recodeUnorms16ToUnorms32AVX512, recodeUnorms16ToUnorms32MaskedAVX512)
+	kernel.Named("recodeUnorms16ToUnorms64").Install(int(AVX2), recodeUnorms16ToUnorms64AVX2, nil)
+	kernel.Named("recodeUnorms16ToUnorms64").Install(int(AVX512), recodeUnorms16ToUnorms64AVX512, recodeUnorms16ToUnorms64MaskedAVX512)
+	kernel.Named("recodeUnorms32ToHalves").Install(int(AVX2), recodeUnorms32ToHalvesAVX2, nil)
+	kernel.Named("recodeUnorms32ToHalves").Install(int(AVX512), recodeUnorms32ToHalvesAVX512, recodeUnorms32ToHalvesMaskedAVX512)
+	kernel.Named("recodeUnorms32ToLuma16").Install(int(AVX2), recodeUnorms32ToLuma16AVX2, nil)
+	kernel.Named("recodeUnorms32ToLuma16").Install(int(AVX512), recodeUnorms32ToLuma16AVX512, recodeUnorms32ToLuma16MaskedAVX512)
+	kernel.Named("recodeUnorms32ToLuma8").Install(int(AVX2), recodeUnorms32ToLuma8AVX2, nil)
+	kernel.Named("recodeUnorms32ToLuma8").Install(int(AVX512), recodeUnorms32ToLuma8AVX512, recodeUnorms32ToLuma8MaskedAVX512)
+	kernel.Named("recodeUnorms32ToUnorms16").Install(int(AVX2), recodeUnorms32ToUnorms16AVX2, nil)
+	kernel.Named("recodeUnorms32ToUnorms16").Install(int(AVX512), recodeUnorms32ToUnorms16AVX512, recodeUnorms32ToUnorms16MaskedAVX512)
+	kernel.Named("recodeUnorms32ToUnorms32").Install(int(AVX2), recodeUnorms32ToUnorms32AVX2, nil)
+	kernel.Named("recodeUnorms32ToUnorms32").Install(int(AVX512), recodeUnorms32ToUnorms32AVX512, recodeUnorms32ToUnorms32MaskedAVX512)
+	kernel.Named("recodeUnorms32ToUnorms64").Install(int(AVX2), recodeUnorms32ToUnorms64AVX2, nil)
+	kernel.Named("recodeUnorms32ToUnorms64").Install(int(AVX512), recodeUnorms32ToUnorms64AVX512, recodeUnorms32ToUnorms64MaskedAVX512)
+	kernel.Named("recodeUnorms64ToLuma16").Install(int(AVX2), recodeUnorms64ToLuma16AVX2, nil)
+	kernel.Named("recodeUnorms64ToLuma16").Install(int(AVX512), recodeUnorms64ToLuma16AVX512, recodeUnorms64ToLuma16MaskedAVX512)
+	kernel.Named("recodeUnorms64ToLuma8").Install(int(AVX2), recodeUnorms64ToLuma8AVX2, nil)
+	kernel.Named("recodeUnorms64ToLuma8").Install(int(AVX512), recodeUnorms64ToLuma8AVX512, nil)
+	kernel.Named("recodeUnorms64ToUnorms16").Install(int(AVX2), recodeUnorms64ToUnorms16AVX2, nil)
+	kernel.Named("recodeUnorms64ToUnorms16").Install(int(AVX512), recodeUnorms64ToUnorms16AVX512, recodeUnorms64ToUnorms16MaskedAVX512)
+	kernel.Named("recodeUnorms64ToUnorms32").Install(int(AVX2), recodeUnorms64ToUnorms32AVX2, nil)
+	kernel.Named("recodeUnorms64ToUnorms32").Install(int(AVX512), recodeUnorms64ToUnorms32AVX512, recodeUnorms64ToUnorms32MaskedAVX512)
 	kernel.Named("reject16").Install(int(AVX2), reject16AVX2, nil)
 	kernel.Named("reject16").Install(int(AVX512), reject16AVX512, nil)
 	kernel.Named("reject32").Install(int(AVX2), reject32AVX2, nil)
@@ -577,6 +629,8 @@ func init() {
 	kernel.Named("split4x8").Install(int(AVX512), split4x8AVX512, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX2), srgbFieldToFloatAVX2, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(AVX512), srgbFieldToFloatAVX512, srgbFieldToFloatMaskedAVX512)
+	kernel.Named("srgbToHalves").Install(int(AVX2), srgbToHalvesAVX2, nil)
+	kernel.Named("srgbToHalves").Install(int(AVX512), srgbToHalvesAVX512, srgbToHalvesMaskedAVX512)
 	kernel.Named("tensOfFullWords").Install(int(AVX2), tensOfFullWordsAVX2, nil)
 	kernel.Named("tensOfFullWords").Install(int(AVX512), tensOfFullWordsAVX512, nil)
 	kernel.Named("tensOfPlanar").Install(int(AVX2), tensOfPlanarAVX2, nil)
@@ -915,6 +969,45 @@ func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uin
 func quantizeHalfToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16WithoutKeepsGrayAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -944,6 +1037,8 @@ func reject8AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject8WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX2(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func halvesToSRGBAVX2(c *kernel.Call, p kernel.Params) uint32
+func srgbToHalvesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1400,6 +1495,63 @@ func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) u
 func quantizeHalfToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16WithoutKeepsGrayAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1430,6 +1582,10 @@ func reject8WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func halvesToSRGBAVX512(c *kernel.Call, p kernel.Params) uint32
+func halvesToSRGBMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func srgbToHalvesAVX512(c *kernel.Call, p kernel.Params) uint32
+func srgbToHalvesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -31,6 +31,7 @@ type (
 	uFloatParams          kernel.UFloatParams
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
+	sRGBLanesParams       kernel.SRGBLanesParams
 	inRunParams           kernel.InRunParams
 	intParams             kernel.IntParams
 	largerParams          kernel.LargerParams
@@ -57,6 +58,7 @@ type (
 	quantizeChannelParams kernel.QuantizeChannelParams
 	quantizeParams        kernel.QuantizeParams
 	hintParams            kernel.HintParams
+	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
@@ -171,6 +173,7 @@ func init() {
 	kernel.Named("halfToShort").Install(int(NEON), halfToShortNEON, nil)
 	kernel.Named("halfToUnorm8").Install(int(NEON), halfToUnorm8NEON, nil)
 	kernel.Named("halve").Install(int(NEON), halveNEON, nil)
+	kernel.Named("halvesToSRGB").Install(int(NEON), halvesToSRGBNEON, nil)
 	kernel.Named("inRun16").Install(int(NEON), inRun16NEON, nil)
 	kernel.Named("inRun32").Install(int(NEON), inRun32NEON, nil)
 	kernel.Named("inRun64").Install(int(NEON), inRun64NEON, nil)
@@ -259,6 +262,30 @@ func init() {
 	kernel.Named("quantizeHalfToShort").Install(int(NEON), quantizeHalfToShortNEON, nil)
 	kernel.Named("quantizeHalfToSignedByte").Install(int(NEON), quantizeHalfToSignedByteNEON, nil)
 	kernel.Named("quantizeHints").Install(int(NEON), quantizeHintsNEON, nil)
+	kernel.Named("recodeHalvesToLuma16").Install(int(NEON), recodeHalvesToLuma16NEON, nil)
+	kernel.Named("recodeHalvesToLuma8").Install(int(NEON), recodeHalvesToLuma8NEON, nil)
+	kernel.Named("recodeHalvesToUnorms16").Install(int(NEON), recodeHalvesToUnorms16NEON, nil)
+	kernel.Named("recodeHalvesToUnorms32").Install(int(NEON), recodeHalvesToUnorms32NEON, nil)
+	kernel.Named("recodePlanesToLuma16").Install(int(NEON), recodePlanesToLuma16NEON, nil)
+	kernel.Named("recodePlanesToLuma8").Install(int(NEON), recodePlanesToLuma8NEON, nil)
+	kernel.Named("recodePlanesToUnorms16").Install(int(NEON), recodePlanesToUnorms16NEON, nil)
+	kernel.Named("recodePlanesToUnorms32").Install(int(NEON), recodePlanesToUnorms32NEON, nil)
+	kernel.Named("recodeUnorms16ToHalves").Install(int(NEON), recodeUnorms16ToHalvesNEON, nil)
+	kernel.Named("recodeUnorms16ToLuma16").Install(int(NEON), recodeUnorms16ToLuma16NEON, nil)
+	kernel.Named("recodeUnorms16ToLuma8").Install(int(NEON), recodeUnorms16ToLuma8NEON, nil)
+	kernel.Named("recodeUnorms16ToUnorms16").Install(int(NEON), recodeUnorms16ToUnorms16NEON, nil)
+	kernel.Named("recodeUnorms16ToUnorms32").Install(int(NEON), recodeUnorms16ToUnorms32NEON, nil)
+	kernel.Named("recodeUnorms16ToUnorms64").Install(int(NEON), recodeUnorms16ToUnorms64NEON, nil)
+	kernel.Named("recodeUnorms32ToHalves").Install(int(NEON), recodeUnorms32ToHalvesNEON, nil)
+	kernel.Named("recodeUnorms32ToLuma16").Install(int(NEON), recodeUnorms32ToLuma16NEON, nil)
+	kernel.Named("recodeUnorms32ToLuma8").Install(int(NEON), recodeUnorms32ToLuma8NEON, nil)
+	kernel.Named("recodeUnorms32ToUnorms16").Install(int(NEON), recodeUnorms32ToUnorms16NEON, nil)
+	kernel.Named("recodeUnorms32ToUnorms32").Install(int(NEON), recodeUnorms32ToUnorms32NEON, nil)
+	kernel.Named("recodeUnorms32ToUnorms64").Install(int(NEON), recodeUnorms32ToUnorms64NEON, nil)
+	kernel.Named("recodeUnorms64ToLuma16").Install(int(NEON), recodeUnorms64ToLuma16NEON, nil)
+	kernel.Named("recodeUnorms64ToLuma8").Install(int(NEON), recodeUnorms64ToLuma8NEON, nil)
+	kernel.Named("recodeUnorms64ToUnorms16").Install(int(NEON), recodeUnorms64ToUnorms16NEON, nil)
+	kernel.Named("recodeUnorms64ToUnorms32").Install(int(NEON), recodeUnorms64ToUnorms32NEON, nil)
 	kernel.Named("reject16").Install(int(NEON), reject16NEON, nil)
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
@@ -316,6 +343,7 @@ func init() {
 	kernel.Named("split4x32").Install(int(NEON), split4x32NEON, nil)
 	kernel.Named("split4x8").Install(int(NEON), split4x8NEON, nil)
 	kernel.Named("srgbFieldToFloat").Install(int(NEON), srgbFieldToFloatNEON, nil)
+	kernel.Named("srgbToHalves").Install(int(NEON), srgbToHalvesNEON, nil)
 	kernel.Named("tensOfFullWords").Install(int(NEON), tensOfFullWordsNEON, nil)
 	kernel.Named("tensOfPlanar").Install(int(NEON), tensOfPlanarNEON, nil)
 	kernel.Named("tensOfPlanarWords").Install(int(NEON), tensOfPlanarWordsNEON, nil)
@@ -550,6 +578,30 @@ func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeHalvesToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodePlanesToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToHalvesNEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToUnorms64NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToHalvesNEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToUnorms64NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms64ToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveBytesToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveFloatsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -571,6 +623,8 @@ func reject64NEON(c *kernel.Call, p kernel.Params) uint32
 func reject8NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToSRGBFieldNEON(c *kernel.Call, p kernel.Params) uint32
 func srgbFieldToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func halvesToSRGBNEON(c *kernel.Call, p kernel.Params) uint32
+func srgbToHalvesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeFourBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func normalizeThreeBytesNEON(c *kernel.Call, p kernel.Params) uint32

@@ -6,11 +6,15 @@ var Luma = withoutParams(declare("luma", []int{32}, []int{32, 32, 32}, func(c *C
 	for i := range len(c.Operand[0]) / 4 {
 		y := get32(g, i)
 		if y != get32(r, i) || y != get32(b, i) {
-			y = settleNaN(float32(getFloat(r, i)*0.299)+float32(getFloat(g, i)*0.587)+float32(getFloat(b, i)*0.114), y)
+			y = settleNaN(weighColours(getFloat(r, i), getFloat(g, i), getFloat(b, i)), y)
 		}
 		put32(dst, i, y)
 	}
 }))
+
+func weighColours(r, g, b float32) float32 {
+	return float32(r*0.299) + float32(g*0.587) + float32(b*0.114)
+}
 
 // MultiplyAlpha multiplies a float plane by a second.
 var MultiplyAlpha = withoutParams(declareBinary("multiplyAlpha", 32, 32, 32, func(dst, src, alphas []byte, _ *none) {

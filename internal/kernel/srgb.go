@@ -74,7 +74,11 @@ var srgbFieldToFloat = declareUnary("srgbFieldToFloat", 32, 32, func(dst, src []
 
 var floatToSRGBField = declareBinary("floatToSRGBField", 32, 32, 32, func(dst, src, rest []byte, to *FieldWriter) {
 	for i := range len(dst) / 4 {
-		x := min(max(math.Float32bits(clamp(getFloat(src, i), 0, 1)), srgbFirst), srgbLast) - srgbFirst
-		to.write(dst, rest, i, (linearToSRGB[x>>16]+x&0xffff)>>16)
+		to.write(dst, rest, i, srgbCode(getFloat(src, i)))
 	}
 })
+
+func srgbCode(light float32) uint32 {
+	x := min(max(math.Float32bits(clamp(light, 0, 1)), srgbFirst), srgbLast) - srgbFirst
+	return (linearToSRGB[x>>16] + x&0xffff) >> 16
+}

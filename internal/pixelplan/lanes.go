@@ -1,6 +1,8 @@
 package pixelplan
 
 import (
+	"slices"
+
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -33,6 +35,30 @@ func (r *route) convertLanes(p *engine.Plan) (engine.Buffer, bool) {
 		return swapped(p, convertEach(p, r.arrange(p, in, from), to, from), &r.to), true
 	}
 	return swapped(p, r.arrange(p, convertEach(p, in, to, from), to), &r.to), true
+}
+
+// curveLanes takes the routes between sRGB in bytes and light in halves.
+func (r *route) curveLanes(p *engine.Plan) (engine.Buffer, bool) {
+	in := &r.inputs[0]
+	if !r.curve || !r.isPerField() || r.to.Packed || in.layout.Packed {
+		return 0, false
+	}
+	// The kernels take four lanes, so pixels of three must have them all alike.
+	var curved [4]bool
+	fields := r.to.Fields()
+	for lane := range curved {
+		i := lane % len(fields)
+		k := r.picks[i]
+		curved[lane] = k.isConstant() || isCurved(&r.to, fields[i], true) || isCurved(&in.layout, r.field(k), true)
+	}
+	switch to, from := laneOf(&r.to), laneOf(&in.layout); {
+	case len(fields) == 3 && slices.Contains(curved[:], false):
+	case to == half && from == unorm8:
+		return p.Apply(kernel.SRGBToHalves(curved), r.arrange(p, in.pixels, from)), true
+	case to == unorm8 && from == half:
+		return p.Apply(kernel.HalvesToSRGB(curved), r.arrange(p, in.pixels, from)), true
+	}
+	return 0, false
 }
 
 // convertEach converts every lane of in, in one step where a kernel does that.

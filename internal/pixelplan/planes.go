@@ -57,6 +57,9 @@ func (r *route) throughPlanes(p *engine.Plan) engine.Buffer {
 	if r.to.Kind == pixelfmt.Mantissa {
 		return p.Apply(kernel.FloatToSharedExponent(), r.floats(p, 0), r.floats(p, 1), r.floats(p, 2))
 	}
+	if out, ok := r.recodePlanes(p); ok {
+		return out
+	}
 	if r.luma && !isCurved(&r.to, r.to.Fields()[0], r.curve) {
 		return swapped(p, floatsToLanes(p, r.floats(p, 0), laneOf(&r.to)), &r.to)
 	}
@@ -96,21 +99,30 @@ func (r *route) scales(i int) bool {
 	return r.usesAlpha && r.to.Fields()[i].Role != pixelfmt.Alpha
 }
 
+// channel returns the values of R, G, B or A in the first input.
+func (r *route) channel(p *engine.Plan, c int) engine.Buffer {
+	return r.inputs[0].decode(p, r.inputs[0].layout.Swizzle[c], r.curve)
+}
+
+// isGray reports whether R, G and B are one plane.
+func (r *route) isGray(p *engine.Plan) bool {
+	return r.channel(p, 0) == r.channel(p, 1) && r.channel(p, 1) == r.channel(p, 2)
+}
+
 // floats returns the values of field i.
 func (r *route) floats(p *engine.Plan, i int) engine.Buffer {
 	in := &r.inputs[r.picks[i].input]
-	channel := func(c int) engine.Buffer { return in.decode(p, in.layout.Swizzle[c], r.curve) }
 	switch source := r.picks[i].source; {
-	case r.luma && channel(0) == channel(1) && channel(1) == channel(2):
-		return channel(0)
+	case r.luma && r.isGray(p):
+		return r.channel(p, 0)
 	case r.luma:
-		return p.Apply(kernel.Luma(), channel(0), channel(1), channel(2))
+		return p.Apply(kernel.Luma(), r.channel(p, 0), r.channel(p, 1), r.channel(p, 2))
 	case !r.scales(i):
 		return in.decode(p, source, r.curve)
 	case r.premultiplies:
-		return p.Apply(kernel.MultiplyAlpha(), in.decode(p, source, r.curve), channel(3))
+		return p.Apply(kernel.MultiplyAlpha(), in.decode(p, source, r.curve), r.channel(p, 3))
 	default:
-		return p.Apply(kernel.DivideAlpha(), in.decode(p, source, r.curve), channel(3))
+		return p.Apply(kernel.DivideAlpha(), in.decode(p, source, r.curve), r.channel(p, 3))
 	}
 }
 

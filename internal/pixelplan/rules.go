@@ -85,11 +85,11 @@ func checkKinds(dst, src *pixelfmt.Layout, to, from pixelfmt.Field) error {
 
 // build adds the steps of the first path that can take r.
 func (r *route) build(p *engine.Plan) engine.Buffer {
-	shortcuts := []func(*engine.Plan) (engine.Buffer, bool){r.combineBytes}
-	if r.isPerChannel() {
+	shortcuts := []func(*engine.Plan) (engine.Buffer, bool){r.combineBytes, r.curveLanes}
+	if r.isPerField() && !r.curve {
 		shortcuts = append(shortcuts, r.moveBytes, r.convertLanes, r.unpack, r.pack)
 	}
-	for _, shortcut := range shortcuts {
+	for _, shortcut := range append(shortcuts, r.recodePixels) {
 		if out, ok := shortcut(p); ok {
 			return out
 		}
@@ -97,11 +97,8 @@ func (r *route) build(p *engine.Plan) engine.Buffer {
 	return r.throughPlanes(p)
 }
 
-// isPerChannel reports whether each field depends on one field of one input,
-// and all by the same formula.
-func (r *route) isPerChannel() bool {
-	return !r.luma && !r.usesAlpha && !r.curve && r.inputs[1].layout.Size == 0
-}
+// isPerField reports whether each field depends on one field of one input.
+func (r *route) isPerField() bool { return !r.luma && !r.usesAlpha && r.inputs[1].layout.Size == 0 }
 
 // field returns the field that k names.
 func (r *route) field(k pick) pixelfmt.Field {

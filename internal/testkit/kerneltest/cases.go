@@ -186,6 +186,8 @@ func fields(all *cases) {
 	all.op(kernel.FloatToSharedExponent(), 32, 32, 32)
 	all.op(kernel.SRGBToFloat(field(16, 8, false)), 32)
 	all.op(kernel.FloatToSRGB(kernel.Place{Field: field(8, 8, false)}), 32, 32)
+	all.op(kernel.SRGBToHalves([4]bool{true, true, true, false}), 32)
+	all.op(kernel.HalvesToSRGB([4]bool{false, true, true, true}), 64)
 	all.op(kernel.CurveToLinear(), 32)
 	all.op(kernel.LinearToCurve(), 32)
 	all.op(kernel.Luma(), 32, 32, 32)
@@ -202,6 +204,7 @@ func unorms(all *cases) {
 		all.op(kernel.FloatToUnorm(pair.bits, pair.float), pair.float.Bits())
 	}
 	all.op(kernel.NarrowUnorm(), 16)
+	recodings(all)
 	for _, widths := range [][]int{{5, 6, 5}, {1, 5, 5, 5}, {4, 4, 4, 4}, {10, 10, 10, 2}, {2, 10, 10, 10}} {
 		var unpacked [4]kernel.Field
 		var packed []kernel.PackedField

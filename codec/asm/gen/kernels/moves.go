@@ -55,7 +55,7 @@ func shuffle(p *v.Program, k *kernel.ShuffleParams, in, out int) {
 }
 
 func split(p *v.Program, ways, bits int) {
-	for i, channel := range p.LoadInterleaved(ways, unsigned(bits), ways) {
+	for i, channel := range loadChannels(p, unsigned(bits), ways) {
 		p.Store(i, channel)
 	}
 }
@@ -65,5 +65,37 @@ func merge(p *v.Program, ways, bits int) {
 	for i := range channels {
 		channels[i] = p.Load(src+i, unsigned(bits))
 	}
-	p.StoreInterleaved(dst, channels)
+	if ways != 3 || !p.Target.Permutes {
+		p.StoreInterleaved(dst, channels)
+		return
+	}
+	count := 8 * p.Target.Bytes() / bits
+	for first := 0; first < 3*count; first += count {
+		p.Store(dst, pickOfThree(channels, func(i int) int { return (first+i)%3*count + (first+i)/3 }))
+	}
+}
+
+func loadChannels(p *v.Program, lane v.Lane, ways int) (channels []v.Vec) {
+	if ways != 3 || !p.Target.Permutes {
+		return p.LoadInterleaved(ways, lane, ways)
+	}
+	mixed := []v.Vec{p.Load(ways, lane), p.Load(ways, lane), p.Load(ways, lane)}
+	for c := range mixed {
+		channels = append(channels, pickOfThree(mixed, func(i int) int { return 3*i + c }))
+	}
+	return channels
+}
+
+// pickOfThree returns the vector whose lane i is lane at(i) of three that lie end to end.
+// Two permutes for each vector are fewer than the shuffles within segments would be.
+func pickOfThree(from []v.Vec, at func(i int) int) v.Vec {
+	lane := from[0].Lane()
+	count := 512 / lane.Bits
+	ofTwo := from[0].Like(v.Lanes(lane, at)).Pick(from[0], from[1])
+	return ofTwo.Like(v.Lanes(lane, func(i int) int {
+		if at(i) < 2*count {
+			return i
+		}
+		return at(i) - count
+	})).Pick(ofTwo, from[2])
 }

@@ -52,6 +52,11 @@ func (p *Program) Has(op Op) bool {
 	return slices.ContainsFunc(p.Instructions, func(in Instruction) bool { return in.Op == op })
 }
 
+// Reads reports whether an instruction has x as an argument.
+func (p *Program) Reads(x Value) bool {
+	return slices.ContainsFunc(p.Instructions, func(in Instruction) bool { return slices.Contains(in.Args, x) })
+}
+
 // Program returns the program that v belongs to.
 func (v Vec) Program() *Program { return v.program }
 

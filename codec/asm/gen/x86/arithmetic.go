@@ -64,7 +64,11 @@ const (
 func (f *function) compute(in vector.Instruction, a []reg.Register) []reg.Register {
 	switch in.Op {
 	case "FromHalves":
-		return []reg.Register{f.emit("VCVTPH2PS", resize(a[0], f.width/2)), f.emit("VCVTPH2PS", f.upperHalf(a[0]))}
+		lower := f.emit("VCVTPH2PS", resize(a[0], f.width/2))
+		if !f.program.Reads(in.Results[1]) {
+			return []reg.Register{lower, nil}
+		}
+		return []reg.Register{lower, f.emit("VCVTPH2PS", f.upperHalf(a[0]))}
 	case "Report":
 		f.emitTo(f.largest, "VPMAXUD", a[0], f.largest)
 		return nil

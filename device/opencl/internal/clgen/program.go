@@ -23,12 +23,14 @@ var (
 	integersSource string
 	//go:embed forms/pixels.cl
 	pixelsSource string
+	//go:embed forms/recode.cl
+	recodeSource string
 	//go:embed forms/scales.cl
 	scalesSource string
 	//go:embed entry.cl
 	entrySource string
 
-	formsSource = floatsSource + integersSource + pixelsSource + scalesSource
+	formsSource = floatsSource + integersSource + pixelsSource + recodeSource + scalesSource
 )
 
 // Program is the source for a plan, and what a host must know to run it.

@@ -57,13 +57,43 @@ FORM uint floatToSharedExponent(uint r, uint g, uint b) {
 	return exponent << 27 | sharedMantissa(b, exponent) << 18 | sharedMantissa(g, exponent) << 9 | sharedMantissa(r, exponent);
 }
 
+FORM uint unorm8ToFloat(uint code) { return as_uint(quotient((float)code, 0x1.010102p-8f, -0x1.fdfdfep-33f)); }
+FORM uint unorm16ToFloat(uint code) { return as_uint(quotient((float)code, 0x1.0001p-16f, 0x1.0001p-48f)); }
+FORM uint unorm8ToHalf(uint code) { return floatToHalf(unorm8ToFloat(code)); }
+FORM uint floatToUnorm8(uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 255.0f); }
+FORM uint floatToUnorm16(uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 65535.0f); }
+FORM uint halfToUnorm8(uint h) { return floatToUnorm8(halfToFloat(h)); }
+FORM uint unorm16ToUnorm8(uint code) { return (code + 128) / 257; }
+
 #ifdef SRGB_TABLES
 FORM uint srgbFieldToFloat(PARAMS(FieldReader), uint word) { return srgbToLinear[readField(p, word)]; }
 
-FORM uint floatToSRGBField(PARAMS(FieldWriter), uint x, uint rest) {
+FORM uint srgbCode(uint x) {
 	const uint first = (127 - 13) << 23, last = (127 << 23) - 1;
 	x = clamp(as_uint(clampFloat(as_float(x), 0.0f, 1.0f)), first, last) - first;
-	return writeField(p, (linearToSRGB[x >> 16] + (x & 0xffff)) >> 16, rest);
+	return (linearToSRGB[x >> 16] + (x & 0xffff)) >> 16;
+}
+
+FORM uint floatToSRGBField(PARAMS(FieldWriter), uint x, uint rest) { return writeField(p, srgbCode(x), rest); }
+
+FORM bool isCurved(PARAMS(SRGBLanesParams), int lane) { return paramFloat(p->Knee[lane / 2] >> lane % 2 * 32) != 256.0f; }
+
+FORM ulong srgbLaneToHalf(PARAMS(SRGBLanesParams), int lane, uint bytes) {
+	uint code = bytes >> 8 * lane & 0xff;
+	return (ulong)(isCurved(p, lane) ? floatToHalf(srgbToLinear[code]) : unorm8ToHalf(code)) << 16 * lane;
+}
+
+FORM uint halfLaneToSRGB(PARAMS(SRGBLanesParams), int lane, ulong halves) {
+	uint x = halfToFloat((ushort)(halves >> 16 * lane));
+	return (isCurved(p, lane) ? srgbCode(x) : floatToUnorm8(x)) << 8 * lane;
+}
+
+FORM ulong srgbToHalves(PARAMS(SRGBLanesParams), uint x) {
+	return srgbLaneToHalf(p, 0, x) | srgbLaneToHalf(p, 1, x) | srgbLaneToHalf(p, 2, x) | srgbLaneToHalf(p, 3, x);
+}
+
+FORM uint halvesToSRGB(PARAMS(SRGBLanesParams), ulong x) {
+	return halfLaneToSRGB(p, 0, x) | halfLaneToSRGB(p, 1, x) | halfLaneToSRGB(p, 2, x) | halfLaneToSRGB(p, 3, x);
 }
 #endif
 
@@ -89,14 +119,6 @@ FORM uint linearToCurve(uint bits) {
 	float square = r * r;
 	return withSignOf(bits, x > 0.0031308f ? base * (square * square * square * r) * 1.055f - 0.055f : x * 12.92f);
 }
-
-FORM uint unorm8ToFloat(uint code) { return as_uint(quotient((float)code, 0x1.010102p-8f, -0x1.fdfdfep-33f)); }
-FORM uint unorm16ToFloat(uint code) { return as_uint(quotient((float)code, 0x1.0001p-16f, 0x1.0001p-48f)); }
-FORM uint unorm8ToHalf(uint code) { return floatToHalf(unorm8ToFloat(code)); }
-FORM uint floatToUnorm8(uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 255.0f); }
-FORM uint floatToUnorm16(uint x) { return roundSmall(clampFloat(as_float(x), 0.0f, 1.0f) * 65535.0f); }
-FORM uint halfToUnorm8(uint h) { return floatToUnorm8(halfToFloat(h)); }
-FORM uint unorm16ToUnorm8(uint code) { return (code + 128) / 257; }
 
 #define PACKED(param) (uint)(ushort)(p->Pairs[pair].param >> 16 * lane)
 
