@@ -5,36 +5,52 @@ import "math"
 // The kernels here go between bytes of sRGB and halves of linear light, four channels
 // at a time as they lie interleaved. They give the bits that the kernels of srgb.go would.
 
-// SRGBLanesParams hold a float for each of the four channels. Up to its knee a channel
-// follows a line, and beyond it the curve. The line of a linear channel never ends.
-type SRGBLanesParams struct{ Knee, Slope Table }
-
-// noKnee lies beyond every code, and beyond all light.
-const noKnee = 256
-
-func newSRGBLanes(curved [4]bool, knee, curvedSlope, linearSlope float32) (p SRGBLanesParams) {
-	srgbOnce.Do(fillSRGB)
-	for i := range curved {
-		putFloat(p.Knee[:], i, noKnee)
-		putFloat(p.Slope[:], i, linearSlope)
-		if curved[i] {
-			putFloat(p.Knee[:], i, knee)
-			putFloat(p.Slope[:], i, curvedSlope)
-		}
-	}
-	return p
+// SRGBLanesParams have a float for each of the four channels in each table.
+type SRGBLanesParams struct {
+	Knee  Table // the code up to which a channel follows a line
+	Slope Table // of that line
+	// Vector code that makes codes also follows a chord of the curve, just past the knee.
+	CurveOffset, ChordOffset Table
+	ChordSlope               FloatSplat
 }
 
-func (p *SRGBLanesParams) isCurved(lane int) bool { return getFloat(p.Knee[:], lane&3) != noKnee }
+// pastCodes is the knee and the offsets of a linear channel.
+const pastCodes = 256
+
+func newSRGBLanes(curved [4]bool, curvedSlope, linearSlope float32) SRGBLanesParams {
+	srgbOnce.Do(fillSRGB)
+	// The chord joins the steps from code 11 to 12, and from 12 to 13.
+	start := srgbDecode(11.5 / 255)
+	chordSlope := 1 / (srgbDecode(12.5/255) - start)
+	table := func(ifCurved, ifLinear float32) (t Table) {
+		for i := range curved {
+			putFloat(t[:], i, ifLinear)
+			if curved[i] {
+				putFloat(t[:], i, ifCurved)
+			}
+		}
+		return t
+	}
+	return SRGBLanesParams{
+		Knee: table(255*0.04045, pastCodes), Slope: table(curvedSlope, linearSlope),
+		CurveOffset: table(-255*0.055, pastCodes), ChordOffset: table(float32(11.5-chordSlope*start), pastCodes),
+		ChordSlope: splatFloat(float32(chordSlope)),
+	}
+}
+
+func (p *SRGBLanesParams) isCurved(lane int) bool { return getFloat(p.Knee[:], lane&3) != pastCodes }
 
 // SRGBToHalves widens unorm8 to halves, through the curve in the channels that are curved.
 func SRGBToHalves(curved [4]bool) Op {
-	return srgbToHalves.with(newSRGBLanes(curved, 255*0.04045, 1/(255*12.92), 1.0/255))
+	return srgbToHalves.with(newSRGBLanes(curved, 1/(255*12.92), 1.0/255))
 }
 
 // HalvesToSRGB is the reverse of [SRGBToHalves]. NaN gives 0.
 func HalvesToSRGB(curved [4]bool) Op {
-	return halvesToSRGB.with(newSRGBLanes(curved, 0.0031308, 255*12.92, 255))
+	// The line also makes the step from code 10 to 11, which lies just past the knee. So its
+	// slope, nearly 255·12.92, takes the last half below that step to a tie that rounds down.
+	const lastHalf = 1671.0 / (1 << 19)
+	return halvesToSRGB.with(newSRGBLanes(curved, 10.5/lastHalf, 255))
 }
 
 var srgbToHalves = declareUnary("srgbToHalves", 64, 32, func(dst, src []byte, p *SRGBLanesParams) {

@@ -17,6 +17,7 @@ func init() {
 // A code is srgbScale·light^(1/srgbGamma) − srgbOffset.
 const srgbScale, srgbOffset, srgbGamma = 255 * 1.055, 255 * 0.055, 2.4
 
+// srgbToHalves takes the line up to the knee, and the curve beyond it.
 func srgbToHalves(p *v.Program, k *kernel.SRGBLanesParams) {
 	const lowestExponent, degree = 4, 4
 	for range 2 {
@@ -27,16 +28,17 @@ func srgbToHalves(p *v.Program, k *kernel.SRGBLanesParams) {
 	}
 }
 
-// halvesToSRGB keeps the light below 1. The curve then spans nine exponents, of which
-// the lowest needs a test of its own.
+// halvesToSRGB takes the lowest of the line, the curve, and a chord of the curve. The eight
+// exponents of the curve end at 2^−8, and it comes out too high below them. There the chord
+// gives the two steps that follow the knee. A linear channel lifts both out of the way.
+// NaNs and negative numbers take the line, and pack to zero.
 func halvesToSRGB(p *v.Program, k *kernel.SRGBLanesParams) {
-	const lowestExponent, degree, belowOne = -9, 6, v.Lit(127<<23 - 1)
-	lowest := v.Float(srgbScale * math.Pow(2, lowestExponent/srgbGamma))
+	const lowestExponent, degree, belowOne = -8, 6, v.Lit(127<<23 - 1)
 	p.Store(dst, narrow(8, func() v.Vec {
-		light := p.LoadHalves(src).Max(v.Float(0)).As(v.I32).Min(belowOne).As(v.F32)
-		scale := light.AtLeast(v.Float(math.Pow(2, lowestExponent+1))).Select(raiseExponent(light, 1/srgbGamma, srgbScale, lowestExponent+1), lowest)
-		curved := raiseMantissa(light, 1/srgbGamma, degree).MulAdd(scale, v.Float(-srgbOffset))
-		return light.Greater(v.Param(&k.Knee)).Select(curved, light.Mul(v.Param(&k.Slope))).RoundToInt()
+		light := p.Vec(v.F32, belowOne).Min(p.LoadHalves(src))
+		curved := raiseMantissa(light, 1/srgbGamma, degree).MulAdd(raiseExponent(light, 1/srgbGamma, srgbScale, lowestExponent), v.Param(&k.CurveOffset))
+		chord := light.MulAdd(v.Param(&k.ChordSlope), v.Param(&k.ChordOffset))
+		return curved.As(v.I32).Min(chord).As(v.F32).Min(light.Mul(v.Param(&k.Slope))).RoundToInt()
 	}))
 }
 

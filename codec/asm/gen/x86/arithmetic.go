@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/ir"
@@ -106,6 +108,10 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 	case "AndNot":
 		return f.emit(f.pick("VPANDN", "VPANDND"), a[0], a[1])
 	case "MulAdd":
+		// The result replaces an operand. A constant in a register would have to be copied for that.
+		if slices.Contains(slices.Collect(maps.Values(f.hoisted)), a[2]) {
+			return f.emitInto(f.clone(a[0]), "VFMADD213PS", a[2], a[1])
+		}
 		return f.emitInto(f.clone(a[2]), "VFMADD231PS", a[1], a[0])
 	case "MulSub":
 		return f.mulSub(in, a)
