@@ -29,6 +29,7 @@ type (
 	floatToFieldParams    kernel.FloatToFieldParams
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
+	floatDecodeParams     kernel.FloatDecodeParams
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
 	sRGBLanesParams       kernel.SRGBLanesParams
@@ -45,6 +46,7 @@ type (
 	meanParams            kernel.MeanParams
 	shiftParams           kernel.ShiftParams
 	mixParams             kernel.MixParams
+	mixToWordsParams      kernel.MixToWordsParams
 	moveFieldParams       kernel.MoveFieldParams
 	multiplyAlphaParams   kernel.MultiplyAlphaParams
 	nonZeroParams         kernel.NonZeroParams
@@ -63,7 +65,6 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
-	tensParams            kernel.TensParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
 	widenParams           kernel.WidenParams
@@ -259,6 +260,14 @@ func init() {
 	kernel.Named("floatToUnorm16").Install(int(AVX512), floatToUnorm16AVX512, floatToUnorm16MaskedAVX512)
 	kernel.Named("floatToUnorm8").Install(int(AVX2), floatToUnorm8AVX2, nil)
 	kernel.Named("floatToUnorm8").Install(int(AVX512), floatToUnorm8AVX512, floatToUnorm8MaskedAVX512)
+	kernel.Named("floatsOfFullWords").Install(int(AVX2), floatsOfFullWordsAVX2, nil)
+	kernel.Named("floatsOfFullWords").Install(int(AVX512), floatsOfFullWordsAVX512, nil)
+	kernel.Named("floatsOfPlanar").Install(int(AVX2), floatsOfPlanarAVX2, nil)
+	kernel.Named("floatsOfPlanar").Install(int(AVX512), floatsOfPlanarAVX512, nil)
+	kernel.Named("floatsOfPlanarWords").Install(int(AVX2), floatsOfPlanarWordsAVX2, nil)
+	kernel.Named("floatsOfPlanarWords").Install(int(AVX512), floatsOfPlanarWordsAVX512, nil)
+	kernel.Named("floatsOfWords").Install(int(AVX2), floatsOfWordsAVX2, nil)
+	kernel.Named("floatsOfWords").Install(int(AVX512), floatsOfWordsAVX512, nil)
 	kernel.Named("halfFieldToFloat").Install(int(AVX2), halfFieldToFloatAVX2, nil)
 	kernel.Named("halfFieldToFloat").Install(int(AVX512), halfFieldToFloatAVX512, halfFieldToFloatMaskedAVX512)
 	kernel.Named("halfScales").Install(int(AVX2), halfScalesAVX2, nil)
@@ -388,6 +397,8 @@ func init() {
 	kernel.Named("mirror96").Install(int(AVX512), mirror96AVX512, nil)
 	kernel.Named("mixColours").Install(int(AVX2), mixColoursAVX2, nil)
 	kernel.Named("mixColours").Install(int(AVX512), mixColoursAVX512, nil)
+	kernel.Named("mixToWords").Install(int(AVX2), mixToWordsAVX2, nil)
+	kernel.Named("mixToWords").Install(int(AVX512), mixToWordsAVX512, nil)
 	kernel.Named("moveField").Install(int(AVX2), moveFieldAVX2, nil)
 	kernel.Named("moveField").Install(int(AVX512), moveFieldAVX512, nil)
 	kernel.Named("multiplyAlpha").Install(int(AVX2), multiplyAlphaAVX2, nil)
@@ -1077,6 +1088,18 @@ func decodePlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatsOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func floatsOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1084,6 +1107,7 @@ func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX2(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX2(c *kernel.Call, p kernel.Params) uint32
+func mixToWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packPlanesAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1100,14 +1124,6 @@ func shiftWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsFromPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
 func overBackgroundAVX512(c *kernel.Call, p kernel.Params) uint32
 func overBackgroundMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func expandBitsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1637,6 +1653,18 @@ func decodePlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatsOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func floatsOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1645,6 +1673,7 @@ func encodePlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func clampColoursAVX512(c *kernel.Call, p kernel.Params) uint32
 func mixColoursAVX512(c *kernel.Call, p kernel.Params) uint32
+func mixToWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func packPlanesAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1664,11 +1693,3 @@ func shiftWordsFromPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesAVX512(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32

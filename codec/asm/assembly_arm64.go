@@ -29,6 +29,7 @@ type (
 	floatToFieldParams    kernel.FloatToFieldParams
 	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
+	floatDecodeParams     kernel.FloatDecodeParams
 	halfFieldParams       kernel.HalfFieldParams
 	halveParams           kernel.HalveParams
 	sRGBLanesParams       kernel.SRGBLanesParams
@@ -45,6 +46,7 @@ type (
 	meanParams            kernel.MeanParams
 	shiftParams           kernel.ShiftParams
 	mixParams             kernel.MixParams
+	mixToWordsParams      kernel.MixToWordsParams
 	moveFieldParams       kernel.MoveFieldParams
 	multiplyAlphaParams   kernel.MultiplyAlphaParams
 	nonZeroParams         kernel.NonZeroParams
@@ -63,7 +65,6 @@ type (
 	rangeParams           kernel.RangeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
-	tensParams            kernel.TensParams
 	transposeParams       kernel.TransposeParams
 	unpackShortParams     kernel.UnpackShortParams
 	widenParams           kernel.WidenParams
@@ -164,6 +165,10 @@ func init() {
 	kernel.Named("floatToUFloatField").Install(int(NEON), floatToUFloatFieldNEON, nil)
 	kernel.Named("floatToUnorm16").Install(int(NEON), floatToUnorm16NEON, nil)
 	kernel.Named("floatToUnorm8").Install(int(NEON), floatToUnorm8NEON, nil)
+	kernel.Named("floatsOfFullWords").Install(int(NEON), floatsOfFullWordsNEON, nil)
+	kernel.Named("floatsOfPlanar").Install(int(NEON), floatsOfPlanarNEON, nil)
+	kernel.Named("floatsOfPlanarWords").Install(int(NEON), floatsOfPlanarWordsNEON, nil)
+	kernel.Named("floatsOfWords").Install(int(NEON), floatsOfWordsNEON, nil)
 	kernel.Named("halfFieldToFloat").Install(int(NEON), halfFieldToFloatNEON, nil)
 	kernel.Named("halfScales").Install(int(NEON), halfScalesNEON, nil)
 	kernel.Named("halfScalesTwice").Install(int(NEON), halfScalesTwiceNEON, nil)
@@ -226,6 +231,7 @@ func init() {
 	kernel.Named("mirror8").Install(int(NEON), mirror8NEON, nil)
 	kernel.Named("mirror96").Install(int(NEON), mirror96NEON, nil)
 	kernel.Named("mixColours").Install(int(NEON), mixColoursNEON, nil)
+	kernel.Named("mixToWords").Install(int(NEON), mixToWordsNEON, nil)
 	kernel.Named("moveField").Install(int(NEON), moveFieldNEON, nil)
 	kernel.Named("multiplyAlpha").Install(int(NEON), multiplyAlphaNEON, nil)
 	kernel.Named("multiplyAlphaBytes").Install(int(NEON), multiplyAlphaBytesNEON, nil)
@@ -660,6 +666,14 @@ func decodePlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeSemiPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func floatsOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func floatsOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func floatsOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
@@ -667,6 +681,7 @@ func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeTwoRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func clampColoursNEON(c *kernel.Call, p kernel.Params) uint32
 func mixColoursNEON(c *kernel.Call, p kernel.Params) uint32
+func mixToWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func packPlanesNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackPlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackRowsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -683,7 +698,3 @@ func shiftWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsFromPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func shiftWordsToPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func widenSamplesNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
-func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32

@@ -272,23 +272,23 @@ TEXT ·mixColoursAVX2(SB), NOSPLIT, $0-20
 
 near:
 	VMOVUPS (SI), Y6
-	VMOVUPS 32(SI), Y7
+	VMOVUPS 32(SI), Y8
+	VMOVUPS (DX), Y7
 	VMULPS  Y3, Y6, Y6
-	VMOVUPS (DX), Y8
-	VMULPS  Y3, Y7, Y7
 	VMOVUPS 32(DX), Y9
+	VMULPS  Y3, Y8, Y10
+	VMOVUPS (R8), Y8
 	VADDPS  Y6, Y2, Y6
-	VMULPS  Y4, Y8, Y8
-	VMOVUPS (R8), Y10
-	VADDPS  Y7, Y2, Y7
-	VMULPS  Y4, Y9, Y9
+	VMULPS  Y4, Y7, Y7
 	VMOVUPS 32(R8), Y11
-	VADDPS  Y8, Y6, Y6
-	VMULPS  Y5, Y10, Y8
-	VADDPS  Y9, Y7, Y7
+	VADDPS  Y10, Y2, Y10
+	VMULPS  Y4, Y9, Y9
+	VADDPS  Y7, Y6, Y6
+	VMULPS  Y5, Y8, Y7
+	VADDPS  Y9, Y10, Y8
 	VMULPS  Y5, Y11, Y9
-	VADDPS  Y8, Y6, Y6
-	VADDPS  Y9, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y9, Y8, Y7
 	VMAXPS  Y0, Y6, Y6
 	VMAXPS  Y0, Y7, Y7
 	VMINPS  Y1, Y6, Y6
@@ -296,23 +296,23 @@ near:
 	VMOVUPS Y6, (DI)
 	VMOVUPS Y7, 32(DI)
 	VMOVUPS 64(SI), Y6
-	VMOVUPS 96(SI), Y7
+	VMOVUPS 96(SI), Y8
+	VMOVUPS 64(DX), Y7
 	VMULPS  Y3, Y6, Y6
-	VMOVUPS 64(DX), Y8
-	VMULPS  Y3, Y7, Y7
 	VMOVUPS 96(DX), Y9
+	VMULPS  Y3, Y8, Y10
+	VMOVUPS 64(R8), Y8
 	VADDPS  Y6, Y2, Y6
-	VMULPS  Y4, Y8, Y8
-	VMOVUPS 64(R8), Y10
-	VADDPS  Y7, Y2, Y7
-	VMULPS  Y4, Y9, Y9
+	VMULPS  Y4, Y7, Y7
 	VMOVUPS 96(R8), Y11
-	VADDPS  Y8, Y6, Y6
-	VMULPS  Y5, Y10, Y8
-	VADDPS  Y9, Y7, Y7
+	VADDPS  Y10, Y2, Y10
+	VMULPS  Y4, Y9, Y9
+	VADDPS  Y7, Y6, Y6
+	VMULPS  Y5, Y8, Y7
+	VADDPS  Y9, Y10, Y8
 	VMULPS  Y5, Y11, Y9
-	VADDPS  Y8, Y6, Y6
-	VADDPS  Y9, Y7, Y7
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y9, Y8, Y7
 	VMAXPS  Y0, Y6, Y6
 	VMAXPS  Y0, Y7, Y7
 	VMINPS  Y1, Y6, Y6
@@ -333,23 +333,23 @@ near:
 
 loop:
 	VMOVUPS    (SI), Y6
-	VMOVUPS    32(SI), Y7
+	VMOVUPS    32(SI), Y8
+	VMOVUPS    (DX), Y7
 	VMULPS     Y3, Y6, Y6
-	VMOVUPS    (DX), Y8
-	VMULPS     Y3, Y7, Y7
 	VMOVUPS    32(DX), Y9
+	VMULPS     Y3, Y8, Y10
+	VMOVUPS    (R8), Y8
 	VADDPS     Y6, Y2, Y6
-	VMULPS     Y4, Y8, Y8
-	VMOVUPS    (R8), Y10
-	VADDPS     Y7, Y2, Y7
-	VMULPS     Y4, Y9, Y9
+	VMULPS     Y4, Y7, Y7
 	VMOVUPS    32(R8), Y11
-	VADDPS     Y8, Y6, Y6
-	VMULPS     Y5, Y10, Y8
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y10, Y2, Y10
+	VMULPS     Y4, Y9, Y9
+	VADDPS     Y7, Y6, Y6
+	VMULPS     Y5, Y8, Y7
+	VADDPS     Y9, Y10, Y8
 	VMULPS     Y5, Y11, Y9
-	VADDPS     Y8, Y6, Y6
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDPS     Y9, Y8, Y7
 	VMAXPS     Y0, Y6, Y6
 	VMAXPS     Y0, Y7, Y7
 	VMINPS     Y1, Y6, Y6
@@ -357,23 +357,23 @@ loop:
 	VMOVUPS    Y6, (DI)
 	VMOVUPS    Y7, 32(DI)
 	VMOVUPS    64(SI), Y6
-	VMOVUPS    96(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    64(DX), Y7
 	VMULPS     Y3, Y6, Y6
-	VMOVUPS    64(DX), Y8
-	VMULPS     Y3, Y7, Y7
 	VMOVUPS    96(DX), Y9
+	VMULPS     Y3, Y8, Y10
+	VMOVUPS    64(R8), Y8
 	VADDPS     Y6, Y2, Y6
-	VMULPS     Y4, Y8, Y8
-	VMOVUPS    64(R8), Y10
-	VADDPS     Y7, Y2, Y7
-	VMULPS     Y4, Y9, Y9
+	VMULPS     Y4, Y7, Y7
 	VMOVUPS    96(R8), Y11
-	VADDPS     Y8, Y6, Y6
-	VMULPS     Y5, Y10, Y8
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y10, Y2, Y10
+	VMULPS     Y4, Y9, Y9
+	VADDPS     Y7, Y6, Y6
+	VMULPS     Y5, Y8, Y7
+	VADDPS     Y9, Y10, Y8
 	VMULPS     Y5, Y11, Y9
-	VADDPS     Y8, Y6, Y6
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDPS     Y9, Y8, Y7
 	VMAXPS     Y0, Y6, Y6
 	VMAXPS     Y0, Y7, Y7
 	VMINPS     Y1, Y6, Y6
@@ -402,23 +402,23 @@ loop:
 
 stream:
 	VMOVUPS    (SI), Y6
-	VMOVUPS    32(SI), Y7
+	VMOVUPS    32(SI), Y8
+	VMOVUPS    (DX), Y7
 	VMULPS     Y3, Y6, Y6
-	VMOVUPS    (DX), Y8
-	VMULPS     Y3, Y7, Y7
 	VMOVUPS    32(DX), Y9
+	VMULPS     Y3, Y8, Y10
+	VMOVUPS    (R8), Y8
 	VADDPS     Y6, Y2, Y6
-	VMULPS     Y4, Y8, Y8
-	VMOVUPS    (R8), Y10
-	VADDPS     Y7, Y2, Y7
-	VMULPS     Y4, Y9, Y9
+	VMULPS     Y4, Y7, Y7
 	VMOVUPS    32(R8), Y11
-	VADDPS     Y8, Y6, Y6
-	VMULPS     Y5, Y10, Y8
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y10, Y2, Y10
+	VMULPS     Y4, Y9, Y9
+	VADDPS     Y7, Y6, Y6
+	VMULPS     Y5, Y8, Y7
+	VADDPS     Y9, Y10, Y8
 	VMULPS     Y5, Y11, Y9
-	VADDPS     Y8, Y6, Y6
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDPS     Y9, Y8, Y7
 	VMAXPS     Y0, Y6, Y6
 	VMAXPS     Y0, Y7, Y7
 	VMINPS     Y1, Y6, Y6
@@ -426,23 +426,23 @@ stream:
 	VMOVNTPS   Y6, (DI)
 	VMOVNTPS   Y7, 32(DI)
 	VMOVUPS    64(SI), Y6
-	VMOVUPS    96(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VMOVUPS    64(DX), Y7
 	VMULPS     Y3, Y6, Y6
-	VMOVUPS    64(DX), Y8
-	VMULPS     Y3, Y7, Y7
 	VMOVUPS    96(DX), Y9
+	VMULPS     Y3, Y8, Y10
+	VMOVUPS    64(R8), Y8
 	VADDPS     Y6, Y2, Y6
-	VMULPS     Y4, Y8, Y8
-	VMOVUPS    64(R8), Y10
-	VADDPS     Y7, Y2, Y7
-	VMULPS     Y4, Y9, Y9
+	VMULPS     Y4, Y7, Y7
 	VMOVUPS    96(R8), Y11
-	VADDPS     Y8, Y6, Y6
-	VMULPS     Y5, Y10, Y8
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y10, Y2, Y10
+	VMULPS     Y4, Y9, Y9
+	VADDPS     Y7, Y6, Y6
+	VMULPS     Y5, Y8, Y7
+	VADDPS     Y9, Y10, Y8
 	VMULPS     Y5, Y11, Y9
-	VADDPS     Y8, Y6, Y6
-	VADDPS     Y9, Y7, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDPS     Y9, Y8, Y7
 	VMAXPS     Y0, Y6, Y6
 	VMAXPS     Y0, Y7, Y7
 	VMINPS     Y1, Y6, Y6
@@ -469,6 +469,254 @@ stream:
 	VZEROUPPER
 	RET
 
+// func mixToWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·mixToWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Y0
+	VPBROADCASTQ literals<>+16(SB), Y1
+	VPBROADCASTQ mixToWordsParams_Largest+0(BX), Y2
+	VPBROADCASTQ mixToWordsParams_Mixes+0(BX), Y3
+	VPBROADCASTQ mixToWordsParams_Mixes+8(BX), Y4
+	VPBROADCASTQ mixToWordsParams_Mixes+16(BX), Y5
+	VPBROADCASTQ mixToWordsParams_Mixes+24(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y7
+	VMOVUPS      (R9), Y8
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R9), Y11
+	VMOVUPS      32(R10), Y12
+	VMULPS       Y3, Y7, Y13
+	VADDPS       Y13, Y6, Y13
+	VMULPS       Y4, Y8, Y14
+	VADDPS       Y14, Y13, Y13
+	VMULPS       Y5, Y9, Y14
+	VADDPS       Y14, Y13, Y13
+	VMINPS       Y13, Y0, Y13
+	VMULPS       Y2, Y13, Y13
+	VCVTPS2DQ    Y13, Y13
+	VMULPS       Y3, Y10, Y14
+	VADDPS       Y14, Y6, Y14
+	VMULPS       Y4, Y11, Y15
+	VADDPS       Y15, Y14, Y14
+	VMULPS       Y5, Y12, Y15
+	VADDPS       Y15, Y14, Y14
+	VMINPS       Y14, Y0, Y14
+	VMULPS       Y2, Y14, Y14
+	VCVTPS2DQ    Y14, Y14
+	VPACKUSDW    Y14, Y13, Y13
+	VPERMQ       $0xd8, Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Shift+0(BX), Y14
+	VPSLLW       X14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VPBROADCASTQ mixToWordsParams_Mixes+32(BX), Y13
+	VMULPS       Y13, Y7, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+56(BX), Y14
+	VADDPS       Y13, Y14, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+40(BX), Y14
+	VMULPS       Y14, Y8, Y14
+	VADDPS       Y14, Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+48(BX), Y14
+	VMULPS       Y14, Y9, Y14
+	VADDPS       Y14, Y13, Y13
+	VMINPS       Y13, Y0, Y13
+	VMULPS       Y1, Y13, Y13
+	VCVTPS2DQ    Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+32(BX), Y14
+	VMULPS       Y14, Y10, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+56(BX), Y15
+	VADDPS       Y14, Y15, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+40(BX), Y15
+	VMULPS       Y15, Y11, Y15
+	VADDPS       Y15, Y14, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+48(BX), Y15
+	VMULPS       Y15, Y12, Y15
+	VADDPS       Y15, Y14, Y14
+	VMINPS       Y14, Y0, Y14
+	VMULPS       Y1, Y14, Y14
+	VCVTPS2DQ    Y14, Y14
+	VPACKUSDW    Y14, Y13, Y13
+	VPERMQ       $0xd8, Y13, Y13
+	VMOVUPS      Y13, (SI)
+	VPBROADCASTQ mixToWordsParams_Mixes+64(BX), Y13
+	VMULPS       Y13, Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+88(BX), Y13
+	VADDPS       Y7, Y13, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+72(BX), Y13
+	VMULPS       Y13, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+80(BX), Y8
+	VMULPS       Y8, Y9, Y8
+	VADDPS       Y8, Y7, Y7
+	VMINPS       Y7, Y0, Y7
+	VMULPS       Y1, Y7, Y7
+	VCVTPS2DQ    Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+64(BX), Y8
+	VMULPS       Y8, Y10, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+88(BX), Y9
+	VADDPS       Y8, Y9, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+72(BX), Y9
+	VMULPS       Y9, Y11, Y9
+	VADDPS       Y9, Y8, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+80(BX), Y9
+	VMULPS       Y9, Y12, Y9
+	VADDPS       Y9, Y8, Y8
+	VMINPS       Y8, Y0, Y8
+	VMULPS       Y1, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPACKUSDW    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000020, DI
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         $0x00000020, SI
+	PREFETCHT0   (DX)(R13*1)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000040, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000040, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Y7
+	VMOVUPS      (R9), Y8
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R9), Y11
+	VMOVUPS      32(R10), Y12
+	VMULPS       Y3, Y7, Y13
+	VADDPS       Y13, Y6, Y13
+	VMULPS       Y4, Y8, Y14
+	VADDPS       Y14, Y13, Y13
+	VMULPS       Y5, Y9, Y14
+	VADDPS       Y14, Y13, Y13
+	VMINPS       Y13, Y0, Y13
+	VMULPS       Y2, Y13, Y13
+	VCVTPS2DQ    Y13, Y13
+	VMULPS       Y3, Y10, Y14
+	VADDPS       Y14, Y6, Y14
+	VMULPS       Y4, Y11, Y15
+	VADDPS       Y15, Y14, Y14
+	VMULPS       Y5, Y12, Y15
+	VADDPS       Y15, Y14, Y14
+	VMINPS       Y14, Y0, Y14
+	VMULPS       Y2, Y14, Y14
+	VCVTPS2DQ    Y14, Y14
+	VPACKUSDW    Y14, Y13, Y13
+	VPERMQ       $0xd8, Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Shift+0(BX), Y14
+	VPSLLW       X14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VPBROADCASTQ mixToWordsParams_Mixes+32(BX), Y13
+	VMULPS       Y13, Y7, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+56(BX), Y14
+	VADDPS       Y13, Y14, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+40(BX), Y14
+	VMULPS       Y14, Y8, Y14
+	VADDPS       Y14, Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+48(BX), Y14
+	VMULPS       Y14, Y9, Y14
+	VADDPS       Y14, Y13, Y13
+	VMINPS       Y13, Y0, Y13
+	VMULPS       Y1, Y13, Y13
+	VCVTPS2DQ    Y13, Y13
+	VPBROADCASTQ mixToWordsParams_Mixes+32(BX), Y14
+	VMULPS       Y14, Y10, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+56(BX), Y15
+	VADDPS       Y14, Y15, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+40(BX), Y15
+	VMULPS       Y15, Y11, Y15
+	VADDPS       Y15, Y14, Y14
+	VPBROADCASTQ mixToWordsParams_Mixes+48(BX), Y15
+	VMULPS       Y15, Y12, Y15
+	VADDPS       Y15, Y14, Y14
+	VMINPS       Y14, Y0, Y14
+	VMULPS       Y1, Y14, Y14
+	VCVTPS2DQ    Y14, Y14
+	VPACKUSDW    Y14, Y13, Y13
+	VPERMQ       $0xd8, Y13, Y13
+	VMOVNTPS     Y13, (SI)
+	VPBROADCASTQ mixToWordsParams_Mixes+64(BX), Y13
+	VMULPS       Y13, Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+88(BX), Y13
+	VADDPS       Y7, Y13, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+72(BX), Y13
+	VMULPS       Y13, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+80(BX), Y8
+	VMULPS       Y8, Y9, Y8
+	VADDPS       Y8, Y7, Y7
+	VMINPS       Y7, Y0, Y7
+	VMULPS       Y1, Y7, Y7
+	VCVTPS2DQ    Y7, Y7
+	VPBROADCASTQ mixToWordsParams_Mixes+64(BX), Y8
+	VMULPS       Y8, Y10, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+88(BX), Y9
+	VADDPS       Y8, Y9, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+72(BX), Y9
+	VMULPS       Y9, Y11, Y9
+	VADDPS       Y9, Y8, Y8
+	VPBROADCASTQ mixToWordsParams_Mixes+80(BX), Y9
+	VMULPS       Y9, Y12, Y9
+	VADDPS       Y9, Y8, Y8
+	VMINPS       Y8, Y0, Y8
+	VMULPS       Y1, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPACKUSDW    Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVNTPS     Y7, (DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000020, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000020, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000020, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000040, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000040, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x3f8000003f800000
-GLOBL literals<>(SB), RODATA|NOPTR, $16
+DATA literals<>+16(SB)/8, $0x477fff00477fff00
+GLOBL literals<>(SB), RODATA|NOPTR, $24

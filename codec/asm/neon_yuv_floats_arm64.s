@@ -162,6 +162,7 @@ loop:
 	FLDPQ 64(R1), (F18, F19)
 	FLDPQ 64(R2), (F20, F21)
 	FLDPQ 64(R3), (F22, F23)
+	FLDPQ 96(R1), (F24, F25)
 	FMUL_4S(6, 6, 0)
 	FMUL_4S(8, 8, 2)
 	FMUL_4S(10, 10, 3)
@@ -195,52 +196,51 @@ loop:
 	FADD_4S(12, 12, 16)
 	FADD_4S(8, 14, 8)
 	FCMGT_4S(14, 6, 4)
-	FLDPQ 96(R1), (F16, F18)
+	FLDPQ 96(R2), (F16, F18)
 	FADD_4S(13, 13, 17)
 	FCMGT_4S(17, 7, 4)
-	FLDPQ 96(R2), (F19, F20)
+	FLDPQ 96(R3), (F19, F20)
 	FADD_4S(10, 15, 10)
 	FCMGT_4S(15, 12, 4)
 	FADD_4S(8, 8, 9)
 	BSL_16B(14, 6, 4)
-	FLDPQ 96(R3), (F6, F9)
-	FCMGT_4S(21, 13, 4)
+	FMUL_4S(6, 24, 0)
+	FCMGT_4S(9, 13, 4)
 	BSL_16B(17, 7, 4)
-	FMUL_4S(7, 16, 0)
+	FMUL_4S(7, 16, 2)
 	FADD_4S(10, 10, 11)
 	FMIN_4S(11, 14, 5)
 	BSL_16B(15, 12, 4)
 	FCMGT_4S(12, 8, 4)
 	FMIN_4S(14, 17, 5)
-	BSL_16B(21, 13, 4)
-	FMUL_4S(13, 19, 2)
-	FADD_4S(7, 1, 7)
+	BSL_16B(9, 13, 4)
+	FADD_4S(6, 1, 6)
+	FMUL_4S(13, 19, 3)
 	FMIN_4S(15, 15, 5)
 	FCMGT_4S(16, 10, 4)
-	FMUL_4S(6, 6, 3)
-	FMIN_4S(17, 21, 5)
+	FMUL_4S(17, 25, 0)
+	FMIN_4S(9, 9, 5)
 	FSTPQ (F11, F14), 0(R0)
 	BSL_16B(12, 8, 4)
-	FMUL_4S(8, 18, 0)
-	FADD_4S(7, 7, 13)
-	FMUL_4S(11, 20, 2)
+	FADD_4S(6, 6, 7)
+	FMUL_4S(7, 18, 2)
+	FMUL_4S(8, 20, 3)
 	BSL_16B(16, 10, 4)
-	FMUL_4S(9, 9, 3)
-	FSTPQ (F15, F17), 32(R0)
-	FMIN_4S(10, 12, 5)
-	FADD_4S(8, 1, 8)
-	FMIN_4S(12, 16, 5)
-	FADD_4S(6, 7, 6)
-	FADD_4S(7, 8, 11)
-	FSTPQ (F10, F12), 64(R0)
-	FCMGT_4S(8, 6, 4)
-	FADD_4S(7, 7, 9)
-	BSL_16B(8, 6, 4)
-	FMIN_4S(6, 8, 5)
-	FCMGT_4S(8, 7, 4)
-	BSL_16B(8, 7, 4)
-	FMIN_4S(7, 8, 5)
-	FSTPQ (F6, F7), 96(R0)
+	FADD_4S(10, 1, 17)
+	FSTPQ (F15, F9), 32(R0)
+	FMIN_4S(9, 12, 5)
+	FADD_4S(6, 6, 13)
+	FMIN_4S(11, 16, 5)
+	FADD_4S(7, 10, 7)
+	FCMGT_4S(10, 6, 4)
+	FSTPQ (F9, F11), 64(R0)
+	FADD_4S(7, 7, 8)
+	BSL_16B(10, 6, 4)
+	FCMGT_4S(6, 7, 4)
+	FMIN_4S(8, 10, 5)
+	BSL_16B(6, 7, 4)
+	FMIN_4S(6, 6, 5)
+	FSTPQ (F8, F6), 96(R0)
 	ADD $128, R0
 	ADD $128, R1
 	ADD $128, R2
@@ -250,8 +250,133 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 8 lanes and moves 144 bytes.
+TEXT ·mixToWordsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(mixToWordsParams_Mixes+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(mixToWordsParams_Mixes+24), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(mixToWordsParams_Mixes+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(mixToWordsParams_Mixes+16), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 16(R8), F4
+	ADD $(mixToWordsParams_Largest+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(mixToWordsParams_Shift+0), R7, R10
+	VLD1R (R10), [V6.B16]
+	ADD $(mixToWordsParams_Mixes+32), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(mixToWordsParams_Mixes+56), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(mixToWordsParams_Mixes+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(mixToWordsParams_Mixes+48), R7, R10
+	VLD1R (R10), [V10.D2]
+	FMOVQ 32(R8), F11
+	ADD $(mixToWordsParams_Mixes+64), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(mixToWordsParams_Mixes+88), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(mixToWordsParams_Mixes+72), R7, R10
+	VLD1R (R10), [V14.D2]
+	ADD $(mixToWordsParams_Mixes+80), R7, R10
+	VLD1R (R10), [V15.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R3), (F16, F17)
+	FLDPQ 0(R4), (F18, F19)
+	FLDPQ 0(R5), (F20, F21)
+	FMUL_4S(22, 16, 0)
+	FMUL_4S(23, 18, 2)
+	FMUL_4S(24, 20, 3)
+	FMUL_4S(25, 17, 0)
+	FMUL_4S(26, 19, 2)
+	FMUL_4S(27, 21, 3)
+	FMUL_4S(28, 16, 7)
+	FMUL_4S(29, 18, 9)
+	FADD_4S(22, 1, 22)
+	FMUL_4S(30, 20, 10)
+	FADD_4S(25, 1, 25)
+	FADD_4S(28, 8, 28)
+	FADD_4S(22, 22, 23)
+	FADD_4S(23, 25, 26)
+	FADD_4S(25, 28, 29)
+	FADD_4S(22, 22, 24)
+	FADD_4S(23, 23, 27)
+	FADD_4S(24, 25, 30)
+	FMIN_4S(22, 4, 22)
+	FMIN_4S(23, 4, 23)
+	FMIN_4S(24, 4, 24)
+	FMUL_4S(22, 22, 5)
+	FMUL_4S(25, 17, 7)
+	FMUL_4S(23, 23, 5)
+	FMUL_4S(24, 24, 11)
+	FCVTNS_4S(22, 22)
+	FADD_4S(25, 8, 25)
+	FMUL_4S(26, 19, 9)
+	FCVTNS_4S(23, 23)
+	FMUL_4S(27, 21, 10)
+	FCVTNS_4S(24, 24)
+	SQXTUN_4S(22, 22)
+	FADD_4S(25, 25, 26)
+	SQXTUN2_4S(22, 23)
+	SQXTUN_4S(23, 24)
+	FMUL_4S(16, 16, 12)
+	FADD_4S(24, 25, 27)
+	USHL_8H(22, 22, 6)
+	FADD_4S(16, 13, 16)
+	FMOVQ F22, 0(R0)
+	FMIN_4S(22, 4, 24)
+	FMUL_4S(18, 18, 14)
+	FMUL_4S(20, 20, 15)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(19, 19, 14)
+	FMUL_4S(21, 21, 15)
+	FMUL_4S(22, 22, 11)
+	FADD_4S(16, 16, 18)
+	FADD_4S(17, 13, 17)
+	FCVTNS_4S(18, 22)
+	FADD_4S(16, 16, 20)
+	FADD_4S(17, 17, 19)
+	SQXTUN2_4S(23, 18)
+	FMIN_4S(16, 4, 16)
+	FADD_4S(17, 17, 21)
+	FMOVQ F23, 0(R1)
+	FMUL_4S(16, 16, 11)
+	FMIN_4S(17, 4, 17)
+	FCVTNS_4S(16, 16)
+	FMUL_4S(17, 17, 11)
+	SQXTUN_4S(16, 16)
+	FCVTNS_4S(17, 17)
+	SQXTUN2_4S(16, 17)
+	FMOVQ F16, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $32, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 DATA literals<>+0(SB)/8, $0x0000000000000000
 DATA literals<>+8(SB)/8, $0x0000000000000000
 DATA literals<>+16(SB)/8, $0x3f8000003f800000
 DATA literals<>+24(SB)/8, $0x3f8000003f800000
-GLOBL literals<>(SB), RODATA|NOPTR, $32
+DATA literals<>+32(SB)/8, $0x477fff00477fff00
+DATA literals<>+40(SB)/8, $0x477fff00477fff00
+GLOBL literals<>(SB), RODATA|NOPTR, $48

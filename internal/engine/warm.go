@@ -18,7 +18,10 @@ const (
 // FitsCache returns warmth if a routine's work is small enough for the last-level cache,
 // and else Cold.
 func (w *Work) FitsCache(r Routine, warmth Warmth) Warmth {
-	if dst, src := r.Bits(); w.Stream || int64(w.Elements())*int64(dst+src) > 8*warmBytes {
+	if w.Stream || w.Elements() < FarBytes/(16*MaxPlanes) { // too small to be far, whatever its elements
+		return Cold
+	}
+	if dst, src := r.Bits(); int64(w.Elements())*int64(dst+src) > 8*warmBytes {
 		return Cold
 	}
 	return warmth

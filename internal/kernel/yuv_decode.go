@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Sampling says how the inputs of [DecodeYUV] hold luma and chroma.
 type Sampling uint8
@@ -43,9 +46,9 @@ var decodeYUV = [...]declared[DecodeParams]{
 	PlanarRows:     declare("decodePlanarRows", []int{32, 32}, []int{8, 8, 4, 4}, decodePlanarGo(2)),
 	Packed:         declareUnary("decodePacked", 32, 16, decodePackedGo),
 	FullChroma:     declare("decodeFullChroma", []int{32}, []int{8, 8, 8}, decodeFullChromaGo),
-	Words:          declareWords("decode", Words, decodeWordsGo),
-	PlanarWords:    declareWords("decode", PlanarWords, decodeWordsGo),
-	FullWords:      declareWords("decode", FullWords, decodeWordsGo),
+	Words:          declareSampled("decode", Words, 1, decodeWordsGo),
+	PlanarWords:    declareSampled("decode", PlanarWords, 1, decodeWordsGo),
+	FullWords:      declareSampled("decode", FullWords, 1, decodeWordsGo),
 }
 
 // DecodeYUV converts bytes to four bytes a pixel: three colours, each within 0.55
@@ -187,27 +190,39 @@ func decodeFullChromaGo(c *Call, p *DecodeParams) {
 // sampleRow is the inputs of a kernel that decodes a pixel at a time.
 type sampleRow struct {
 	luma, a, b []byte
+	words      bool
 	// Pixel i has the chroma at index i>>shift·step.
 	shift, step int
 }
 
 func (r *sampleRow) chromaOf(pixel int) int { return pixel >> (r.shift & 1) * r.step }
 
-// declareWords declares a kernel from a sampling of words to four bytes a pixel.
-func declareWords[P any](prefix string, s Sampling, portable func(dst []byte, src sampleRow, p *P)) declared[P] {
-	name, inputs, shift, step := "Words", []int{16, 16}, 1, 2
-	switch s {
-	case PlanarWords:
-		name, inputs, step = "PlanarWords", []int{16, 8, 8}, 1
-	case FullWords:
-		name, inputs, shift, step = "FullWords", []int{16, 16, 16}, 0, 1
+func (r *sampleRow) get(samples []byte, i int) uint16 {
+	if r.words {
+		return get16(samples, i)
 	}
-	return declare(prefix+name, []int{32}, inputs, func(c *Call, p *P) {
-		portable(c.Operand[0], sampleRow{c.Operand[1], c.Operand[2], c.Operand[len(inputs)][2*(step-1):], shift, step}, p)
+	return uint16(samples[i])
+}
+
+// declareSampled declares a kernel from Planar or a sampling of words, whose outputs
+// have four bytes a pixel.
+func declareSampled[P any](prefix string, s Sampling, outputs int, portable func(c *Call, src sampleRow, p *P)) declared[P] {
+	k := map[Sampling]struct {
+		name        string
+		inputs      []int
+		shift, step int
+	}{
+		Planar: {"Planar", []int{8, 4, 4}, 1, 1}, Words: {"Words", []int{16, 16}, 1, 2},
+		PlanarWords: {"PlanarWords", []int{16, 8, 8}, 1, 1}, FullWords: {"FullWords", []int{16, 16, 16}, 0, 1},
+	}[s]
+	return declare(prefix+k.name, slices.Repeat([]int{32}, outputs), k.inputs, func(c *Call, p *P) {
+		in := c.Operand[outputs:]
+		portable(c, sampleRow{in[0], in[1], in[len(k.inputs)-1][2*(k.step-1):], s != Planar, k.shift, k.step}, p)
 	})
 }
 
-func decodeWordsGo(dst []byte, src sampleRow, p *DecodeParams) {
+func decodeWordsGo(c *Call, src sampleRow, p *DecodeParams) {
+	dst := c.Operand[0]
 	w := p.colourWeights()
 	if src.step == 2 && p.A[0] != 0 {
 		src.a, src.b = src.b, src.a

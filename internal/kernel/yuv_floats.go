@@ -15,21 +15,60 @@ var ClampColours = withoutParams(declare("clampColours", []int{32, 32, 32}, []in
 	}
 }))
 
-// MixColours adds three weighted float planes to an offset, and clamps the sum
-// as [ClampColours] does.
-func MixColours(weights [3]float64, offset float64) Op {
-	p := MixParams{Offset: splatFloat(float32(offset))}
-	for i, weight := range weights {
+// Mix adds three weighted floats to an offset, and clamps the sum as [ClampColours] does.
+type Mix struct {
+	Weights [3]float64
+	Offset  float64
+}
+
+func (m Mix) params() MixParams {
+	p := MixParams{Offset: splatFloat(float32(m.Offset))}
+	for i, weight := range m.Weights {
 		p.Weights[i] = splatFloat(float32(weight))
 	}
-	return mixColours.with(p)
+	return p
+}
+
+func (p *MixParams) mix(planes [][]byte, i int) float32 {
+	sum := p.Offset.float()
+	for k, weight := range p.Weights {
+		sum += float32(getFloat(planes[k], i) * weight.float())
+	}
+	return clamp(sum, 0, 1)
+}
+
+// MixColours applies a [Mix] to three float planes.
+func MixColours(weights [3]float64, offset float64) Op {
+	return mixColours.with(Mix{weights, offset}.params())
 }
 
 var mixColours = declare("mixColours", []int{32}, []int{32, 32, 32}, func(c *Call, p *MixParams) {
-	dst, a, b, d := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	offset, wa, wb, wd := p.Offset.float(), p.Weights[0].float(), p.Weights[1].float(), p.Weights[2].float()
 	for i := range len(c.Operand[0]) / 4 {
-		sum := offset + float32(getFloat(a, i)*wa) + float32(getFloat(b, i)*wb) + float32(getFloat(d, i)*wd)
-		putFloat(dst, i, clamp(sum, 0, 1))
+		putFloat(c.Operand[0], i, p.mix(c.Operand[1:], i))
+	}
+})
+
+// MixToWordsParams are for [MixToWords].
+type MixToWordsParams struct {
+	Mixes   [3]MixParams
+	Largest FloatSplat // of the first output
+	Shift   uint64     // likewise
+}
+
+// MixToWords applies three mixes to three float planes, and rounds the results as
+// [FloatToField] does: the first to the given word, and the others to 16 bits.
+func MixToWords(mixes [3]Mix, first Word) Op {
+	return mixToWords.with(MixToWordsParams{
+		[3]MixParams{mixes[0].params(), mixes[1].params(), mixes[2].params()}, splatFloat(float32(ones(first.Bits))), uint64(first.Shift),
+	})
+}
+
+var mixToWords = declare("mixToWords", []int{16, 16, 16}, []int{32, 32, 32}, func(c *Call, p *MixToWordsParams) {
+	largest, shift := p.Largest.float(), p.Shift&15
+	for k, dst := range c.Operand[:3] {
+		for i := range len(dst) / 2 {
+			put16(dst, i, uint16(toUnorm(p.Mixes[k].mix(c.Operand[3:], i), largest))<<shift)
+		}
+		largest, shift = 65535, 0
 	}
 })

@@ -18,7 +18,7 @@ func (p *sweepPlanner) fuse() bool {
 	case bytes && p.src.IsPacked() && p.rows == 2:
 		p.unpackRows()
 		return true
-	case len(p.components) == 2 && p.dst.PairsChroma() != p.src.PairsChroma():
+	case len(p.components) == 2 && p.dst.PairsChroma() != p.src.PairsChroma() && p.src.Has(chromaU) && !p.onlyMoves(chromaU):
 		return p.convertChroma()
 	}
 	return false
@@ -50,14 +50,14 @@ func (p *sweepPlanner) unpackRows() {
 
 // convertChroma takes chroma into pairs, or out of them, as it converts.
 func (p *sweepPlanner) convertChroma() bool {
-	quick := p.quickKernel(chromaU)
-	taps := func(group ...int) []engine.Buffer { return p.taps(p.made(0, group...), quick.columns, quick.rows) }
-	if op, ok := quick.Merging(); ok && p.dst.PairsChroma() {
+	s := p.sampler(chromaU)
+	taps := func(group ...int) []engine.Buffer { return p.taps(p.made(0, group...), s.columns, s.rows) }
+	if op, ok := s.Merging(); ok && p.dst.PairsChroma() {
 		order := p.dst.ChromaOrder()
 		p.label(p.Apply(op, slices.Concat(taps(order[0]), taps(order[1]))...), p.made(0, order[:]...))
 		return true
 	}
-	if op, ok := quick.Splitting(); ok && p.src.PairsChroma() {
+	if op, ok := s.Splitting(); ok && p.src.PairsChroma() {
 		order := p.src.ChromaOrder()
 		for i, out := range p.ApplyAll(op, taps(order[:]...)...) {
 			p.label(out, p.made(0, order[i]))

@@ -152,10 +152,13 @@ func (p *sweepPlanner) resample(made []sample) engine.Buffer {
 		}
 		return p.Shuffle(p.known[0].buffer, m)
 	}
-	if quick := p.quickKernel(made[0].component); quick.Kernel != nil {
-		return p.Apply(quick.Op, p.taps(made, quick.columns, quick.rows)...)
+	s := p.sampler(made[0].component)
+	taps := p.taps(made, s.columns, s.rows)
+	if s.Kernel.LaneBits()[1] > 8*s.columns && p.src.Bits == 8 { // it takes words
+		taps = onBoth(taps, func(b engine.Buffer) engine.Buffer { return p.Apply(kernel.WidenSamples(0), b) })
 	}
-	return p.meanOfFour(made)
+	out := p.Apply(s.Op, taps...)
+	return p.ResizeLanes(out, p.dst.SampleSize(), s.Kernel.LaneBits()[0]/8)
 }
 
 // sampler is an op that makes each sample of some columns and rows of others.
@@ -164,33 +167,23 @@ type sampler struct {
 	columns, rows int
 }
 
-// quickKernel returns what converts a component in integers, if anything does so exactly.
-func (p *sweepPlanner) quickKernel(component int) sampler {
+// sampler returns the quickest op that converts a component exactly. The last serves
+// any depths, range and subsampling.
+func (p *sweepPlanner) sampler(component int) sampler {
 	to, from := kernel.Word(p.dst.Depth), kernel.Word(p.src.Depth)
 	across, down := p.averaged(component)
 	shifts := to.Bits == from.Bits || p.levels != Full // the depth changes by a power of two
 	switch {
-	case p.onlyMoves(component) || !p.src.Has(component):
 	case from.Bits == 8 && to.Bits == 8 && across == 1:
 		return sampler{kernel.MeanOfTwo(), 1, 2}
 	case from.Bits == 8 && to.Bits == 8:
 		return sampler{kernel.MeanOfFourBytes(), 2, 2}
 	case from.Bits == 8 && shifts && across*down == 1:
 		return sampler{kernel.WidenSamples(to.Bits + to.Shift - 8), 1, 1}
-	case from.Bits > 8 && shifts && across == 1 && (down == 1 || from.Bits < 16 || to.Bits == 16):
+	case shifts && across == 1 && (down == 1 || from.Bits < 16 || to.Bits == 16):
 		return sampler{kernel.ShiftSamples(down, to, from), 1, down}
 	}
-	return sampler{}
-}
-
-// meanOfFour serves any depths, range and subsampling.
-func (p *sweepPlanner) meanOfFour(made []sample) engine.Buffer {
-	taps := p.taps(made, 2, 2)
-	if p.src.Bits == 8 {
-		taps = onBoth(taps, func(b engine.Buffer) engine.Buffer { return p.Apply(kernel.WidenSamples(0), b) })
-	}
-	words := p.Apply(kernel.MeanOfFour(p.rescale(made[0].component), p.dst.Shift, kernel.Word(p.src.Depth)), taps...)
-	return p.ResizeLanes(words, p.dst.SampleSize(), 2)
+	return sampler{kernel.MeanOfFour(p.rescale(component), to.Shift, from), 2, 2}
 }
 
 // onBoth applies a step to two buffers, but only once if they are the same.

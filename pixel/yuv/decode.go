@@ -31,17 +31,13 @@ func (r *request) planDecoding(p *engine.Plan) {
 		r.planBytes(p)
 		return
 	}
-	in, d := r.addInputs(p), r.layout.row()
-	weights, offsets := r.floatMatrix()
+	sampling, samples := r.addInputs(p).forFloats(p)
+	m, word := r.floatMatrix(), kernel.Word(r.layout.row().Depth)
 	if blueFirst, ok := tenBitFormats[pixel.Format(r.format)]; ok && !r.curve {
-		sampling, samples := in.forTens(p)
-		p.Finish(p.Apply(kernel.DecodeToTens(sampling, weights, offsets, kernel.Word(d.Depth), blueFirst), samples...))
+		p.Finish(p.Apply(kernel.DecodeToTens(sampling, m, word, blueFirst), samples...))
 		return
 	}
-	floats, rgb := in.floats(p), make([]engine.Buffer, 3)
-	for i := range rgb {
-		rgb[i] = p.Apply(kernel.MixColours(weights[i], offsets[i]), floats...)
-	}
+	rgb := p.ApplyAll(kernel.DecodeToFloats(sampling, m, word), samples...)
 	if r.frameIsSRGB() {
 		rgb = pixelplan.ThroughCurve(p, kernel.CurveToLinear(), rgb)
 	}
@@ -61,16 +57,16 @@ func (r *request) toRGB() [3][3]float64 {
 	return r.matrix.toRGB()
 }
 
-// floatMatrix returns what makes R, G and B of codes that are divided by the largest.
-func (r *request) floatMatrix() (weights [3][3]float64, offsets [3]float64) {
+func (r *request) floatMatrix() (m kernel.FloatMatrix) {
 	weights, levels := r.toRGB(), r.levels.levels(r.layout.row().Bits)
 	for i := range weights {
 		for c := range weights[i] {
-			offsets[i] -= weights[i][c] * levels.zero[c] / levels.span[c]
+			m.Offsets[i] -= weights[i][c] * levels.zero[c] / levels.span[c]
 			weights[i][c] *= levels.largest / levels.span[c]
 		}
 	}
-	return weights, offsets
+	m.Luma, m.RedV, m.GreenU, m.GreenV, m.BlueU = weights[0][luma], weights[0][chromaV], weights[1][chromaU], weights[1][chromaV], weights[2][chromaU]
+	return m
 }
 
 // decodesToBytes reports whether colours rounded to 8 bits are exact enough.

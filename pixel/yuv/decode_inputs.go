@@ -70,8 +70,8 @@ func (in inputs) words(a, b int) (kernel.Sampling, []engine.Buffer) {
 	return kernel.PlanarWords, planes
 }
 
-// forTens returns the inputs of [kernel.DecodeToTens].
-func (in inputs) forTens(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
+// forFloats returns the inputs of [kernel.DecodeToFloats].
+func (in inputs) forFloats(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
 	d := in.layout.row()
 	if d.Bits == 8 || d.ChromaOrder()[0] != chromaU {
 		in.unpair(p)
@@ -86,31 +86,4 @@ func (in inputs) forTens(p *engine.Plan) (kernel.Sampling, []engine.Buffer) {
 		in.buffers[i] = p.Apply(kernel.WidenSamples(0), bytes)
 	}
 	return in.words(chromaU, chromaV)
-}
-
-// floats returns each component of each pixel over the largest code.
-func (in inputs) floats(p *engine.Plan) []engine.Buffer {
-	d := in.layout.row()
-	in.unpair(p)
-	y := toFloats(p, d, in.buffers[luma])
-	floats := []engine.Buffer{y, y, y}
-	for c := chromaU; c <= chromaV && d.Has(c); c++ {
-		floats[c] = toFloats(p, d, in.buffers[c])
-		if !in.fullChroma() {
-			floats[c] = p.Merge(32, floats[c], floats[c])
-		}
-	}
-	return floats
-}
-
-func toFloats(p *engine.Plan, d *description, samples engine.Buffer) engine.Buffer {
-	switch {
-	case d.Bits == 8:
-		return p.Apply(kernel.UnormToFloat(kernel.Float, 8), samples)
-	case d.Bits == 16:
-		return p.Apply(kernel.UnormToFloat(kernel.Float, 16), samples)
-	}
-	// A field is read from 32 bits. A sample that is given twice fills them.
-	field := kernel.Field{Shift: d.Shift, Integer: kernel.Integer{Bits: d.Bits}}
-	return p.Apply(kernel.FieldToFloat(field, true), p.Merge(16, samples, samples))
 }

@@ -30,20 +30,24 @@ func yuvs(all *cases) {
 	all.outputs(3, kernel.EncodeYUV(2, samples), 32, 32)
 	all.outputs(2, kernel.DecodeYUV(kernel.SemiPlanarRows, colours, true, false), 8, 8, 8)
 	all.outputs(2, kernel.DecodeYUV(kernel.PlanarRows, colours, false, false), 8, 8, 4, 4)
-	weights, offsets := [3][3]float64{{1.17, 0, 1.8}, {1.17, -0.21, -0.53}, {1.17, 2.12, 0}}, [3]float64{-0.97, 0.3, -1.13}
+	floats := kernel.FloatMatrix{Offsets: [3]float64{-0.97, 0.3, -1.13}, Luma: 1.17, RedV: 1.8, GreenU: -0.21, GreenV: -0.53, BlueU: 2.12}
 	for _, word := range []kernel.Word{{Bits: 10, Shift: 6}, {Bits: 12}, {Bits: 16}} {
 		for i, inputs := range [][]int{{16, 16}, {16, 8, 8}, {16, 16, 16}} {
 			sampling := kernel.Words + kernel.Sampling(i)
 			all.op(kernel.DecodeYUVWords(sampling, colours, word, word.Bits == 12), inputs...)
-			all.op(kernel.DecodeToTens(sampling, weights, offsets, word, word.Bits == 12), inputs...)
+			all.outputs(3, kernel.DecodeToFloats(sampling, floats, word), inputs...)
+			all.op(kernel.DecodeToTens(sampling, floats, word, word.Bits == 12), inputs...)
 		}
 	}
-	all.op(kernel.DecodeToTens(kernel.Planar, weights, offsets, kernel.Word{Bits: 8}, true), 8, 4, 4)
+	all.op(kernel.DecodeToTens(kernel.Planar, floats, kernel.Word{Bits: 8}, true), 8, 4, 4)
+	all.outputs(3, kernel.DecodeToFloats(kernel.Planar, floats, kernel.Word{Bits: 8}), 8, 4, 4)
 	all.outputs(3, kernel.EncodeFullChroma(samples), 32)
 	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
 	all.outputs(4, kernel.EncodePlanarYUV(samples), 32, 32)
 	all.outputs(3, kernel.ClampColours(), 32, 32, 32)
-	all.op(kernel.MixColours([3]float64{1.1, -0.4, 0.7}, -0.1), 32, 32, 32)
+	mixes := [3]kernel.Mix{{Weights: [3]float64{1.1, -0.4, 0.7}, Offset: -0.1}, {Weights: [3]float64{-0.2, -0.3, 0.5}, Offset: 0.5}, {Weights: [3]float64{0.3, 0.6, 0.1}}}
+	all.op(kernel.MixColours(mixes[0].Weights, mixes[0].Offset), 32, 32, 32)
+	all.outputs(3, kernel.MixToWords(mixes, kernel.Word{Bits: 10, Shift: 6}), 32, 32, 32)
 	yuvSamples(all)
 }
 

@@ -6,6 +6,492 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
+// A round takes 8 lanes and moves 144 bytes.
+TEXT ·floatsOfFullWordsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(floatDecodeParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(floatDecodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(floatDecodeParams_RedV+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
+	VLD1R (R10), [V10.D2]
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F12
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F13
+	FMOVQ 0(R4), F14
+	FMOVQ 0(R5), F15
+	USHR_4S(16, 13, 16)
+	USHR_4S(17, 14, 16)
+	USHR_4S(18, 15, 16)
+	AND_16B(13, 13, 0)
+	AND_16B(14, 14, 0)
+	AND_16B(15, 15, 0)
+	AND_16B(16, 16, 0)
+	AND_16B(17, 17, 0)
+	AND_16B(18, 18, 0)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	FMUL_4S(19, 13, 1)
+	FMUL_4S(20, 14, 1)
+	FMUL_4S(21, 15, 1)
+	FMUL_4S(22, 16, 1)
+	FMUL_4S(23, 17, 1)
+	FMUL_4S(24, 18, 1)
+	FMLA_4S(19, 13, 2)
+	FMLA_4S(20, 14, 2)
+	FMLA_4S(21, 15, 2)
+	FMLA_4S(22, 16, 2)
+	FMLA_4S(23, 17, 2)
+	FMLA_4S(24, 18, 2)
+	FMUL_4S(13, 19, 3)
+	FMUL_4S(14, 20, 6)
+	FMUL_4S(15, 21, 4)
+	FMUL_4S(16, 22, 3)
+	FMUL_4S(17, 23, 6)
+	FMUL_4S(18, 24, 4)
+	FMUL_4S(19, 20, 8)
+	FMUL_4S(20, 23, 8)
+	FADD_4S(22, 13, 5)
+	FADD_4S(23, 13, 7)
+	FMUL_4S(21, 21, 9)
+	FADD_4S(25, 16, 5)
+	FADD_4S(26, 16, 7)
+	FMUL_4S(24, 24, 9)
+	FADD_4S(13, 13, 10)
+	FADD_4S(16, 16, 10)
+	FADD_4S(15, 22, 15)
+	FADD_4S(14, 23, 14)
+	FADD_4S(18, 25, 18)
+	FADD_4S(17, 26, 17)
+	FADD_4S(13, 13, 19)
+	FADD_4S(16, 16, 20)
+	FCMGT_4S(19, 15, 11)
+	FCMGT_4S(20, 14, 11)
+	FCMGT_4S(22, 18, 11)
+	FCMGT_4S(23, 17, 11)
+	FADD_4S(13, 13, 21)
+	FADD_4S(16, 16, 24)
+	BSL_16B(19, 15, 11)
+	BSL_16B(20, 14, 11)
+	BSL_16B(22, 18, 11)
+	BSL_16B(23, 17, 11)
+	FMIN_4S(14, 19, 12)
+	FCMGT_4S(15, 13, 11)
+	FCMGT_4S(17, 16, 11)
+	FMIN_4S(18, 22, 12)
+	FMIN_4S(19, 20, 12)
+	FMIN_4S(20, 23, 12)
+	BSL_16B(15, 13, 11)
+	BSL_16B(17, 16, 11)
+	ZIP1_4S(13, 14, 18)
+	ZIP2_4S(14, 14, 18)
+	ZIP1_4S(16, 19, 20)
+	ZIP2_4S(18, 19, 20)
+	FMIN_4S(15, 15, 12)
+	FMIN_4S(17, 17, 12)
+	FSTPQ (F13, F14), 0(R0)
+	ZIP1_4S(13, 15, 17)
+	ZIP2_4S(14, 15, 17)
+	FSTPQ (F13, F14), 0(R1)
+	FSTPQ (F16, F18), 0(R2)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 112 bytes.
+TEXT ·floatsOfPlanarNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 32(R8), F1
+	ADD $(floatDecodeParams_Mask+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(floatDecodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(floatDecodeParams_RedV+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
+	VLD1R (R10), [V12.D2]
+	FMOVQ 16(R8), F13
+	PCALIGN $16
+loop:
+	FMOVD 0(R3), F14
+	FMOVS 0(R4), F15
+	FMOVS 0(R5), F16
+	ZIP1_16B(14, 14, 0)
+	TBL_16B(15, 15, 1)
+	TBL_16B(16, 16, 1)
+	USHR_4S(17, 14, 16)
+	AND_16B(14, 14, 2)
+	AND_16B(15, 15, 2)
+	AND_16B(16, 16, 2)
+	AND_16B(17, 17, 2)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(17, 17)
+	FMUL_4S(18, 14, 3)
+	FMUL_4S(19, 15, 3)
+	FMUL_4S(20, 16, 3)
+	FMUL_4S(21, 17, 3)
+	FMLA_4S(18, 14, 4)
+	FMLA_4S(19, 15, 4)
+	FMLA_4S(20, 16, 4)
+	FMLA_4S(21, 17, 4)
+	FMUL_4S(14, 18, 5)
+	FMUL_4S(15, 19, 8)
+	FMUL_4S(16, 20, 6)
+	FMUL_4S(17, 19, 10)
+	FMUL_4S(18, 20, 11)
+	FMUL_4S(19, 21, 5)
+	FADD_4S(20, 14, 7)
+	FADD_4S(21, 14, 9)
+	FADD_4S(14, 14, 12)
+	FADD_4S(22, 19, 7)
+	FADD_4S(23, 19, 9)
+	FADD_4S(19, 19, 12)
+	FADD_4S(20, 20, 16)
+	FADD_4S(21, 21, 15)
+	FADD_4S(14, 14, 17)
+	FADD_4S(16, 22, 16)
+	FADD_4S(15, 23, 15)
+	FADD_4S(17, 19, 17)
+	FCMGT_4S(19, 20, 0)
+	FCMGT_4S(22, 21, 0)
+	FADD_4S(14, 14, 18)
+	FCMGT_4S(23, 16, 0)
+	FCMGT_4S(24, 15, 0)
+	FADD_4S(17, 17, 18)
+	BSL_16B(19, 20, 0)
+	BSL_16B(22, 21, 0)
+	FCMGT_4S(18, 14, 0)
+	BSL_16B(23, 16, 0)
+	FMIN_4S(16, 19, 13)
+	FCMGT_4S(19, 17, 0)
+	FMIN_4S(20, 22, 13)
+	BSL_16B(24, 15, 0)
+	BSL_16B(18, 14, 0)
+	FMIN_4S(14, 23, 13)
+	BSL_16B(19, 17, 0)
+	FMIN_4S(15, 18, 13)
+	FMIN_4S(17, 24, 13)
+	ZIP1_4S(18, 16, 14)
+	ZIP2_4S(14, 16, 14)
+	FMIN_4S(16, 19, 13)
+	ZIP1_4S(19, 20, 17)
+	FSTPQ (F18, F14), 0(R0)
+	ZIP2_4S(14, 20, 17)
+	ZIP1_4S(17, 15, 16)
+	ZIP2_4S(15, 15, 16)
+	FSTPQ (F17, F15), 0(R1)
+	FSTPQ (F19, F14), 0(R2)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $8, R3
+	ADD $4, R4
+	ADD $4, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 128 bytes.
+TEXT ·floatsOfPlanarWordsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	ADD $(floatDecodeParams_Mask+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(floatDecodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(floatDecodeParams_RedV+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ 16(R8), F12
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F13
+	FMOVD 0(R4), F14
+	FMOVD 0(R5), F15
+	USHR_4S(16, 13, 16)
+	ZIP1_8H(14, 14, 0)
+	ZIP1_8H(15, 15, 0)
+	AND_16B(13, 13, 1)
+	AND_16B(16, 16, 1)
+	AND_16B(14, 14, 1)
+	AND_16B(15, 15, 1)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	FMUL_4S(17, 13, 2)
+	FMUL_4S(18, 16, 2)
+	FMUL_4S(19, 14, 2)
+	FMUL_4S(20, 15, 2)
+	FMLA_4S(17, 13, 3)
+	FMLA_4S(18, 16, 3)
+	FMLA_4S(19, 14, 3)
+	FMLA_4S(20, 15, 3)
+	FMUL_4S(13, 17, 4)
+	FMUL_4S(14, 18, 4)
+	FMUL_4S(15, 19, 7)
+	FMUL_4S(16, 20, 5)
+	FMUL_4S(17, 19, 9)
+	FMUL_4S(18, 20, 10)
+	FADD_4S(19, 13, 6)
+	FADD_4S(20, 13, 8)
+	FADD_4S(13, 13, 11)
+	FADD_4S(21, 14, 6)
+	FADD_4S(22, 14, 8)
+	FADD_4S(14, 14, 11)
+	FADD_4S(19, 19, 16)
+	FADD_4S(20, 20, 15)
+	FADD_4S(13, 13, 17)
+	FADD_4S(16, 21, 16)
+	FADD_4S(15, 22, 15)
+	FADD_4S(14, 14, 17)
+	FCMGT_4S(17, 19, 0)
+	FCMGT_4S(21, 20, 0)
+	FADD_4S(13, 13, 18)
+	FCMGT_4S(22, 16, 0)
+	FCMGT_4S(23, 15, 0)
+	FADD_4S(14, 14, 18)
+	BSL_16B(17, 19, 0)
+	BSL_16B(21, 20, 0)
+	FCMGT_4S(18, 13, 0)
+	BSL_16B(22, 16, 0)
+	BSL_16B(23, 15, 0)
+	FCMGT_4S(15, 14, 0)
+	FMIN_4S(16, 17, 12)
+	FMIN_4S(17, 21, 12)
+	FMIN_4S(19, 22, 12)
+	BSL_16B(18, 13, 0)
+	FMIN_4S(13, 23, 12)
+	BSL_16B(15, 14, 0)
+	FMIN_4S(14, 18, 12)
+	ZIP1_4S(18, 16, 19)
+	ZIP2_4S(16, 16, 19)
+	FMIN_4S(15, 15, 12)
+	ZIP1_4S(19, 17, 13)
+	ZIP2_4S(13, 17, 13)
+	FSTPQ (F18, F16), 0(R0)
+	ZIP1_4S(16, 14, 15)
+	ZIP2_4S(14, 14, 15)
+	FSTPQ (F16, F14), 0(R1)
+	FSTPQ (F19, F13), 0(R2)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $16, R3
+	ADD $8, R4
+	ADD $8, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 8 lanes and moves 128 bytes.
+TEXT ·floatsOfWordsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(floatDecodeParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(floatDecodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(floatDecodeParams_RedV+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
+	VLD1R (R10), [V10.D2]
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F12
+	PCALIGN $16
+loop:
+	FMOVQ 0(R3), F13
+	FMOVQ 0(R4), F14
+	USHR_4S(15, 13, 16)
+	USHR_4S(16, 14, 16)
+	AND_16B(13, 13, 0)
+	AND_16B(14, 14, 0)
+	AND_16B(15, 15, 0)
+	AND_16B(16, 16, 0)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	FMUL_4S(17, 13, 1)
+	FMUL_4S(18, 14, 1)
+	FMUL_4S(19, 15, 1)
+	FMUL_4S(20, 16, 1)
+	FMLA_4S(17, 13, 2)
+	FMLA_4S(18, 14, 2)
+	FMLA_4S(19, 15, 2)
+	FMLA_4S(20, 16, 2)
+	FMUL_4S(13, 17, 3)
+	FMUL_4S(14, 18, 6)
+	FMUL_4S(15, 18, 8)
+	FMUL_4S(16, 19, 3)
+	FMUL_4S(17, 20, 4)
+	FMUL_4S(18, 20, 9)
+	FADD_4S(19, 13, 5)
+	FADD_4S(20, 13, 7)
+	FADD_4S(13, 13, 10)
+	FADD_4S(21, 16, 5)
+	FADD_4S(22, 16, 7)
+	FADD_4S(16, 16, 10)
+	FADD_4S(19, 19, 17)
+	FADD_4S(20, 20, 14)
+	FADD_4S(13, 13, 15)
+	FADD_4S(17, 21, 17)
+	FADD_4S(14, 22, 14)
+	FADD_4S(15, 16, 15)
+	FCMGT_4S(16, 19, 11)
+	FCMGT_4S(21, 20, 11)
+	FADD_4S(13, 13, 18)
+	FCMGT_4S(22, 17, 11)
+	FCMGT_4S(23, 14, 11)
+	FADD_4S(15, 15, 18)
+	BSL_16B(16, 19, 11)
+	BSL_16B(21, 20, 11)
+	FCMGT_4S(18, 13, 11)
+	BSL_16B(22, 17, 11)
+	BSL_16B(23, 14, 11)
+	FMIN_4S(14, 16, 12)
+	FCMGT_4S(16, 15, 11)
+	FMIN_4S(17, 21, 12)
+	FMIN_4S(19, 22, 12)
+	BSL_16B(18, 13, 11)
+	FMIN_4S(13, 23, 12)
+	BSL_16B(16, 15, 11)
+	FMIN_4S(15, 18, 12)
+	ZIP1_4S(18, 14, 19)
+	ZIP2_4S(14, 14, 19)
+	ZIP1_4S(19, 17, 13)
+	FMIN_4S(16, 16, 12)
+	ZIP2_4S(13, 17, 13)
+	FSTPQ (F18, F14), 0(R0)
+	ZIP1_4S(14, 15, 16)
+	ZIP2_4S(15, 15, 16)
+	FSTPQ (F14, F15), 0(R1)
+	FSTPQ (F19, F13), 0(R2)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $16, R3
+	ADD $16, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 8 lanes and moves 80 bytes.
 TEXT tensOfFullWordsWithoutRedFirstNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -17,32 +503,32 @@ TEXT tensOfFullWordsWithoutRedFirstNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(tensParams_Mask+0), R7, R10
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F12
-	FMOVQ 32(R8), F13
-	FMOVQ 48(R8), F14
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F15
@@ -143,7 +629,7 @@ loop:
 // A round takes 8 lanes and moves 80 bytes.
 TEXT ·tensOfFullWordsNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD tensParams_RedFirst(R10), R10
+	MOVD floatDecodeParams_RedFirst(R10), R10
 	CBNZ R10, general
 	JMP tensOfFullWordsWithoutRedFirstNEON<>(SB)
 general:
@@ -156,34 +642,34 @@ general:
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(tensParams_Mask+0), R7, R10
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F12
-	ADD $(tensParams_RedFirst+0), R7, R10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	ADD $(floatDecodeParams_RedFirst+0), R7, R10
 	VLD1R (R10), [V13.D2]
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
+	FMOVQ 80(R8), F14
+	FMOVQ 96(R8), F15
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F16
@@ -296,34 +782,34 @@ TEXT tensOfPlanarWithoutRedFirstNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	ADD $(tensParams_Mask+0), R7, R10
+	FMOVQ 0(R8), F0
+	FMOVQ 32(R8), F1
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 0(R8), F13
-	FMOVQ 16(R8), F14
-	FMOVQ 32(R8), F15
-	FMOVQ 48(R8), F16
+	FMOVQ 48(R8), F13
+	FMOVQ 64(R8), F14
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F16
 	PCALIGN $16
 loop:
 	FMOVD 0(R1), F17
@@ -413,7 +899,7 @@ loop:
 // A round takes 8 lanes and moves 48 bytes.
 TEXT ·tensOfPlanarNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD tensParams_RedFirst(R10), R10
+	MOVD floatDecodeParams_RedFirst(R10), R10
 	CBNZ R10, general
 	JMP tensOfPlanarWithoutRedFirstNEON<>(SB)
 general:
@@ -426,36 +912,36 @@ general:
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	ADD $(tensParams_Mask+0), R7, R10
+	FMOVQ 0(R8), F0
+	FMOVQ 32(R8), F1
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V12.D2]
-	FMOVQ 0(R8), F13
-	FMOVQ 16(R8), F14
-	ADD $(tensParams_RedFirst+0), R7, R10
+	FMOVQ 48(R8), F13
+	FMOVQ 64(R8), F14
+	ADD $(floatDecodeParams_RedFirst+0), R7, R10
 	VLD1R (R10), [V15.D2]
-	FMOVQ 32(R8), F16
-	FMOVQ 48(R8), F17
+	FMOVQ 80(R8), F16
+	FMOVQ 96(R8), F17
 	PCALIGN $16
 loop:
 	FMOVD 0(R1), F18
@@ -557,33 +1043,33 @@ TEXT tensOfPlanarWordsWithoutRedFirstNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	ADD $(tensParams_Mask+0), R7, R10
+	FMOVQ 0(R8), F0
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
+	FMOVQ 48(R8), F12
+	FMOVQ 64(R8), F13
+	FMOVQ 80(R8), F14
+	FMOVQ 96(R8), F15
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F16
@@ -672,7 +1158,7 @@ loop:
 // A round takes 8 lanes and moves 64 bytes.
 TEXT ·tensOfPlanarWordsNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD tensParams_RedFirst(R10), R10
+	MOVD floatDecodeParams_RedFirst(R10), R10
 	CBNZ R10, general
 	JMP tensOfPlanarWordsWithoutRedFirstNEON<>(SB)
 general:
@@ -685,35 +1171,35 @@ general:
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	ADD $(tensParams_Mask+0), R7, R10
+	FMOVQ 0(R8), F0
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	ADD $(tensParams_RedFirst+0), R7, R10
+	FMOVQ 48(R8), F12
+	FMOVQ 64(R8), F13
+	ADD $(floatDecodeParams_RedFirst+0), R7, R10
 	VLD1R (R10), [V14.D2]
-	FMOVQ 32(R8), F15
-	FMOVQ 48(R8), F16
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F16
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F17
@@ -813,32 +1299,32 @@ TEXT tensOfWordsWithoutRedFirstNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(tensParams_Mask+0), R7, R10
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F12
-	FMOVQ 32(R8), F13
-	FMOVQ 48(R8), F14
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F15
@@ -924,7 +1410,7 @@ loop:
 // A round takes 8 lanes and moves 64 bytes.
 TEXT ·tensOfWordsNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
-	MOVD tensParams_RedFirst(R10), R10
+	MOVD floatDecodeParams_RedFirst(R10), R10
 	CBNZ R10, general
 	JMP tensOfWordsWithoutRedFirstNEON<>(SB)
 general:
@@ -936,34 +1422,34 @@ general:
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	ADD $(tensParams_Mask+0), R7, R10
+	ADD $(floatDecodeParams_Mask+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	ADD $(tensParams_Divisor+16), R7, R10
+	ADD $(floatDecodeParams_Divisor+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	ADD $(tensParams_Divisor+8), R7, R10
+	ADD $(floatDecodeParams_Divisor+8), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(tensParams_Luma+0), R7, R10
+	ADD $(floatDecodeParams_Luma+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(tensParams_RedV+0), R7, R10
+	ADD $(floatDecodeParams_RedV+0), R7, R10
 	VLD1R (R10), [V4.D2]
-	ADD $(tensParams_Offsets+0), R7, R10
+	ADD $(floatDecodeParams_Offsets+0), R7, R10
 	VLD1R (R10), [V5.D2]
-	ADD $(tensParams_BlueU+0), R7, R10
+	ADD $(floatDecodeParams_BlueU+0), R7, R10
 	VLD1R (R10), [V6.D2]
-	ADD $(tensParams_Offsets+16), R7, R10
+	ADD $(floatDecodeParams_Offsets+16), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(tensParams_GreenU+0), R7, R10
+	ADD $(floatDecodeParams_GreenU+0), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(tensParams_GreenV+0), R7, R10
+	ADD $(floatDecodeParams_GreenV+0), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(tensParams_Offsets+8), R7, R10
+	ADD $(floatDecodeParams_Offsets+8), R7, R10
 	VLD1R (R10), [V10.D2]
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F12
-	ADD $(tensParams_RedFirst+0), R7, R10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	ADD $(floatDecodeParams_RedFirst+0), R7, R10
 	VLD1R (R10), [V13.D2]
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
+	FMOVQ 80(R8), F14
+	FMOVQ 96(R8), F15
 	PCALIGN $16
 loop:
 	FMOVQ 0(R1), F16
@@ -1050,16 +1536,18 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-DATA literals<>+0(SB)/8, $0x447fc000447fc000
-DATA literals<>+8(SB)/8, $0x447fc000447fc000
-DATA literals<>+16(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+24(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+32(SB)/8, $0xc000c000c000c000
-DATA literals<>+40(SB)/8, $0xc000c000c000c000
-DATA literals<>+48(SB)/8, $0x0b0a030209080100
-DATA literals<>+56(SB)/8, $0x0f0e07060d0c0504
-DATA literals<>+64(SB)/8, $0x0000000000000000
-DATA literals<>+72(SB)/8, $0x0000000000000000
-DATA literals<>+80(SB)/8, $0x8181810180808000
-DATA literals<>+88(SB)/8, $0x8383830382828202
-GLOBL literals<>(SB), RODATA|NOPTR, $96
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x3f8000003f800000
+DATA literals<>+24(SB)/8, $0x3f8000003f800000
+DATA literals<>+32(SB)/8, $0x8181810180808000
+DATA literals<>+40(SB)/8, $0x8383830382828202
+DATA literals<>+48(SB)/8, $0x447fc000447fc000
+DATA literals<>+56(SB)/8, $0x447fc000447fc000
+DATA literals<>+64(SB)/8, $0x03ff03ff03ff03ff
+DATA literals<>+72(SB)/8, $0x03ff03ff03ff03ff
+DATA literals<>+80(SB)/8, $0xc000c000c000c000
+DATA literals<>+88(SB)/8, $0xc000c000c000c000
+DATA literals<>+96(SB)/8, $0x0b0a030209080100
+DATA literals<>+104(SB)/8, $0x0f0e07060d0c0504
+GLOBL literals<>(SB), RODATA|NOPTR, $112

@@ -5,12 +5,1613 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// func floatsOfFullWordsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfFullWordsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+8(SB), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z4
+	VMOVUPS      literals<>+64(SB), Z5
+	VMOVUPS      literals<>+128(SB), Z6
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VPSRLD       $0x10, Z8, Z10
+	VPSRLD       $0x10, Z9, Z11
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VPSRLD       $0x10, Z12, Z14
+	VPSRLD       $0x10, Z13, Z15
+	VMOVUPS      (R10), Z16
+	VMOVUPS      64(R10), Z17
+	VPSRLD       $0x10, Z16, Z18
+	VPSRLD       $0x10, Z17, Z19
+	VPANDD       Z4, Z8, Z8
+	VPANDD       Z4, Z10, Z10
+	VPANDD       Z4, Z9, Z9
+	VPANDD       Z4, Z11, Z11
+	VCVTDQ2PS    Z8, Z8
+	VCVTDQ2PS    Z10, Z10
+	VCVTDQ2PS    Z9, Z9
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z3, Z8, Z20
+	VFMADD231PS  Z2, Z8, Z20
+	VMULPS       Z3, Z10, Z8
+	VFMADD231PS  Z2, Z10, Z8
+	VMULPS       Z3, Z9, Z10
+	VFMADD231PS  Z2, Z9, Z10
+	VMULPS       Z3, Z11, Z9
+	VFMADD231PS  Z2, Z11, Z9
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
+	VMULPS       Z11, Z20, Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z8, Z8
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z10, Z10
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z9, Z9
+	VPANDD       Z4, Z12, Z12
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z13, Z13
+	VPANDD       Z4, Z15, Z15
+	VCVTDQ2PS    Z12, Z12
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z13, Z13
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z3, Z12, Z20
+	VFMADD231PS  Z2, Z12, Z20
+	VMULPS       Z3, Z14, Z12
+	VFMADD231PS  Z2, Z14, Z12
+	VMULPS       Z3, Z13, Z14
+	VFMADD231PS  Z2, Z13, Z14
+	VMULPS       Z3, Z15, Z13
+	VFMADD231PS  Z2, Z15, Z13
+	VPANDD       Z4, Z16, Z15
+	VPANDD       Z4, Z18, Z16
+	VPANDD       Z4, Z17, Z17
+	VPANDD       Z4, Z19, Z18
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z3, Z15, Z19
+	VFMADD231PS  Z2, Z15, Z19
+	VMULPS       Z3, Z16, Z15
+	VFMADD231PS  Z2, Z16, Z15
+	VMULPS       Z3, Z17, Z16
+	VFMADD231PS  Z2, Z17, Z16
+	VMULPS       Z3, Z18, Z17
+	VFMADD231PS  Z2, Z18, Z17
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
+	VMULPS       Z18, Z19, Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
+	VMULPS       Z21, Z15, Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
+	VMULPS       Z22, Z16, Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z17, Z23
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
+	VADDPS       Z24, Z11, Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
+	VADDPS       Z25, Z8, Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
+	VADDPS       Z26, Z10, Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
+	VADDPS       Z27, Z9, Z27
+	VADDPS       Z18, Z24, Z18
+	VADDPS       Z21, Z25, Z21
+	VADDPS       Z22, Z26, Z22
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z7, Z20, Z24
+	VMULPS       Z7, Z12, Z25
+	VMULPS       Z7, Z14, Z26
+	VMULPS       Z7, Z13, Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
+	VADDPS       Z28, Z11, Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
+	VADDPS       Z29, Z8, Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
+	VADDPS       Z30, Z10, Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
+	VADDPS       Z31, Z9, Z31
+	VADDPS       Z24, Z28, Z24
+	VADDPS       Z25, Z29, Z25
+	VADDPS       Z26, Z30, Z26
+	VADDPS       Z27, Z31, Z27
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z20, Z20
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z12, Z12
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z14, Z14
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z13, Z13
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z19, Z19
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z15, Z15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z16, Z16
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z17, Z17
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z11, Z11
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z8, Z8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z10, Z10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z9, Z9
+	VADDPS       Z20, Z11, Z11
+	VADDPS       Z12, Z8, Z8
+	VADDPS       Z14, Z10, Z10
+	VADDPS       Z13, Z9, Z9
+	VADDPS       Z19, Z11, Z11
+	VADDPS       Z15, Z8, Z8
+	VADDPS       Z16, Z10, Z10
+	VADDPS       Z17, Z9, Z9
+	VMAXPS       Z0, Z18, Z12
+	VMINPS       Z1, Z12, Z12
+	VMAXPS       Z0, Z21, Z13
+	VMINPS       Z1, Z13, Z13
+	VMAXPS       Z0, Z22, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z23, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z16
+	VPERMI2D     Z13, Z12, Z16
+	VMOVUPS      Z16, (DI)
+	VMOVAPS      Z6, Z16
+	VPERMI2D     Z13, Z12, Z16
+	VMOVUPS      Z16, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z15, Z14, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z15, Z14, Z12
+	VMOVUPS      Z12, 192(DI)
+	VMAXPS       Z0, Z11, Z11
+	VMINPS       Z1, Z11, Z11
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMAXPS       Z0, Z10, Z10
+	VMINPS       Z1, Z10, Z10
+	VMAXPS       Z0, Z9, Z9
+	VMINPS       Z1, Z9, Z9
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z8, Z11, Z12
+	VMOVUPS      Z12, (SI)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z8, Z11, Z12
+	VMOVUPS      Z12, 64(SI)
+	VMOVAPS      Z5, Z8
+	VPERMI2D     Z9, Z10, Z8
+	VMOVUPS      Z8, 128(SI)
+	VMOVAPS      Z6, Z8
+	VPERMI2D     Z9, Z10, Z8
+	VMOVUPS      Z8, 192(SI)
+	VMAXPS       Z0, Z24, Z8
+	VMINPS       Z1, Z8, Z8
+	VMAXPS       Z0, Z25, Z9
+	VMINPS       Z1, Z9, Z9
+	VMAXPS       Z0, Z26, Z10
+	VMINPS       Z1, Z10, Z10
+	VMAXPS       Z0, Z27, Z11
+	VMINPS       Z1, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z9, Z8, Z12
+	VMOVUPS      Z12, (DX)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z9, Z8, Z12
+	VMOVUPS      Z12, 64(DX)
+	VMOVAPS      Z5, Z8
+	VPERMI2D     Z11, Z10, Z8
+	VMOVUPS      Z8, 128(DX)
+	VMOVAPS      Z6, Z8
+	VPERMI2D     Z11, Z10, Z8
+	VMOVUPS      Z8, 192(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
+	PREFETCHT0   128(SI)(R13*1)
+	PREFETCHT0   192(SI)(R13*1)
+	ADDQ         $0x00000100, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
+	PREFETCHT0   128(DX)(R13*1)
+	PREFETCHT0   192(DX)(R13*1)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	PREFETCHT0   64(R9)(R12*1)
+	ADDQ         $0x00000080, R9
+	PREFETCHT0   (R10)(R12*1)
+	PREFETCHT0   64(R10)(R12*1)
+	ADDQ         $0x00000080, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VPSRLD       $0x10, Z8, Z10
+	VPSRLD       $0x10, Z9, Z11
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VPSRLD       $0x10, Z12, Z14
+	VPSRLD       $0x10, Z13, Z15
+	VMOVUPS      (R10), Z16
+	VMOVUPS      64(R10), Z17
+	VPSRLD       $0x10, Z16, Z18
+	VPSRLD       $0x10, Z17, Z19
+	VPANDD       Z4, Z8, Z8
+	VPANDD       Z4, Z10, Z10
+	VPANDD       Z4, Z9, Z9
+	VPANDD       Z4, Z11, Z11
+	VCVTDQ2PS    Z8, Z8
+	VCVTDQ2PS    Z10, Z10
+	VCVTDQ2PS    Z9, Z9
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z3, Z8, Z20
+	VFMADD231PS  Z2, Z8, Z20
+	VMULPS       Z3, Z10, Z8
+	VFMADD231PS  Z2, Z10, Z8
+	VMULPS       Z3, Z9, Z10
+	VFMADD231PS  Z2, Z9, Z10
+	VMULPS       Z3, Z11, Z9
+	VFMADD231PS  Z2, Z11, Z9
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
+	VMULPS       Z11, Z20, Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z8, Z8
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z10, Z10
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
+	VMULPS       Z20, Z9, Z9
+	VPANDD       Z4, Z12, Z12
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z13, Z13
+	VPANDD       Z4, Z15, Z15
+	VCVTDQ2PS    Z12, Z12
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z13, Z13
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z3, Z12, Z20
+	VFMADD231PS  Z2, Z12, Z20
+	VMULPS       Z3, Z14, Z12
+	VFMADD231PS  Z2, Z14, Z12
+	VMULPS       Z3, Z13, Z14
+	VFMADD231PS  Z2, Z13, Z14
+	VMULPS       Z3, Z15, Z13
+	VFMADD231PS  Z2, Z15, Z13
+	VPANDD       Z4, Z16, Z15
+	VPANDD       Z4, Z18, Z16
+	VPANDD       Z4, Z17, Z17
+	VPANDD       Z4, Z19, Z18
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z17, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z3, Z15, Z19
+	VFMADD231PS  Z2, Z15, Z19
+	VMULPS       Z3, Z16, Z15
+	VFMADD231PS  Z2, Z16, Z15
+	VMULPS       Z3, Z17, Z16
+	VFMADD231PS  Z2, Z17, Z16
+	VMULPS       Z3, Z18, Z17
+	VFMADD231PS  Z2, Z18, Z17
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
+	VMULPS       Z18, Z19, Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
+	VMULPS       Z21, Z15, Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
+	VMULPS       Z22, Z16, Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z17, Z23
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
+	VADDPS       Z24, Z11, Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
+	VADDPS       Z25, Z8, Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
+	VADDPS       Z26, Z10, Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
+	VADDPS       Z27, Z9, Z27
+	VADDPS       Z18, Z24, Z18
+	VADDPS       Z21, Z25, Z21
+	VADDPS       Z22, Z26, Z22
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z7, Z20, Z24
+	VMULPS       Z7, Z12, Z25
+	VMULPS       Z7, Z14, Z26
+	VMULPS       Z7, Z13, Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
+	VADDPS       Z28, Z11, Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
+	VADDPS       Z29, Z8, Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
+	VADDPS       Z30, Z10, Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
+	VADDPS       Z31, Z9, Z31
+	VADDPS       Z24, Z28, Z24
+	VADDPS       Z25, Z29, Z25
+	VADDPS       Z26, Z30, Z26
+	VADDPS       Z27, Z31, Z27
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z20, Z20
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z12, Z12
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z14, Z14
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VMULPS       Z28, Z13, Z13
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z19, Z19
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z15, Z15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z16, Z16
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VMULPS       Z28, Z17, Z17
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z11, Z11
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z8, Z8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z10, Z10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
+	VADDPS       Z28, Z9, Z9
+	VADDPS       Z20, Z11, Z11
+	VADDPS       Z12, Z8, Z8
+	VADDPS       Z14, Z10, Z10
+	VADDPS       Z13, Z9, Z9
+	VADDPS       Z19, Z11, Z11
+	VADDPS       Z15, Z8, Z8
+	VADDPS       Z16, Z10, Z10
+	VADDPS       Z17, Z9, Z9
+	VMAXPS       Z0, Z18, Z12
+	VMINPS       Z1, Z12, Z12
+	VMAXPS       Z0, Z21, Z13
+	VMINPS       Z1, Z13, Z13
+	VMAXPS       Z0, Z22, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z23, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z16
+	VPERMI2D     Z13, Z12, Z16
+	VMOVNTPS     Z16, (DI)
+	VMOVAPS      Z6, Z16
+	VPERMI2D     Z13, Z12, Z16
+	VMOVNTPS     Z16, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z15, Z14, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z15, Z14, Z12
+	VMOVNTPS     Z12, 192(DI)
+	VMAXPS       Z0, Z11, Z11
+	VMINPS       Z1, Z11, Z11
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMAXPS       Z0, Z10, Z10
+	VMINPS       Z1, Z10, Z10
+	VMAXPS       Z0, Z9, Z9
+	VMINPS       Z1, Z9, Z9
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z8, Z11, Z12
+	VMOVNTPS     Z12, (SI)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z8, Z11, Z12
+	VMOVNTPS     Z12, 64(SI)
+	VMOVAPS      Z5, Z8
+	VPERMI2D     Z9, Z10, Z8
+	VMOVNTPS     Z8, 128(SI)
+	VMOVAPS      Z6, Z8
+	VPERMI2D     Z9, Z10, Z8
+	VMOVNTPS     Z8, 192(SI)
+	VMAXPS       Z0, Z24, Z8
+	VMINPS       Z1, Z8, Z8
+	VMAXPS       Z0, Z25, Z9
+	VMINPS       Z1, Z9, Z9
+	VMAXPS       Z0, Z26, Z10
+	VMINPS       Z1, Z10, Z10
+	VMAXPS       Z0, Z27, Z11
+	VMINPS       Z1, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2D     Z9, Z8, Z12
+	VMOVNTPS     Z12, (DX)
+	VMOVAPS      Z6, Z12
+	VPERMI2D     Z9, Z8, Z12
+	VMOVNTPS     Z12, 64(DX)
+	VMOVAPS      Z5, Z8
+	VPERMI2D     Z11, Z10, Z8
+	VMOVNTPS     Z8, 128(DX)
+	VMOVAPS      Z6, Z8
+	VPERMI2D     Z11, Z10, Z8
+	VMOVNTPS     Z8, 192(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	PREFETCHT0   64(R9)(R12*1)
+	ADDQ         $0x00000080, R9
+	PREFETCHT0   (R10)(R12*1)
+	PREFETCHT0   64(R10)(R12*1)
+	ADDQ         $0x00000080, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfPlanarAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfPlanarAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+8(SB), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z4
+	VMOVUPS      literals<>+64(SB), Z5
+	VMOVUPS      literals<>+128(SB), Z6
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z9
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z10
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z13
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (R8), Z14
+	VPMOVZXBW    32(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VPMOVZXBD    (R9), Z18
+	VPMOVZXBD    16(R9), Z19
+	VPMOVZXBD    (R10), Z20
+	VPMOVZXBD    16(R10), Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 192(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
+	PREFETCHT0   128(SI)(R13*1)
+	PREFETCHT0   192(SI)(R13*1)
+	ADDQ         $0x00000100, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
+	PREFETCHT0   128(DX)(R13*1)
+	PREFETCHT0   192(DX)(R13*1)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000040, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000020, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (R8), Z14
+	VPMOVZXBW    32(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VPMOVZXBD    (R9), Z18
+	VPMOVZXBD    16(R9), Z19
+	VPMOVZXBD    (R10), Z20
+	VPMOVZXBD    16(R10), Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 192(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000040, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000020, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfPlanarWordsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfPlanarWordsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+8(SB), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z4
+	VMOVUPS      literals<>+64(SB), Z5
+	VMOVUPS      literals<>+128(SB), Z6
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z9
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z10
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z13
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Z14
+	VMOVUPS      64(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VPMOVZXWD    (R9), Z18
+	VPMOVZXWD    32(R9), Z19
+	VPMOVZXWD    (R10), Z20
+	VPMOVZXWD    32(R10), Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 192(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
+	PREFETCHT0   128(SI)(R13*1)
+	PREFETCHT0   192(SI)(R13*1)
+	ADDQ         $0x00000100, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
+	PREFETCHT0   128(DX)(R13*1)
+	PREFETCHT0   192(DX)(R13*1)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000040, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Z14
+	VMOVUPS      64(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VPMOVZXWD    (R9), Z18
+	VPMOVZXWD    32(R9), Z19
+	VPMOVZXWD    (R10), Z20
+	VPMOVZXWD    32(R10), Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 192(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000040, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000040, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfWordsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfWordsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Z0
+	VPBROADCASTQ literals<>+8(SB), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z4
+	VMOVUPS      literals<>+64(SB), Z5
+	VMOVUPS      literals<>+128(SB), Z6
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z9
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z10
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z13
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Z14
+	VMOVUPS      64(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VMOVUPS      (R9), Z18
+	VMOVUPS      64(R9), Z19
+	VPSRLD       $0x10, Z18, Z20
+	VPSRLD       $0x10, Z19, Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVUPS      Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVUPS      Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVUPS      Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVUPS      Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVUPS      Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVUPS      Z14, 192(DX)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	PREFETCHT0   (SI)(R13*1)
+	PREFETCHT0   64(SI)(R13*1)
+	PREFETCHT0   128(SI)(R13*1)
+	PREFETCHT0   192(SI)(R13*1)
+	ADDQ         $0x00000100, SI
+	PREFETCHT0   (DX)(R13*1)
+	PREFETCHT0   64(DX)(R13*1)
+	PREFETCHT0   128(DX)(R13*1)
+	PREFETCHT0   192(DX)(R13*1)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	PREFETCHT0   64(R9)(R12*1)
+	ADDQ         $0x00000080, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Z14
+	VMOVUPS      64(R8), Z15
+	VPSRLD       $0x10, Z14, Z16
+	VPSRLD       $0x10, Z15, Z17
+	VMOVUPS      (R9), Z18
+	VMOVUPS      64(R9), Z19
+	VPSRLD       $0x10, Z18, Z20
+	VPSRLD       $0x10, Z19, Z21
+	VPANDD       Z4, Z14, Z14
+	VPANDD       Z4, Z16, Z16
+	VPANDD       Z4, Z15, Z15
+	VPANDD       Z4, Z17, Z17
+	VCVTDQ2PS    Z14, Z14
+	VCVTDQ2PS    Z16, Z16
+	VCVTDQ2PS    Z15, Z15
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z3, Z14, Z22
+	VFMADD231PS  Z2, Z14, Z22
+	VMULPS       Z3, Z16, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMULPS       Z3, Z15, Z16
+	VFMADD231PS  Z2, Z15, Z16
+	VMULPS       Z3, Z17, Z15
+	VFMADD231PS  Z2, Z17, Z15
+	VMULPS       Z7, Z22, Z17
+	VMULPS       Z7, Z14, Z14
+	VMULPS       Z7, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VPANDD       Z4, Z18, Z18
+	VPANDD       Z4, Z19, Z19
+	VCVTDQ2PS    Z18, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z3, Z18, Z22
+	VFMADD231PS  Z2, Z18, Z22
+	VMULPS       Z3, Z19, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VPANDD       Z4, Z20, Z19
+	VPANDD       Z4, Z21, Z20
+	VCVTDQ2PS    Z19, Z19
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z3, Z19, Z21
+	VFMADD231PS  Z2, Z19, Z21
+	VMULPS       Z3, Z20, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
+	VMULPS       Z20, Z21, Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
+	VMULPS       Z23, Z19, Z23
+	VADDPS       Z8, Z17, Z24
+	VADDPS       Z8, Z14, Z25
+	VADDPS       Z8, Z16, Z26
+	VADDPS       Z8, Z15, Z27
+	VADDPS       Z20, Z24, Z24
+	VADDPS       Z20, Z25, Z20
+	VADDPS       Z23, Z26, Z25
+	VADDPS       Z23, Z27, Z23
+	VMULPS       Z11, Z22, Z26
+	VMULPS       Z11, Z18, Z27
+	VADDPS       Z10, Z17, Z28
+	VADDPS       Z10, Z14, Z29
+	VADDPS       Z10, Z16, Z30
+	VADDPS       Z10, Z15, Z31
+	VADDPS       Z26, Z28, Z28
+	VADDPS       Z26, Z29, Z26
+	VADDPS       Z27, Z30, Z29
+	VADDPS       Z27, Z31, Z27
+	VMULPS       Z12, Z22, Z22
+	VMULPS       Z12, Z18, Z18
+	VMULPS       Z13, Z21, Z21
+	VMULPS       Z13, Z19, Z19
+	VADDPS       Z9, Z17, Z17
+	VADDPS       Z9, Z14, Z14
+	VADDPS       Z9, Z16, Z16
+	VADDPS       Z9, Z15, Z15
+	VADDPS       Z22, Z17, Z17
+	VADDPS       Z22, Z14, Z14
+	VADDPS       Z18, Z16, Z16
+	VADDPS       Z18, Z15, Z15
+	VADDPS       Z21, Z17, Z17
+	VADDPS       Z21, Z14, Z14
+	VADDPS       Z19, Z16, Z16
+	VADDPS       Z19, Z15, Z15
+	VMAXPS       Z0, Z24, Z18
+	VMINPS       Z1, Z18, Z18
+	VMAXPS       Z0, Z20, Z19
+	VMINPS       Z1, Z19, Z19
+	VMAXPS       Z0, Z25, Z20
+	VMINPS       Z1, Z20, Z20
+	VMAXPS       Z0, Z23, Z21
+	VMINPS       Z1, Z21, Z21
+	VMOVAPS      Z5, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, (DI)
+	VMOVAPS      Z6, Z22
+	VPERMI2D     Z19, Z18, Z22
+	VMOVNTPS     Z22, 64(DI)
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 128(DI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z21, Z20, Z18
+	VMOVNTPS     Z18, 192(DI)
+	VMAXPS       Z0, Z17, Z17
+	VMINPS       Z1, Z17, Z17
+	VMAXPS       Z0, Z14, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z16, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z15, Z15
+	VMINPS       Z1, Z15, Z15
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, (SI)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z14, Z17, Z18
+	VMOVNTPS     Z18, 64(SI)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 128(SI)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z15, Z16, Z14
+	VMOVNTPS     Z14, 192(SI)
+	VMAXPS       Z0, Z28, Z14
+	VMINPS       Z1, Z14, Z14
+	VMAXPS       Z0, Z26, Z15
+	VMINPS       Z1, Z15, Z15
+	VMAXPS       Z0, Z29, Z16
+	VMINPS       Z1, Z16, Z16
+	VMAXPS       Z0, Z27, Z17
+	VMINPS       Z1, Z17, Z17
+	VMOVAPS      Z5, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, (DX)
+	VMOVAPS      Z6, Z18
+	VPERMI2D     Z15, Z14, Z18
+	VMOVNTPS     Z18, 64(DX)
+	VMOVAPS      Z5, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 128(DX)
+	VMOVAPS      Z6, Z14
+	VPERMI2D     Z17, Z16, Z14
+	VMOVNTPS     Z14, 192(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DX
+	PREFETCHT0   (R8)(R12*1)
+	PREFETCHT0   64(R8)(R12*1)
+	ADDQ         $0x00000080, R8
+	PREFETCHT0   (R9)(R12*1)
+	PREFETCHT0   64(R9)(R12*1)
+	ADDQ         $0x00000080, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func tensOfFullWordsAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·tensOfFullWordsAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfFullWordsWithoutRedFirstAVX512+0(SB)
 
@@ -23,14 +1624,14 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z5
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z6
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z7
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -64,13 +1665,13 @@ loop:
 	VFMADD231PS  Z1, Z9, Z10
 	VMULPS       Z2, Z11, Z9
 	VFMADD231PS  Z1, Z11, Z9
-	VPBROADCASTQ tensParams_Luma+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
 	VMULPS       Z11, Z20, Z11
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z8, Z8
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z10, Z10
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z9, Z9
 	VPANDD       Z3, Z12, Z12
 	VPANDD       Z3, Z14, Z14
@@ -104,21 +1705,21 @@ loop:
 	VFMADD231PS  Z1, Z17, Z16
 	VMULPS       Z2, Z18, Z17
 	VFMADD231PS  Z1, Z18, Z17
-	VPBROADCASTQ tensParams_RedV+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
 	VMULPS       Z18, Z19, Z18
-	VPBROADCASTQ tensParams_RedV+0(BX), Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
 	VMULPS       Z21, Z15, Z21
-	VPBROADCASTQ tensParams_RedV+0(BX), Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
 	VMULPS       Z22, Z16, Z22
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z17, Z23
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
 	VADDPS       Z24, Z11, Z24
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
 	VADDPS       Z25, Z8, Z25
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
 	VADDPS       Z26, Z10, Z26
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
 	VADDPS       Z27, Z9, Z27
 	VADDPS       Z18, Z24, Z18
 	VADDPS       Z21, Z25, Z21
@@ -128,13 +1729,13 @@ loop:
 	VMULPS       Z5, Z12, Z25
 	VMULPS       Z5, Z14, Z26
 	VMULPS       Z5, Z13, Z27
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
 	VADDPS       Z28, Z11, Z28
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
 	VADDPS       Z29, Z8, Z29
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
 	VADDPS       Z30, Z10, Z30
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z31
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
 	VADDPS       Z31, Z9, Z31
 	VADDPS       Z24, Z28, Z24
 	VADDPS       Z25, Z29, Z25
@@ -148,13 +1749,13 @@ loop:
 	VMULPS       Z7, Z15, Z15
 	VMULPS       Z7, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z11, Z11
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z8, Z8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z10, Z10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z9, Z9
 	VADDPS       Z20, Z11, Z11
 	VADDPS       Z12, Z8, Z8
@@ -201,41 +1802,41 @@ loop:
 	VPMINUW      Z4, Z8, Z8
 	VPMINUW      Z4, Z9, Z9
 	VPXORD       Z12, Z14, Z10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z11
 	VPTERNLOGD   $0x78, Z11, Z10, Z14
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z11
 	VPTERNLOGD   $0x78, Z11, Z10, Z12
 	VPSLLW       $0x0a, Z8, Z10
 	VPORD        Z10, Z14, Z10
 	VPSLLW       $0x04, Z12, Z11
-	VPBROADCASTQ literals<>+16(SB), Z12
+	VPBROADCASTQ literals<>+208(SB), Z12
 	VPORD        Z12, Z11, Z11
 	VPSRLW       $0x06, Z8, Z8
 	VPORD        Z8, Z11, Z8
-	VMOVUPS      literals<>+64(SB), Z11
+	VMOVUPS      literals<>+256(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVUPS      Z11, (DI)
-	VMOVUPS      literals<>+128(SB), Z11
+	VMOVUPS      literals<>+320(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVUPS      Z11, 64(DI)
 	VPXORD       Z13, Z15, Z8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z10
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z10
 	VMOVAPS      Z15, Z11
 	VPTERNLOGD   $0x78, Z10, Z8, Z11
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z10
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z10
 	VMOVAPS      Z13, Z12
 	VPTERNLOGD   $0x78, Z10, Z8, Z12
 	VPSLLW       $0x0a, Z9, Z8
 	VPORD        Z8, Z11, Z8
 	VPSLLW       $0x04, Z12, Z10
-	VPBROADCASTQ literals<>+16(SB), Z11
+	VPBROADCASTQ literals<>+208(SB), Z11
 	VPORD        Z11, Z10, Z10
 	VPSRLW       $0x06, Z9, Z9
 	VPORD        Z9, Z10, Z9
-	VMOVUPS      literals<>+64(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVUPS      Z10, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -289,13 +1890,13 @@ stream:
 	VFMADD231PS  Z1, Z9, Z10
 	VMULPS       Z2, Z11, Z9
 	VFMADD231PS  Z1, Z11, Z9
-	VPBROADCASTQ tensParams_Luma+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
 	VMULPS       Z11, Z20, Z11
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z8, Z8
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z10, Z10
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z9, Z9
 	VPANDD       Z3, Z12, Z12
 	VPANDD       Z3, Z14, Z14
@@ -329,21 +1930,21 @@ stream:
 	VFMADD231PS  Z1, Z17, Z16
 	VMULPS       Z2, Z18, Z17
 	VFMADD231PS  Z1, Z18, Z17
-	VPBROADCASTQ tensParams_RedV+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
 	VMULPS       Z18, Z19, Z18
-	VPBROADCASTQ tensParams_RedV+0(BX), Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
 	VMULPS       Z21, Z15, Z21
-	VPBROADCASTQ tensParams_RedV+0(BX), Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
 	VMULPS       Z22, Z16, Z22
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z17, Z23
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
 	VADDPS       Z24, Z11, Z24
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
 	VADDPS       Z25, Z8, Z25
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
 	VADDPS       Z26, Z10, Z26
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
 	VADDPS       Z27, Z9, Z27
 	VADDPS       Z18, Z24, Z18
 	VADDPS       Z21, Z25, Z21
@@ -353,13 +1954,13 @@ stream:
 	VMULPS       Z5, Z12, Z25
 	VMULPS       Z5, Z14, Z26
 	VMULPS       Z5, Z13, Z27
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
 	VADDPS       Z28, Z11, Z28
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
 	VADDPS       Z29, Z8, Z29
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
 	VADDPS       Z30, Z10, Z30
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z31
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
 	VADDPS       Z31, Z9, Z31
 	VADDPS       Z24, Z28, Z24
 	VADDPS       Z25, Z29, Z25
@@ -373,13 +1974,13 @@ stream:
 	VMULPS       Z7, Z15, Z15
 	VMULPS       Z7, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z11, Z11
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z8, Z8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z10, Z10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z9, Z9
 	VADDPS       Z20, Z11, Z11
 	VADDPS       Z12, Z8, Z8
@@ -426,41 +2027,41 @@ stream:
 	VPMINUW      Z4, Z8, Z8
 	VPMINUW      Z4, Z9, Z9
 	VPXORD       Z12, Z14, Z10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z11
 	VPTERNLOGD   $0x78, Z11, Z10, Z14
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z11
 	VPTERNLOGD   $0x78, Z11, Z10, Z12
 	VPSLLW       $0x0a, Z8, Z10
 	VPORD        Z10, Z14, Z10
 	VPSLLW       $0x04, Z12, Z11
-	VPBROADCASTQ literals<>+16(SB), Z12
+	VPBROADCASTQ literals<>+208(SB), Z12
 	VPORD        Z12, Z11, Z11
 	VPSRLW       $0x06, Z8, Z8
 	VPORD        Z8, Z11, Z8
-	VMOVUPS      literals<>+64(SB), Z11
+	VMOVUPS      literals<>+256(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVNTPS     Z11, (DI)
-	VMOVUPS      literals<>+128(SB), Z11
+	VMOVUPS      literals<>+320(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVNTPS     Z11, 64(DI)
 	VPXORD       Z13, Z15, Z8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z10
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z10
 	VMOVAPS      Z15, Z11
 	VPTERNLOGD   $0x78, Z10, Z8, Z11
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z10
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z10
 	VMOVAPS      Z13, Z12
 	VPTERNLOGD   $0x78, Z10, Z8, Z12
 	VPSLLW       $0x0a, Z9, Z8
 	VPORD        Z8, Z11, Z8
 	VPSLLW       $0x04, Z12, Z10
-	VPBROADCASTQ literals<>+16(SB), Z11
+	VPBROADCASTQ literals<>+208(SB), Z11
 	VPORD        Z11, Z10, Z10
 	VPSRLW       $0x06, Z9, Z9
 	VPORD        Z9, Z10, Z9
-	VMOVUPS      literals<>+64(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVNTPS     Z10, 128(DI)
-	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVNTPS     Z10, 192(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -496,14 +2097,14 @@ TEXT ·tensOfFullWordsWithoutRedFirstAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z5
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z6
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z7
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -537,13 +2138,13 @@ loop:
 	VFMADD231PS  Z1, Z9, Z10
 	VMULPS       Z2, Z11, Z9
 	VFMADD231PS  Z1, Z11, Z9
-	VPBROADCASTQ tensParams_Luma+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
 	VMULPS       Z11, Z20, Z11
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z8, Z8
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z10, Z10
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z9, Z9
 	VPANDD       Z3, Z12, Z12
 	VPANDD       Z3, Z14, Z14
@@ -577,21 +2178,21 @@ loop:
 	VFMADD231PS  Z1, Z17, Z16
 	VMULPS       Z2, Z18, Z17
 	VFMADD231PS  Z1, Z18, Z17
-	VPBROADCASTQ tensParams_RedV+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
 	VMULPS       Z18, Z19, Z18
-	VPBROADCASTQ tensParams_RedV+0(BX), Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
 	VMULPS       Z21, Z15, Z21
-	VPBROADCASTQ tensParams_RedV+0(BX), Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
 	VMULPS       Z22, Z16, Z22
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z17, Z23
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
 	VADDPS       Z24, Z11, Z24
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
 	VADDPS       Z25, Z8, Z25
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
 	VADDPS       Z26, Z10, Z26
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
 	VADDPS       Z27, Z9, Z27
 	VADDPS       Z18, Z24, Z18
 	VADDPS       Z21, Z25, Z21
@@ -601,13 +2202,13 @@ loop:
 	VMULPS       Z5, Z12, Z25
 	VMULPS       Z5, Z14, Z26
 	VMULPS       Z5, Z13, Z27
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
 	VADDPS       Z28, Z11, Z28
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
 	VADDPS       Z29, Z8, Z29
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
 	VADDPS       Z30, Z10, Z30
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z31
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
 	VADDPS       Z31, Z9, Z31
 	VADDPS       Z24, Z28, Z24
 	VADDPS       Z25, Z29, Z25
@@ -621,13 +2222,13 @@ loop:
 	VMULPS       Z7, Z15, Z15
 	VMULPS       Z7, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z11, Z11
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z8, Z8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z10, Z10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z9, Z9
 	VADDPS       Z20, Z11, Z11
 	VADDPS       Z12, Z8, Z8
@@ -676,27 +2277,27 @@ loop:
 	VPSLLW       $0x0a, Z8, Z10
 	VPORD        Z10, Z14, Z10
 	VPSLLW       $0x04, Z12, Z11
-	VPBROADCASTQ literals<>+16(SB), Z12
+	VPBROADCASTQ literals<>+208(SB), Z12
 	VPORD        Z12, Z11, Z11
 	VPSRLW       $0x06, Z8, Z8
 	VPORD        Z8, Z11, Z8
-	VMOVUPS      literals<>+64(SB), Z11
+	VMOVUPS      literals<>+256(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVUPS      Z11, (DI)
-	VMOVUPS      literals<>+128(SB), Z11
+	VMOVUPS      literals<>+320(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVUPS      Z11, 64(DI)
 	VPSLLW       $0x0a, Z9, Z8
 	VPORD        Z8, Z15, Z8
 	VPSLLW       $0x04, Z13, Z10
-	VPBROADCASTQ literals<>+16(SB), Z11
+	VPBROADCASTQ literals<>+208(SB), Z11
 	VPORD        Z11, Z10, Z10
 	VPSRLW       $0x06, Z9, Z9
 	VPORD        Z9, Z10, Z9
-	VMOVUPS      literals<>+64(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVUPS      Z10, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -750,13 +2351,13 @@ stream:
 	VFMADD231PS  Z1, Z9, Z10
 	VMULPS       Z2, Z11, Z9
 	VFMADD231PS  Z1, Z11, Z9
-	VPBROADCASTQ tensParams_Luma+0(BX), Z11
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z11
 	VMULPS       Z11, Z20, Z11
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z8, Z8
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z10, Z10
-	VPBROADCASTQ tensParams_Luma+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z20
 	VMULPS       Z20, Z9, Z9
 	VPANDD       Z3, Z12, Z12
 	VPANDD       Z3, Z14, Z14
@@ -790,21 +2391,21 @@ stream:
 	VFMADD231PS  Z1, Z17, Z16
 	VMULPS       Z2, Z18, Z17
 	VFMADD231PS  Z1, Z18, Z17
-	VPBROADCASTQ tensParams_RedV+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z18
 	VMULPS       Z18, Z19, Z18
-	VPBROADCASTQ tensParams_RedV+0(BX), Z21
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z21
 	VMULPS       Z21, Z15, Z21
-	VPBROADCASTQ tensParams_RedV+0(BX), Z22
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z22
 	VMULPS       Z22, Z16, Z22
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z17, Z23
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z24
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z24
 	VADDPS       Z24, Z11, Z24
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z25
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z25
 	VADDPS       Z25, Z8, Z25
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z26
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z26
 	VADDPS       Z26, Z10, Z26
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z27
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z27
 	VADDPS       Z27, Z9, Z27
 	VADDPS       Z18, Z24, Z18
 	VADDPS       Z21, Z25, Z21
@@ -814,13 +2415,13 @@ stream:
 	VMULPS       Z5, Z12, Z25
 	VMULPS       Z5, Z14, Z26
 	VMULPS       Z5, Z13, Z27
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z28
 	VADDPS       Z28, Z11, Z28
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z29
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z29
 	VADDPS       Z29, Z8, Z29
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z30
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z30
 	VADDPS       Z30, Z10, Z30
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z31
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z31
 	VADDPS       Z31, Z9, Z31
 	VADDPS       Z24, Z28, Z24
 	VADDPS       Z25, Z29, Z25
@@ -834,13 +2435,13 @@ stream:
 	VMULPS       Z7, Z15, Z15
 	VMULPS       Z7, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z11, Z11
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z8, Z8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z10, Z10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z28
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z28
 	VADDPS       Z28, Z9, Z9
 	VADDPS       Z20, Z11, Z11
 	VADDPS       Z12, Z8, Z8
@@ -889,27 +2490,27 @@ stream:
 	VPSLLW       $0x0a, Z8, Z10
 	VPORD        Z10, Z14, Z10
 	VPSLLW       $0x04, Z12, Z11
-	VPBROADCASTQ literals<>+16(SB), Z12
+	VPBROADCASTQ literals<>+208(SB), Z12
 	VPORD        Z12, Z11, Z11
 	VPSRLW       $0x06, Z8, Z8
 	VPORD        Z8, Z11, Z8
-	VMOVUPS      literals<>+64(SB), Z11
+	VMOVUPS      literals<>+256(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVNTPS     Z11, (DI)
-	VMOVUPS      literals<>+128(SB), Z11
+	VMOVUPS      literals<>+320(SB), Z11
 	VPERMI2W     Z8, Z10, Z11
 	VMOVNTPS     Z11, 64(DI)
 	VPSLLW       $0x0a, Z9, Z8
 	VPORD        Z8, Z15, Z8
 	VPSLLW       $0x04, Z13, Z10
-	VPBROADCASTQ literals<>+16(SB), Z11
+	VPBROADCASTQ literals<>+208(SB), Z11
 	VPORD        Z11, Z10, Z10
 	VPSRLW       $0x06, Z9, Z9
 	VPORD        Z9, Z10, Z9
-	VMOVUPS      literals<>+64(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVNTPS     Z10, 128(DI)
-	VMOVUPS      literals<>+128(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z10
 	VPERMI2W     Z9, Z8, Z10
 	VMOVNTPS     Z10, 192(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -937,7 +2538,7 @@ stream:
 TEXT ·tensOfPlanarAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfPlanarWithoutRedFirstAVX512+0(SB)
 
@@ -950,18 +2551,18 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z9
-	VPBROADCASTQ literals<>+16(SB), Z10
-	VMOVUPS      literals<>+64(SB), Z11
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z9
+	VPBROADCASTQ literals<>+208(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z11
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1015,10 +2616,10 @@ loop:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -1039,12 +2640,12 @@ loop:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -1107,12 +2708,12 @@ loop:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -1197,10 +2798,10 @@ stream:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -1221,12 +2822,12 @@ stream:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -1289,12 +2890,12 @@ stream:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -1341,20 +2942,20 @@ TEXT ·tensOfPlanarWithoutRedFirstAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ literals<>+16(SB), Z9
-	VMOVUPS      literals<>+64(SB), Z10
-	VMOVUPS      literals<>+128(SB), Z11
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z12
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z13
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ literals<>+208(SB), Z9
+	VMOVUPS      literals<>+256(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z11
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z13
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1404,9 +3005,9 @@ loop:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -1428,9 +3029,9 @@ loop:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -1568,9 +3169,9 @@ stream:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -1592,9 +3193,9 @@ stream:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -1690,7 +3291,7 @@ stream:
 TEXT ·tensOfPlanarWordsAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfPlanarWordsWithoutRedFirstAVX512+0(SB)
 
@@ -1703,18 +3304,18 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z9
-	VPBROADCASTQ literals<>+16(SB), Z10
-	VMOVUPS      literals<>+64(SB), Z11
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z9
+	VPBROADCASTQ literals<>+208(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z11
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1768,10 +3369,10 @@ loop:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -1792,12 +3393,12 @@ loop:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -1860,12 +3461,12 @@ loop:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -1951,10 +3552,10 @@ stream:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -1975,12 +3576,12 @@ stream:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -2043,12 +3644,12 @@ stream:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -2096,20 +3697,20 @@ TEXT ·tensOfPlanarWordsWithoutRedFirstAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ literals<>+16(SB), Z9
-	VMOVUPS      literals<>+64(SB), Z10
-	VMOVUPS      literals<>+128(SB), Z11
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z12
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z13
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ literals<>+208(SB), Z9
+	VMOVUPS      literals<>+256(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z11
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z13
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -2159,9 +3760,9 @@ loop:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -2183,9 +3784,9 @@ loop:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -2324,9 +3925,9 @@ stream:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -2348,9 +3949,9 @@ stream:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -2447,7 +4048,7 @@ stream:
 TEXT ·tensOfWordsAVX512(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfWordsWithoutRedFirstAVX512+0(SB)
 
@@ -2459,18 +4060,18 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Z9
-	VPBROADCASTQ literals<>+16(SB), Z10
-	VMOVUPS      literals<>+64(SB), Z11
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Z9
+	VPBROADCASTQ literals<>+208(SB), Z10
+	VMOVUPS      literals<>+256(SB), Z11
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -2524,10 +4125,10 @@ loop:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -2548,12 +4149,12 @@ loop:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -2616,12 +4217,12 @@ loop:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -2706,10 +4307,10 @@ stream:
 	VFMADD231PS  Z1, Z17, Z13
 	VFMADD231PS  Z1, Z18, Z14
 	VFMADD231PS  Z1, Z23, Z15
-	VPBROADCASTQ tensParams_RedV+0(BX), Z16
-	VPBROADCASTQ tensParams_RedV+0(BX), Z17
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z18
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z16
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z17
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z18
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z23
 	VMULPS       Z16, Z14, Z16
 	VMULPS       Z17, Z15, Z17
 	VADDPS       Z6, Z19, Z24
@@ -2730,12 +4331,12 @@ stream:
 	VADDPS       Z18, Z29, Z18
 	VADDPS       Z23, Z30, Z27
 	VADDPS       Z23, Z31, Z23
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z29
 	VMULPS       Z28, Z12, Z12
 	VMULPS       Z29, Z13, Z13
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z28
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z29
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z28
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z29
 	VADDPS       Z7, Z19, Z19
 	VADDPS       Z7, Z20, Z20
 	VADDPS       Z7, Z21, Z21
@@ -2798,12 +4399,12 @@ stream:
 	VPSLLW       $0x0a, Z12, Z18
 	VPORD        Z10, Z15, Z15
 	VPSRLW       $0x06, Z12, Z12
-	VMOVUPS      literals<>+128(SB), Z19
+	VMOVUPS      literals<>+320(SB), Z19
 	VPTERNLOGD   $0x78, Z9, Z21, Z17
 	VPSLLW       $0x0a, Z13, Z20
 	VPORD        Z10, Z16, Z16
 	VPSRLW       $0x06, Z13, Z13
-	VMOVUPS      literals<>+128(SB), Z21
+	VMOVUPS      literals<>+320(SB), Z21
 	VPORD        Z18, Z14, Z14
 	VPORD        Z12, Z15, Z12
 	VMOVAPS      Z11, Z15
@@ -2849,20 +4450,20 @@ TEXT ·tensOfWordsWithoutRedFirstAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Z0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Z1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Z2
-	VPBROADCASTQ tensParams_Mask+0(BX), Z3
-	VPBROADCASTQ literals<>+8(SB), Z4
-	VPBROADCASTQ tensParams_Luma+0(BX), Z5
-	VPBROADCASTQ tensParams_Offsets+0(BX), Z6
-	VPBROADCASTQ tensParams_Offsets+8(BX), Z7
-	VPBROADCASTQ tensParams_Offsets+16(BX), Z8
-	VPBROADCASTQ literals<>+16(SB), Z9
-	VMOVUPS      literals<>+64(SB), Z10
-	VMOVUPS      literals<>+128(SB), Z11
-	VPBROADCASTQ tensParams_BlueU+0(BX), Z12
-	VPBROADCASTQ tensParams_GreenU+0(BX), Z13
+	VPBROADCASTQ literals<>+192(SB), Z0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Z1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Z2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Z3
+	VPBROADCASTQ literals<>+200(SB), Z4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Z5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Z6
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Z7
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Z8
+	VPBROADCASTQ literals<>+208(SB), Z9
+	VMOVUPS      literals<>+256(SB), Z10
+	VMOVUPS      literals<>+320(SB), Z11
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Z12
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Z13
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -2912,9 +4513,9 @@ loop:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -2936,9 +4537,9 @@ loop:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -3076,9 +4677,9 @@ stream:
 	VFMADD231PS  Z1, Z19, Z21
 	VMULPS       Z2, Z20, Z19
 	VFMADD231PS  Z1, Z20, Z19
-	VPBROADCASTQ tensParams_RedV+0(BX), Z20
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z20
 	VMULPS       Z20, Z21, Z20
-	VPBROADCASTQ tensParams_RedV+0(BX), Z23
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Z23
 	VMULPS       Z23, Z19, Z23
 	VADDPS       Z6, Z17, Z24
 	VADDPS       Z6, Z14, Z25
@@ -3100,9 +4701,9 @@ stream:
 	VADDPS       Z27, Z31, Z27
 	VMULPS       Z13, Z22, Z22
 	VMULPS       Z13, Z18, Z18
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z21, Z21
-	VPBROADCASTQ tensParams_GreenV+0(BX), Z30
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Z30
 	VMULPS       Z30, Z19, Z19
 	VADDPS       Z7, Z17, Z17
 	VADDPS       Z7, Z14, Z14
@@ -3193,28 +4794,52 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x447fc000447fc000
-DATA literals<>+8(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+16(SB)/8, $0xc000c000c000c000
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x3f8000003f800000
+DATA literals<>+16(SB)/8, $0x0000000000000000
 DATA literals<>+24(SB)/8, $0x0000000000000000
 DATA literals<>+32(SB)/8, $0x0000000000000000
 DATA literals<>+40(SB)/8, $0x0000000000000000
 DATA literals<>+48(SB)/8, $0x0000000000000000
 DATA literals<>+56(SB)/8, $0x0000000000000000
-DATA literals<>+64(SB)/8, $0x0024000400200000
-DATA literals<>+72(SB)/8, $0x0025000500210001
-DATA literals<>+80(SB)/8, $0x0026000600220002
-DATA literals<>+88(SB)/8, $0x0027000700230003
-DATA literals<>+96(SB)/8, $0x002c000c00280008
-DATA literals<>+104(SB)/8, $0x002d000d00290009
-DATA literals<>+112(SB)/8, $0x002e000e002a000a
-DATA literals<>+120(SB)/8, $0x002f000f002b000b
-DATA literals<>+128(SB)/8, $0x0034001400300010
-DATA literals<>+136(SB)/8, $0x0035001500310011
-DATA literals<>+144(SB)/8, $0x0036001600320012
-DATA literals<>+152(SB)/8, $0x0037001700330013
-DATA literals<>+160(SB)/8, $0x003c001c00380018
-DATA literals<>+168(SB)/8, $0x003d001d00390019
-DATA literals<>+176(SB)/8, $0x003e001e003a001a
-DATA literals<>+184(SB)/8, $0x003f001f003b001b
-GLOBL literals<>(SB), RODATA|NOPTR, $192
+DATA literals<>+64(SB)/8, $0x0000001000000000
+DATA literals<>+72(SB)/8, $0x0000001100000001
+DATA literals<>+80(SB)/8, $0x0000001200000002
+DATA literals<>+88(SB)/8, $0x0000001300000003
+DATA literals<>+96(SB)/8, $0x0000001400000004
+DATA literals<>+104(SB)/8, $0x0000001500000005
+DATA literals<>+112(SB)/8, $0x0000001600000006
+DATA literals<>+120(SB)/8, $0x0000001700000007
+DATA literals<>+128(SB)/8, $0x0000001800000008
+DATA literals<>+136(SB)/8, $0x0000001900000009
+DATA literals<>+144(SB)/8, $0x0000001a0000000a
+DATA literals<>+152(SB)/8, $0x0000001b0000000b
+DATA literals<>+160(SB)/8, $0x0000001c0000000c
+DATA literals<>+168(SB)/8, $0x0000001d0000000d
+DATA literals<>+176(SB)/8, $0x0000001e0000000e
+DATA literals<>+184(SB)/8, $0x0000001f0000000f
+DATA literals<>+192(SB)/8, $0x447fc000447fc000
+DATA literals<>+200(SB)/8, $0x03ff03ff03ff03ff
+DATA literals<>+208(SB)/8, $0xc000c000c000c000
+DATA literals<>+216(SB)/8, $0x0000000000000000
+DATA literals<>+224(SB)/8, $0x0000000000000000
+DATA literals<>+232(SB)/8, $0x0000000000000000
+DATA literals<>+240(SB)/8, $0x0000000000000000
+DATA literals<>+248(SB)/8, $0x0000000000000000
+DATA literals<>+256(SB)/8, $0x0024000400200000
+DATA literals<>+264(SB)/8, $0x0025000500210001
+DATA literals<>+272(SB)/8, $0x0026000600220002
+DATA literals<>+280(SB)/8, $0x0027000700230003
+DATA literals<>+288(SB)/8, $0x002c000c00280008
+DATA literals<>+296(SB)/8, $0x002d000d00290009
+DATA literals<>+304(SB)/8, $0x002e000e002a000a
+DATA literals<>+312(SB)/8, $0x002f000f002b000b
+DATA literals<>+320(SB)/8, $0x0034001400300010
+DATA literals<>+328(SB)/8, $0x0035001500310011
+DATA literals<>+336(SB)/8, $0x0036001600320012
+DATA literals<>+344(SB)/8, $0x0037001700330013
+DATA literals<>+352(SB)/8, $0x003c001c00380018
+DATA literals<>+360(SB)/8, $0x003d001d00390019
+DATA literals<>+368(SB)/8, $0x003e001e003a001a
+DATA literals<>+376(SB)/8, $0x003f001f003b001b
+GLOBL literals<>(SB), RODATA|NOPTR, $384

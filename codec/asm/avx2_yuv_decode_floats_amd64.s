@@ -5,12 +5,940 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// func floatsOfFullWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfFullWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VMOVUPS      (R9), Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPSRLD       $0x10, Y6, Y7
+	VMOVUPS      (R10), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x10, Y8, Y9
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y4, Y4
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y5, Y5
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y3, Y4, Y10
+	VFMADD231PS  Y2, Y4, Y10
+	VMULPS       Y3, Y5, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y5
+	VMULPS       Y5, Y10, Y5
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y10
+	VMULPS       Y10, Y4, Y4
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y6, Y6
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y7, Y7
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y3, Y6, Y10
+	VFMADD231PS  Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y6
+	VFMADD231PS  Y2, Y7, Y6
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y7
+	VPAND        Y7, Y8, Y7
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y9
+	VFMADD231PS  Y2, Y7, Y9
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y8
+	VMULPS       Y8, Y9, Y8
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y11
+	VMULPS       Y11, Y7, Y11
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
+	VADDPS       Y12, Y5, Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
+	VADDPS       Y13, Y4, Y13
+	VADDPS       Y8, Y12, Y8
+	VADDPS       Y11, Y13, Y11
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y12
+	VMULPS       Y12, Y10, Y12
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y6, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y5, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y4, Y15
+	VADDPS       Y12, Y14, Y12
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y14
+	VMULPS       Y14, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y14
+	VMULPS       Y14, Y6, Y6
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y14
+	VMULPS       Y14, Y9, Y9
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y14
+	VMULPS       Y14, Y7, Y7
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y14
+	VADDPS       Y14, Y5, Y5
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y14
+	VADDPS       Y14, Y4, Y4
+	VADDPS       Y10, Y5, Y5
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y7, Y4, Y4
+	VMAXPS       Y0, Y8, Y6
+	VMINPS       Y1, Y6, Y6
+	VMAXPS       Y0, Y11, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y6, Y8
+	VPUNPCKHDQ   Y7, Y6, Y6
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMAXPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VMAXPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
+	VPUNPCKLDQ   Y4, Y5, Y6
+	VPUNPCKHDQ   Y4, Y5, Y4
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMAXPS       Y0, Y12, Y4
+	VMINPS       Y1, Y4, Y4
+	VMAXPS       Y0, Y13, Y5
+	VMINPS       Y1, Y5, Y5
+	VPUNPCKLDQ   Y5, Y4, Y6
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y4, 32(DX)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R13*1)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000020, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VMOVUPS      (R9), Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPSRLD       $0x10, Y6, Y7
+	VMOVUPS      (R10), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x10, Y8, Y9
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y4, Y4
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y5, Y5
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y3, Y4, Y10
+	VFMADD231PS  Y2, Y4, Y10
+	VMULPS       Y3, Y5, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y5
+	VMULPS       Y5, Y10, Y5
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y10
+	VMULPS       Y10, Y4, Y4
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y6, Y6
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y10
+	VPAND        Y10, Y7, Y7
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y3, Y6, Y10
+	VFMADD231PS  Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y6
+	VFMADD231PS  Y2, Y7, Y6
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y7
+	VPAND        Y7, Y8, Y7
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y9
+	VFMADD231PS  Y2, Y7, Y9
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y8
+	VMULPS       Y8, Y9, Y8
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y11
+	VMULPS       Y11, Y7, Y11
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
+	VADDPS       Y12, Y5, Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
+	VADDPS       Y13, Y4, Y13
+	VADDPS       Y8, Y12, Y8
+	VADDPS       Y11, Y13, Y11
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y12
+	VMULPS       Y12, Y10, Y12
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y6, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y5, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y4, Y15
+	VADDPS       Y12, Y14, Y12
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y14
+	VMULPS       Y14, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y14
+	VMULPS       Y14, Y6, Y6
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y14
+	VMULPS       Y14, Y9, Y9
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y14
+	VMULPS       Y14, Y7, Y7
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y14
+	VADDPS       Y14, Y5, Y5
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y14
+	VADDPS       Y14, Y4, Y4
+	VADDPS       Y10, Y5, Y5
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y7, Y4, Y4
+	VMAXPS       Y0, Y8, Y6
+	VMINPS       Y1, Y6, Y6
+	VMAXPS       Y0, Y11, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y6, Y8
+	VPUNPCKHDQ   Y7, Y6, Y6
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VMAXPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
+	VMAXPS       Y0, Y4, Y4
+	VMINPS       Y1, Y4, Y4
+	VPUNPCKLDQ   Y4, Y5, Y6
+	VPUNPCKHDQ   Y4, Y5, Y4
+	VMOVNTPS     Y6, (SI)
+	VMOVNTPS     Y4, 32(SI)
+	VMAXPS       Y0, Y12, Y4
+	VMINPS       Y1, Y4, Y4
+	VMAXPS       Y0, Y13, Y5
+	VMINPS       Y1, Y5, Y5
+	VPUNPCKLDQ   Y5, Y4, Y6
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VMOVNTPS     Y6, (DX)
+	VMOVNTPS     Y4, 32(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	PREFETCHT0   (R10)(R12*1)
+	ADDQ         $0x00000020, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfPlanarAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfPlanarAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPMOVZXBD    (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPMOVZXBD    (R10), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      Y7, 32(DX)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R13*1)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000008, R9
+	ADDQ         $0x00000008, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPMOVZXBD    (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPMOVZXBD    (R10), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVNTPS     Y9, (SI)
+	VMOVNTPS     Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVNTPS     Y9, (DX)
+	VMOVNTPS     Y7, 32(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000008, R9
+	ADDQ         $0x00000008, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfPlanarWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfPlanarWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+120(AX), R10
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPMOVZXWD    (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPMOVZXWD    (R10), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      Y7, 32(DX)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R13*1)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000010, R10
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VPMOVZXWD    (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPMOVZXWD    (R10), Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVNTPS     Y9, (SI)
+	VMOVNTPS     Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVNTPS     Y9, (DX)
+	VMOVNTPS     Y7, 32(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000010, R10
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func floatsOfWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·floatsOfWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y3
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y4
+	VPBROADCASTQ floatDecodeParams_Luma+0(BX), Y5
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VMOVUPS      (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x10, Y9, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      Y7, 32(DX)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R13*1)
+	ADDQ         $0x00000040, SI
+	PREFETCHT0   (DX)(R13*1)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (R8), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y7, Y8
+	VMOVUPS      (R9), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x10, Y9, Y10
+	VPAND        Y4, Y7, Y7
+	VPAND        Y4, Y8, Y8
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y3, Y7, Y11
+	VFMADD231PS  Y2, Y7, Y11
+	VMULPS       Y3, Y8, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y5, Y7, Y7
+	VPAND        Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y11
+	VFMADD231PS  Y2, Y9, Y11
+	VPAND        Y4, Y10, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y3, Y9, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
+	VMULPS       Y9, Y10, Y9
+	VADDPS       Y6, Y8, Y12
+	VADDPS       Y6, Y7, Y13
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y13, Y9
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
+	VMULPS       Y13, Y11, Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
+	VADDPS       Y14, Y8, Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
+	VADDPS       Y15, Y7, Y15
+	VADDPS       Y13, Y14, Y14
+	VADDPS       Y13, Y15, Y13
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
+	VMULPS       Y15, Y11, Y11
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
+	VMULPS       Y15, Y10, Y10
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y8, Y8
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y1, Y10, Y10
+	VMAXPS       Y0, Y9, Y9
+	VMINPS       Y1, Y9, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMAXPS       Y0, Y7, Y7
+	VMINPS       Y1, Y7, Y7
+	VPUNPCKLDQ   Y7, Y8, Y9
+	VPUNPCKHDQ   Y7, Y8, Y7
+	VMOVNTPS     Y9, (SI)
+	VMOVNTPS     Y7, 32(SI)
+	VMAXPS       Y0, Y14, Y7
+	VMINPS       Y1, Y7, Y7
+	VMAXPS       Y0, Y13, Y8
+	VMINPS       Y1, Y8, Y8
+	VPUNPCKLDQ   Y8, Y7, Y9
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VMOVNTPS     Y9, (DX)
+	VMOVNTPS     Y7, 32(DX)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	LEAQ         (SI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, SI
+	LEAQ         (DX)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DX
+	PREFETCHT0   (R8)(R12*1)
+	ADDQ         $0x00000020, R8
+	PREFETCHT0   (R9)(R12*1)
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func tensOfFullWordsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·tensOfFullWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfFullWordsWithoutRedFirstAVX2+0(SB)
 
@@ -23,10 +951,10 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ tensParams_Mask+0(BX), Y3
+	VPBROADCASTQ literals<>+16(SB), Y0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -49,9 +977,9 @@ loop:
 	VFMADD231PS    Y1, Y4, Y10
 	VMULPS         Y2, Y5, Y4
 	VFMADD231PS    Y1, Y5, Y4
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y5
 	VMULPS         Y5, Y10, Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y10
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y10
 	VMULPS         Y10, Y4, Y4
 	VPAND          Y3, Y6, Y6
 	VPAND          Y3, Y7, Y7
@@ -69,37 +997,37 @@ loop:
 	VFMADD231PS    Y1, Y7, Y9
 	VMULPS         Y2, Y8, Y7
 	VFMADD231PS    Y1, Y8, Y7
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y8
 	VMULPS         Y8, Y9, Y8
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y11
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y11
 	VMULPS         Y11, Y7, Y11
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS         Y12, Y5, Y12
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS         Y13, Y4, Y13
 	VADDPS         Y8, Y12, Y8
 	VADDPS         Y11, Y13, Y11
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y12
 	VMULPS         Y12, Y10, Y12
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS         Y13, Y6, Y13
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS         Y14, Y5, Y14
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS         Y15, Y4, Y15
 	VADDPS         Y12, Y14, Y12
 	VADDPS         Y13, Y15, Y13
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y10, Y10
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y6, Y6
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y9, Y9
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y7, Y7
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y5, Y5
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y4, Y4
 	VADDPS         Y10, Y5, Y5
 	VADDPS         Y6, Y4, Y4
@@ -110,39 +1038,39 @@ loop:
 	VCVTPS2DQ      Y6, Y6
 	VCVTPS2DQ      Y7, Y7
 	VPACKUSDW      Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+8(SB), Y7
+	VPBROADCASTQ   literals<>+24(SB), Y7
 	VPMINUW        Y7, Y6, Y6
 	VMULPS         Y0, Y12, Y7
 	VMULPS         Y0, Y13, Y8
 	VCVTPS2DQ      Y7, Y7
 	VCVTPS2DQ      Y8, Y8
 	VPACKUSDW      Y8, Y7, Y7
-	VPBROADCASTQ   literals<>+8(SB), Y8
+	VPBROADCASTQ   literals<>+24(SB), Y8
 	VPMINUW        Y8, Y7, Y7
 	VMULPS         Y0, Y5, Y5
 	VMULPS         Y0, Y4, Y4
 	VCVTPS2DQ      Y5, Y5
 	VCVTPS2DQ      Y4, Y4
 	VPACKUSDW      Y4, Y5, Y4
-	VPBROADCASTQ   literals<>+8(SB), Y5
+	VPBROADCASTQ   literals<>+24(SB), Y5
 	VPMINUW        Y5, Y4, Y4
 	VPXOR          Y6, Y7, Y5
-	VPBROADCASTQ   tensParams_RedFirst+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedFirst+0(BX), Y8
 	VPAND          Y8, Y5, Y8
 	VPXOR          Y8, Y7, Y7
-	VPBROADCASTQ   tensParams_RedFirst+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedFirst+0(BX), Y8
 	VPAND          Y8, Y5, Y5
 	VPXOR          Y5, Y6, Y5
 	VPSLLW         $0x0a, Y4, Y6
 	VPOR           Y6, Y7, Y6
 	VPSLLW         $0x04, Y5, Y5
-	VPBROADCASTQ   literals<>+16(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y5, Y5
 	VPSRLW         $0x06, Y4, Y4
 	VPOR           Y4, Y5, Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
+	VBROADCASTI128 literals<>+48(SB), Y5
 	VPSHUFB        Y5, Y6, Y5
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y4, Y4
 	VPUNPCKLWD     Y4, Y5, Y6
 	VPUNPCKHWD     Y4, Y5, Y4
@@ -182,9 +1110,9 @@ stream:
 	VFMADD231PS    Y1, Y4, Y10
 	VMULPS         Y2, Y5, Y4
 	VFMADD231PS    Y1, Y5, Y4
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y5
 	VMULPS         Y5, Y10, Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y10
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y10
 	VMULPS         Y10, Y4, Y4
 	VPAND          Y3, Y6, Y6
 	VPAND          Y3, Y7, Y7
@@ -202,37 +1130,37 @@ stream:
 	VFMADD231PS    Y1, Y7, Y9
 	VMULPS         Y2, Y8, Y7
 	VFMADD231PS    Y1, Y8, Y7
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y8
 	VMULPS         Y8, Y9, Y8
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y11
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y11
 	VMULPS         Y11, Y7, Y11
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS         Y12, Y5, Y12
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS         Y13, Y4, Y13
 	VADDPS         Y8, Y12, Y8
 	VADDPS         Y11, Y13, Y11
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y12
 	VMULPS         Y12, Y10, Y12
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS         Y13, Y6, Y13
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS         Y14, Y5, Y14
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS         Y15, Y4, Y15
 	VADDPS         Y12, Y14, Y12
 	VADDPS         Y13, Y15, Y13
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y10, Y10
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y6, Y6
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y9, Y9
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y7, Y7
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y5, Y5
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y4, Y4
 	VADDPS         Y10, Y5, Y5
 	VADDPS         Y6, Y4, Y4
@@ -243,39 +1171,39 @@ stream:
 	VCVTPS2DQ      Y6, Y6
 	VCVTPS2DQ      Y7, Y7
 	VPACKUSDW      Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+8(SB), Y7
+	VPBROADCASTQ   literals<>+24(SB), Y7
 	VPMINUW        Y7, Y6, Y6
 	VMULPS         Y0, Y12, Y7
 	VMULPS         Y0, Y13, Y8
 	VCVTPS2DQ      Y7, Y7
 	VCVTPS2DQ      Y8, Y8
 	VPACKUSDW      Y8, Y7, Y7
-	VPBROADCASTQ   literals<>+8(SB), Y8
+	VPBROADCASTQ   literals<>+24(SB), Y8
 	VPMINUW        Y8, Y7, Y7
 	VMULPS         Y0, Y5, Y5
 	VMULPS         Y0, Y4, Y4
 	VCVTPS2DQ      Y5, Y5
 	VCVTPS2DQ      Y4, Y4
 	VPACKUSDW      Y4, Y5, Y4
-	VPBROADCASTQ   literals<>+8(SB), Y5
+	VPBROADCASTQ   literals<>+24(SB), Y5
 	VPMINUW        Y5, Y4, Y4
 	VPXOR          Y6, Y7, Y5
-	VPBROADCASTQ   tensParams_RedFirst+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedFirst+0(BX), Y8
 	VPAND          Y8, Y5, Y8
 	VPXOR          Y8, Y7, Y7
-	VPBROADCASTQ   tensParams_RedFirst+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedFirst+0(BX), Y8
 	VPAND          Y8, Y5, Y5
 	VPXOR          Y5, Y6, Y5
 	VPSLLW         $0x0a, Y4, Y6
 	VPOR           Y6, Y7, Y6
 	VPSLLW         $0x04, Y5, Y5
-	VPBROADCASTQ   literals<>+16(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y5, Y5
 	VPSRLW         $0x06, Y4, Y4
 	VPOR           Y4, Y5, Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
+	VBROADCASTI128 literals<>+48(SB), Y5
 	VPSHUFB        Y5, Y6, Y5
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y4, Y4
 	VPUNPCKLWD     Y4, Y5, Y6
 	VPUNPCKHWD     Y4, Y5, Y4
@@ -311,10 +1239,10 @@ TEXT ·tensOfFullWordsWithoutRedFirstAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+0(SB), Y0
-	VPBROADCASTQ tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ tensParams_Mask+0(BX), Y3
+	VPBROADCASTQ literals<>+16(SB), Y0
+	VPBROADCASTQ floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ floatDecodeParams_Mask+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -337,9 +1265,9 @@ loop:
 	VFMADD231PS    Y1, Y4, Y10
 	VMULPS         Y2, Y5, Y4
 	VFMADD231PS    Y1, Y5, Y4
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y5
 	VMULPS         Y5, Y10, Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y10
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y10
 	VMULPS         Y10, Y4, Y4
 	VPAND          Y3, Y6, Y6
 	VPAND          Y3, Y7, Y7
@@ -357,37 +1285,37 @@ loop:
 	VFMADD231PS    Y1, Y7, Y9
 	VMULPS         Y2, Y8, Y7
 	VFMADD231PS    Y1, Y8, Y7
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y8
 	VMULPS         Y8, Y9, Y8
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y11
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y11
 	VMULPS         Y11, Y7, Y11
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS         Y12, Y5, Y12
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS         Y13, Y4, Y13
 	VADDPS         Y8, Y12, Y8
 	VADDPS         Y11, Y13, Y11
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y12
 	VMULPS         Y12, Y10, Y12
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS         Y13, Y6, Y13
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS         Y14, Y5, Y14
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS         Y15, Y4, Y15
 	VADDPS         Y12, Y14, Y12
 	VADDPS         Y13, Y15, Y13
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y10, Y10
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y6, Y6
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y9, Y9
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y7, Y7
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y5, Y5
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y4, Y4
 	VADDPS         Y10, Y5, Y5
 	VADDPS         Y6, Y4, Y4
@@ -398,32 +1326,32 @@ loop:
 	VCVTPS2DQ      Y6, Y6
 	VCVTPS2DQ      Y7, Y7
 	VPACKUSDW      Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+8(SB), Y7
+	VPBROADCASTQ   literals<>+24(SB), Y7
 	VPMINUW        Y7, Y6, Y6
 	VMULPS         Y0, Y12, Y7
 	VMULPS         Y0, Y13, Y8
 	VCVTPS2DQ      Y7, Y7
 	VCVTPS2DQ      Y8, Y8
 	VPACKUSDW      Y8, Y7, Y7
-	VPBROADCASTQ   literals<>+8(SB), Y8
+	VPBROADCASTQ   literals<>+24(SB), Y8
 	VPMINUW        Y8, Y7, Y7
 	VMULPS         Y0, Y5, Y5
 	VMULPS         Y0, Y4, Y4
 	VCVTPS2DQ      Y5, Y5
 	VCVTPS2DQ      Y4, Y4
 	VPACKUSDW      Y4, Y5, Y4
-	VPBROADCASTQ   literals<>+8(SB), Y5
+	VPBROADCASTQ   literals<>+24(SB), Y5
 	VPMINUW        Y5, Y4, Y4
 	VPSLLW         $0x0a, Y4, Y5
 	VPOR           Y5, Y7, Y5
 	VPSLLW         $0x04, Y6, Y6
-	VPBROADCASTQ   literals<>+16(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y6, Y6
 	VPSRLW         $0x06, Y4, Y4
 	VPOR           Y4, Y6, Y4
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y5, Y5
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y4, Y4
 	VPUNPCKLWD     Y4, Y5, Y6
 	VPUNPCKHWD     Y4, Y5, Y4
@@ -463,9 +1391,9 @@ stream:
 	VFMADD231PS    Y1, Y4, Y10
 	VMULPS         Y2, Y5, Y4
 	VFMADD231PS    Y1, Y5, Y4
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y5
 	VMULPS         Y5, Y10, Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y10
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y10
 	VMULPS         Y10, Y4, Y4
 	VPAND          Y3, Y6, Y6
 	VPAND          Y3, Y7, Y7
@@ -483,37 +1411,37 @@ stream:
 	VFMADD231PS    Y1, Y7, Y9
 	VMULPS         Y2, Y8, Y7
 	VFMADD231PS    Y1, Y8, Y7
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y8
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y8
 	VMULPS         Y8, Y9, Y8
-	VPBROADCASTQ   tensParams_RedV+0(BX), Y11
+	VPBROADCASTQ   floatDecodeParams_RedV+0(BX), Y11
 	VMULPS         Y11, Y7, Y11
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS         Y12, Y5, Y12
-	VPBROADCASTQ   tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS         Y13, Y4, Y13
 	VADDPS         Y8, Y12, Y8
 	VADDPS         Y11, Y13, Y11
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y12
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y12
 	VMULPS         Y12, Y10, Y12
-	VPBROADCASTQ   tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ   floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS         Y13, Y6, Y13
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS         Y14, Y5, Y14
-	VPBROADCASTQ   tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ   floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS         Y15, Y4, Y15
 	VADDPS         Y12, Y14, Y12
 	VADDPS         Y13, Y15, Y13
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y10, Y10
-	VPBROADCASTQ   tensParams_GreenU+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenU+0(BX), Y14
 	VMULPS         Y14, Y6, Y6
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y9, Y9
-	VPBROADCASTQ   tensParams_GreenV+0(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_GreenV+0(BX), Y14
 	VMULPS         Y14, Y7, Y7
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y5, Y5
-	VPBROADCASTQ   tensParams_Offsets+8(BX), Y14
+	VPBROADCASTQ   floatDecodeParams_Offsets+8(BX), Y14
 	VADDPS         Y14, Y4, Y4
 	VADDPS         Y10, Y5, Y5
 	VADDPS         Y6, Y4, Y4
@@ -524,32 +1452,32 @@ stream:
 	VCVTPS2DQ      Y6, Y6
 	VCVTPS2DQ      Y7, Y7
 	VPACKUSDW      Y7, Y6, Y6
-	VPBROADCASTQ   literals<>+8(SB), Y7
+	VPBROADCASTQ   literals<>+24(SB), Y7
 	VPMINUW        Y7, Y6, Y6
 	VMULPS         Y0, Y12, Y7
 	VMULPS         Y0, Y13, Y8
 	VCVTPS2DQ      Y7, Y7
 	VCVTPS2DQ      Y8, Y8
 	VPACKUSDW      Y8, Y7, Y7
-	VPBROADCASTQ   literals<>+8(SB), Y8
+	VPBROADCASTQ   literals<>+24(SB), Y8
 	VPMINUW        Y8, Y7, Y7
 	VMULPS         Y0, Y5, Y5
 	VMULPS         Y0, Y4, Y4
 	VCVTPS2DQ      Y5, Y5
 	VCVTPS2DQ      Y4, Y4
 	VPACKUSDW      Y4, Y5, Y4
-	VPBROADCASTQ   literals<>+8(SB), Y5
+	VPBROADCASTQ   literals<>+24(SB), Y5
 	VPMINUW        Y5, Y4, Y4
 	VPSLLW         $0x0a, Y4, Y5
 	VPOR           Y5, Y7, Y5
 	VPSLLW         $0x04, Y6, Y6
-	VPBROADCASTQ   literals<>+16(SB), Y7
+	VPBROADCASTQ   literals<>+32(SB), Y7
 	VPOR           Y7, Y6, Y6
 	VPSRLW         $0x06, Y4, Y4
 	VPOR           Y4, Y6, Y4
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y5, Y5
-	VBROADCASTI128 literals<>+32(SB), Y6
+	VBROADCASTI128 literals<>+48(SB), Y6
 	VPSHUFB        Y6, Y4, Y4
 	VPUNPCKLWD     Y4, Y5, Y6
 	VPUNPCKHWD     Y4, Y5, Y4
@@ -577,7 +1505,7 @@ stream:
 TEXT ·tensOfPlanarAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfPlanarWithoutRedFirstAVX2+0(SB)
 
@@ -590,13 +1518,13 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -627,29 +1555,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -674,16 +1602,16 @@ loop:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -732,29 +1660,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -779,16 +1707,16 @@ stream:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -825,13 +1753,13 @@ TEXT ·tensOfPlanarWithoutRedFirstAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -862,29 +1790,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -911,7 +1839,7 @@ loop:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -960,29 +1888,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1009,7 +1937,7 @@ stream:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -1038,7 +1966,7 @@ stream:
 TEXT ·tensOfPlanarWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfPlanarWordsWithoutRedFirstAVX2+0(SB)
 
@@ -1051,13 +1979,13 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -1088,29 +2016,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1135,16 +2063,16 @@ loop:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -1194,29 +2122,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1241,16 +2169,16 @@ stream:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -1288,13 +2216,13 @@ TEXT ·tensOfPlanarWordsWithoutRedFirstAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -1325,29 +2253,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1374,7 +2302,7 @@ loop:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -1424,29 +2352,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1473,7 +2401,7 @@ stream:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -1503,7 +2431,7 @@ stream:
 TEXT ·tensOfWordsAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
-	CMPQ tensParams_RedFirst+0(BX), $0x00
+	CMPQ floatDecodeParams_RedFirst+0(BX), $0x00
 	JNE  general
 	JMP  ·tensOfWordsWithoutRedFirstAVX2+0(SB)
 
@@ -1515,13 +2443,13 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -1551,29 +2479,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1598,16 +2526,16 @@ loop:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -1656,29 +2584,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1703,16 +2631,16 @@ stream:
 	VPACKUSDW    Y7, Y8, Y7
 	VPMINUW      Y4, Y7, Y7
 	VPXOR        Y9, Y10, Y8
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y11
 	VPXOR        Y11, Y10, Y10
-	VPBROADCASTQ tensParams_RedFirst+0(BX), Y11
+	VPBROADCASTQ floatDecodeParams_RedFirst+0(BX), Y11
 	VPAND        Y11, Y8, Y8
 	VPXOR        Y8, Y9, Y8
 	VPSLLW       $0x0a, Y7, Y9
 	VPOR         Y9, Y10, Y9
 	VPSLLW       $0x04, Y8, Y8
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y8, Y8
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y8, Y7
@@ -1749,13 +2677,13 @@ TEXT ·tensOfWordsWithoutRedFirstAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+0(SB), Y0
-	VPBROADCASTQ   tensParams_Divisor+8(BX), Y1
-	VPBROADCASTQ   tensParams_Divisor+16(BX), Y2
-	VPBROADCASTQ   tensParams_Mask+0(BX), Y3
-	VPBROADCASTQ   literals<>+8(SB), Y4
-	VBROADCASTI128 literals<>+32(SB), Y5
-	VPBROADCASTQ   tensParams_Luma+0(BX), Y6
+	VPBROADCASTQ   literals<>+16(SB), Y0
+	VPBROADCASTQ   floatDecodeParams_Divisor+8(BX), Y1
+	VPBROADCASTQ   floatDecodeParams_Divisor+16(BX), Y2
+	VPBROADCASTQ   floatDecodeParams_Mask+0(BX), Y3
+	VPBROADCASTQ   literals<>+24(SB), Y4
+	VBROADCASTI128 literals<>+48(SB), Y5
+	VPBROADCASTQ   floatDecodeParams_Luma+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	PCALIGN        $0x40
@@ -1785,29 +2713,29 @@ loop:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1834,7 +2762,7 @@ loop:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -1883,29 +2811,29 @@ stream:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       Y2, Y9, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VPBROADCASTQ tensParams_RedV+0(BX), Y9
+	VPBROADCASTQ floatDecodeParams_RedV+0(BX), Y9
 	VMULPS       Y9, Y10, Y9
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y12
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y12
 	VADDPS       Y12, Y8, Y12
-	VPBROADCASTQ tensParams_Offsets+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_Offsets+0(BX), Y13
 	VADDPS       Y13, Y7, Y13
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y13, Y9
-	VPBROADCASTQ tensParams_BlueU+0(BX), Y13
+	VPBROADCASTQ floatDecodeParams_BlueU+0(BX), Y13
 	VMULPS       Y13, Y11, Y13
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y14
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y14
 	VADDPS       Y14, Y8, Y14
-	VPBROADCASTQ tensParams_Offsets+16(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+16(BX), Y15
 	VADDPS       Y15, Y7, Y15
 	VADDPS       Y13, Y14, Y14
 	VADDPS       Y13, Y15, Y13
-	VPBROADCASTQ tensParams_GreenU+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenU+0(BX), Y15
 	VMULPS       Y15, Y11, Y11
-	VPBROADCASTQ tensParams_GreenV+0(BX), Y15
+	VPBROADCASTQ floatDecodeParams_GreenV+0(BX), Y15
 	VMULPS       Y15, Y10, Y10
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y8, Y8
-	VPBROADCASTQ tensParams_Offsets+8(BX), Y15
+	VPBROADCASTQ floatDecodeParams_Offsets+8(BX), Y15
 	VADDPS       Y15, Y7, Y7
 	VADDPS       Y11, Y8, Y8
 	VADDPS       Y11, Y7, Y7
@@ -1932,7 +2860,7 @@ stream:
 	VPSLLW       $0x0a, Y7, Y8
 	VPOR         Y8, Y10, Y8
 	VPSLLW       $0x04, Y9, Y9
-	VPBROADCASTQ literals<>+16(SB), Y10
+	VPBROADCASTQ literals<>+32(SB), Y10
 	VPOR         Y10, Y9, Y9
 	VPSRLW       $0x06, Y7, Y7
 	VPOR         Y7, Y9, Y7
@@ -1957,10 +2885,12 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x447fc000447fc000
-DATA literals<>+8(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+16(SB)/8, $0xc000c000c000c000
-DATA literals<>+24(SB)/8, $0x0000000000000000
-DATA literals<>+32(SB)/8, $0x0b0a030209080100
-DATA literals<>+40(SB)/8, $0x0f0e07060d0c0504
-GLOBL literals<>(SB), RODATA|NOPTR, $48
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x3f8000003f800000
+DATA literals<>+16(SB)/8, $0x447fc000447fc000
+DATA literals<>+24(SB)/8, $0x03ff03ff03ff03ff
+DATA literals<>+32(SB)/8, $0xc000c000c000c000
+DATA literals<>+40(SB)/8, $0x0000000000000000
+DATA literals<>+48(SB)/8, $0x0b0a030209080100
+DATA literals<>+56(SB)/8, $0x0f0e07060d0c0504
+GLOBL literals<>(SB), RODATA|NOPTR, $64
