@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -20,11 +21,14 @@ const (
 )
 
 // abilities holds what planners and the runner may ask of each tier.
-var abilities = [tierCount]struct{ streams, looksUpRegular, looksUpAny bool }{
+var abilities = [tierCount]struct {
+	streams, looksUpRegular, looksUpAny bool
+	halfWidth                           Tier // where a vector fills a cache line, the tier with half of that
+}{
 	Portable: {looksUpRegular: true, looksUpAny: true},
 	NEON:     {},
 	AVX2:     {streams: true, looksUpRegular: true},
-	AVX512:   {streams: true, looksUpRegular: true, looksUpAny: true},
+	AVX512:   {streams: true, looksUpRegular: true, looksUpAny: true, halfWidth: AVX2},
 }
 
 var tierNames = [tierCount]string{"portable", "neon", "avx2", "avx512"}
@@ -33,6 +37,10 @@ func (t Tier) String() string { return tierNames[t] }
 
 // Streams reports whether the tier has stores that pass the cache by.
 func (t Tier) Streams() bool { return abilities[t].streams }
+
+// WithinHalfLines returns the tier to use where stores of a whole cache line would
+// straddle two. That is t, unless its vectors are so wide.
+func (t Tier) WithinHalfLines() Tier { return cmp.Or(abilities[t].halfWidth, t) }
 
 // LooksUpQuickly reports whether looking float8 up in tables, regular or not,
 // beats scaling it on the tier.

@@ -34,16 +34,25 @@ type Plane struct {
 }
 
 // Fill writes the rectangle r of a plane of a [Scratch] from its place in src.
-func (p Plane) Fill(dst, src engine.Plane, r image.Rectangle) { p.move(dst, src, r, false) }
+func (p Plane) Fill(dst, src engine.Plane, r image.Rectangle) { p.move(asm.Best(), dst, src, r, false) }
 
 // Write is Fill for any destination, and may store past the cache if stream is set.
 // Rows that would evict each other, as those of a texture of 2048×2048 do, are
 // transposed by way of a scratch.
 func (p Plane) Write(dst, src engine.Plane, r image.Rectangle, stream bool) {
+	if !p.Orientation.Transposes() {
+		p.move(asm.Best(), dst, src, r, stream)
+		return
+	}
 	_, blockRows := kernel.BlockSides(p.PixelSize)
 	crowded := strided.Crowded(dst.Pitch, min(r.Dy(), leastBandRows)) || strided.Crowded(src.Pitch, min(r.Dx(), blockRows))
-	if !crowded || !p.Orientation.Transposes() {
-		p.move(dst, src, r, stream)
+	if !crowded {
+		tier := asm.Best()
+		// These sizes wait for memory and not for their shuffles, so narrower vectors cost nothing.
+		if dst.Pitch%engine.LineBytes != 0 && (p.PixelSize == 2 || p.PixelSize == 4) {
+			tier = tier.WithinHalfLines()
+		}
+		p.move(tier, dst, src, r, false)
 		return
 	}
 	w := &engine.Work{Dst: [engine.MaxPlanes]engine.Plane{dst}, Stream: stream}
@@ -63,14 +72,14 @@ func (c copying) plan() *engine.Plan {
 	return p
 }
 
-func (p Plane) move(dst, src engine.Plane, r image.Rectangle, stream bool) {
+func (p Plane) move(tier asm.Tier, dst, src engine.Plane, r image.Rectangle, stream bool) {
 	o, from := p.Orientation, p.Orientation.Source(r, p.Width, p.Height)
 	reversesSource, reversesDestination := o.FlipsY(), false
 	if o.Transposes() {
 		reversesSource, reversesDestination = o.FlipsX(), o.FlipsY()
 	}
 	picture := strided.Picture{
-		Tier: asm.Best(), Dst: p.rows(dst, r, reversesDestination), Src: p.rows(src, from, reversesSource),
+		Tier: tier, Dst: p.rows(dst, r, reversesDestination), Src: p.rows(src, from, reversesSource),
 		PixelSize: p.PixelSize, Width: r.Dx(), Height: r.Dy(), Stream: stream,
 	}
 	switch {
