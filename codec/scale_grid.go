@@ -29,7 +29,9 @@ type stretch struct {
 	// mayBePlain says that there are no biases, and that the terms change only
 	// between the kernels' blocks.
 	mayBePlain bool
-	blocks     int // how many sets of terms it holds
+	// needsSmallest says that some plan takes no scale of zero, even if the terms are not plain.
+	needsSmallest bool
+	blocks        int // how many sets of terms it holds
 	// covered and hinted count the elements that have their terms, and their hints.
 	covered, hinted int
 }
@@ -99,13 +101,13 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 			}
 			values := grid[block:][:r.count()]
 			s.fillRuns(term, values, r)
-			s.include(term, values, count == 1)
+			s.include(term, values)
 		}
 		covered = r.end
 	}
 	for term, grid := range g.Grids[:count] {
 		if len(grid) == 0 {
-			s.include(term, []float32{float32(g.Constants[term])}, count == 1)
+			s.include(term, []float32{float32(g.Constants[term])})
 		}
 	}
 	s.covered = covered
@@ -113,10 +115,10 @@ func (s *stretch) spread(count, index, n int) (covered int) {
 }
 
 // include finds as much of the range of some terms as the choice of a plan needs.
-func (s *stretch) include(term int, values []float32, onlyScales bool) {
+func (s *stretch) include(term int, values []float32) {
 	switch r := &s.ranges[term]; {
 	case s.kind != kernel.FloatForGroup: // which has one plan
-	case term == engine.Scale && (s.mayBePlain || onlyScales):
+	case term == engine.Scale && (s.mayBePlain || s.needsSmallest):
 		r.includeScales(values)
 	case term == engine.Zero && s.mayBePlain:
 		r.includeZeros(values)

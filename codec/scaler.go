@@ -97,7 +97,7 @@ func (s *scaler) runAllTerms(w *engine.Work, piece engine.Piece, kind kernel.Ter
 
 // run divides room among the first count terms.
 func (s *scaler) run(w *engine.Work, piece engine.Piece, kind kernel.Terms, count int, room []byte) int {
-	terms, rows, share := stretch{grid: &w.Scales, kind: kind}, engine.Work{Stream: w.Stream}, len(room)/count
+	terms, rows, share := stretch{grid: &w.Scales, kind: kind, needsSmallest: s.float8 != nil}, engine.Work{Stream: w.Stream}, len(room)/count
 	for i := range count {
 		terms.buffers[i] = room[i*share:][:share-engine.LineBytes+fillBytes]
 		rows.Src[1+i].Bytes = terms.buffers[i]

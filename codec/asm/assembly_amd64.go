@@ -10,6 +10,7 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
+	moveParams            kernel.MoveParams
 	boundsParams          kernel.BoundsParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
@@ -24,6 +25,7 @@ type (
 	nibbleParams          kernel.NibbleParams
 	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
+	factorParams          kernel.FactorParams
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
 	floatToFieldParams    kernel.FloatToFieldParams
@@ -63,6 +65,7 @@ type (
 	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	scaleCodeParams       kernel.ScaleCodeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -72,6 +75,8 @@ type (
 )
 
 func init() {
+	kernel.Named("addBestMove").Install(int(AVX2), addBestMoveAVX2, nil)
+	kernel.Named("addBestMove").Install(int(AVX512), addBestMoveAVX512, nil)
 	kernel.Named("bfloatToByte").Install(int(AVX2), bfloatToByteAVX2, nil)
 	kernel.Named("bfloatToByte").Install(int(AVX512), bfloatToByteAVX512, bfloatToByteMaskedAVX512)
 	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
@@ -196,6 +201,10 @@ func init() {
 	kernel.Named("divideAlpha").Install(int(AVX512), divideAlphaAVX512, nil)
 	kernel.Named("divideAlphaBytes").Install(int(AVX2), divideAlphaBytesAVX2, nil)
 	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
+	kernel.Named("divideBFloatToE2M1").Install(int(AVX2), divideBFloatToE2M1AVX2, nil)
+	kernel.Named("divideBFloatToE2M1").Install(int(AVX512), divideBFloatToE2M1AVX512, nil)
+	kernel.Named("divideFloatToE2M1").Install(int(AVX2), divideFloatToE2M1AVX2, nil)
+	kernel.Named("divideFloatToE2M1").Install(int(AVX512), divideFloatToE2M1AVX512, nil)
 	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
 	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
 	kernel.Named("doubleToByte").Install(int(AVX2), doubleToByteAVX2, nil)
@@ -226,6 +235,8 @@ func init() {
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
+	kernel.Named("float8Below").Install(int(AVX2), float8BelowAVX2, nil)
+	kernel.Named("float8Below").Install(int(AVX512), float8BelowAVX512, float8BelowMaskedAVX512)
 	kernel.Named("float8Scales").Install(int(AVX2), float8ScalesAVX2, nil)
 	kernel.Named("float8Scales").Install(int(AVX512), float8ScalesAVX512, float8ScalesMaskedAVX512)
 	kernel.Named("float8ToFloat").Install(int(AVX2), float8ToFloatAVX2, nil)
@@ -309,6 +320,8 @@ func init() {
 	kernel.Named("largerOfPairs").Install(int(AVX512), largerOfPairsAVX512, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX2), largestMagnitudeAVX2, nil)
 	kernel.Named("largestMagnitude").Install(int(AVX512), largestMagnitudeAVX512, nil)
+	kernel.Named("largestOfFour").Install(int(AVX2), largestOfFourAVX2, nil)
+	kernel.Named("largestOfFour").Install(int(AVX512), largestOfFourAVX512, largestOfFourMaskedAVX512)
 	kernel.Named("leastBytes").Install(int(AVX2), leastBytesAVX2, nil)
 	kernel.Named("leastBytes").Install(int(AVX512), leastBytesAVX512, nil)
 	kernel.Named("limit16").Install(int(AVX2), limit16AVX2, nil)
@@ -567,6 +580,8 @@ func init() {
 	kernel.Named("scaleNibblesToFloat").Install(int(AVX512), scaleNibblesToFloatAVX512, nil)
 	kernel.Named("scaleNibblesToHalf").Install(int(AVX2), scaleNibblesToHalfAVX2, nil)
 	kernel.Named("scaleNibblesToHalf").Install(int(AVX512), scaleNibblesToHalfAVX512, nil)
+	kernel.Named("scaleOfCode").Install(int(AVX2), scaleOfCodeAVX2, nil)
+	kernel.Named("scaleOfCode").Install(int(AVX512), scaleOfCodeAVX512, scaleOfCodeMaskedAVX512)
 	kernel.Named("scaleOneRunToBFloat").Install(int(AVX2), scaleOneRunToBFloatAVX2, nil)
 	kernel.Named("scaleOneRunToBFloat").Install(int(AVX512), scaleOneRunToBFloatAVX512, nil)
 	addBFloatForm("scaleOneRunToBFloat", scaleOneRunToBFloatAVX512, scaleOneRunToBFloatAVX512BF16, nil)
@@ -855,6 +870,11 @@ func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
+func addBestMoveAVX2(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func float8BelowAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleOfCodeAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToDoubleAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1038,6 +1058,8 @@ func scaleFloat8ToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX2(c *kernel.Call, p kernel.Params) uint32
 func largerOfPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX2(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourAVX2(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourWithoutShiftAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX2(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX2(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1338,6 +1360,13 @@ func limit32AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func addBestMoveAVX512(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func float8BelowAVX512(c *kernel.Call, p kernel.Params) uint32
+func float8BelowMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOfCodeAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleOfCodeMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1587,6 +1616,9 @@ func scaleFloat8ToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfWithoutNaNStepAVX512(c *kernel.Call, p kernel.Params) uint32
 func largerOfPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeAVX512(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourAVX512(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourWithoutShiftAVX512(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16AVX512(c *kernel.Call, p kernel.Params) uint32
 func reject16WithoutSecondRunAVX512(c *kernel.Call, p kernel.Params) uint32
 func reject32AVX512(c *kernel.Call, p kernel.Params) uint32

@@ -10,6 +10,7 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
+	moveParams            kernel.MoveParams
 	boundsParams          kernel.BoundsParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
@@ -24,6 +25,7 @@ type (
 	nibbleParams          kernel.NibbleParams
 	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
+	factorParams          kernel.FactorParams
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
 	floatToFieldParams    kernel.FloatToFieldParams
@@ -63,6 +65,7 @@ type (
 	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	scaleCodeParams       kernel.ScaleCodeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
 	transposeParams       kernel.TransposeParams
@@ -72,6 +75,7 @@ type (
 )
 
 func init() {
+	kernel.Named("addBestMove").Install(int(NEON), addBestMoveNEON, nil)
 	kernel.Named("bfloatToByte").Install(int(NEON), bfloatToByteNEON, nil)
 	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
 	kernel.Named("bfloatToShort").Install(int(NEON), bfloatToShortNEON, nil)
@@ -133,6 +137,8 @@ func init() {
 	kernel.Named("describeGroups32").Install(int(NEON), describeGroups32NEON, nil)
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
+	kernel.Named("divideBFloatToE2M1").Install(int(NEON), divideBFloatToE2M1NEON, nil)
+	kernel.Named("divideFloatToE2M1").Install(int(NEON), divideFloatToE2M1NEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
 	kernel.Named("doubleToByte").Install(int(NEON), doubleToByteNEON, nil)
 	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
@@ -148,6 +154,7 @@ func init() {
 	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
+	kernel.Named("float8Below").Install(int(NEON), float8BelowNEON, nil)
 	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
 	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
 	kernel.Named("float8ToShort").Install(int(NEON), float8ToShortNEON, nil)
@@ -189,6 +196,7 @@ func init() {
 	kernel.Named("intToHalf").Install(int(NEON), intToHalfNEON, nil)
 	kernel.Named("largerOfPairs").Install(int(NEON), largerOfPairsNEON, nil)
 	kernel.Named("largestMagnitude").Install(int(NEON), largestMagnitudeNEON, nil)
+	kernel.Named("largestOfFour").Install(int(NEON), largestOfFourNEON, nil)
 	kernel.Named("leastBytes").Install(int(NEON), leastBytesNEON, nil)
 	kernel.Named("limit16").Install(int(NEON), limit16NEON, nil)
 	kernel.Named("limit32").Install(int(NEON), limit32NEON, nil)
@@ -314,6 +322,7 @@ func init() {
 	kernel.Named("scaleNibblesToBFloat").Install(int(NEON), scaleNibblesToBFloatNEON, nil)
 	kernel.Named("scaleNibblesToFloat").Install(int(NEON), scaleNibblesToFloatNEON, nil)
 	kernel.Named("scaleNibblesToHalf").Install(int(NEON), scaleNibblesToHalfNEON, nil)
+	kernel.Named("scaleOfCode").Install(int(NEON), scaleOfCodeNEON, nil)
 	kernel.Named("scaleOneRunToBFloat").Install(int(NEON), scaleOneRunToBFloatNEON, nil)
 	kernel.Named("scaleOneRunToFloat").Install(int(NEON), scaleOneRunToFloatNEON, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(NEON), scaleOneRunToHalfNEON, nil)
@@ -482,6 +491,11 @@ func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
+func addBestMoveNEON(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func float8BelowNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleOfCodeNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToDoubleNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -623,6 +637,7 @@ func scaleFloat8ToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleFloat8ToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func largerOfPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func largestMagnitudeNEON(c *kernel.Call, p kernel.Params) uint32
+func largestOfFourNEON(c *kernel.Call, p kernel.Params) uint32
 func reject16NEON(c *kernel.Call, p kernel.Params) uint32
 func reject32NEON(c *kernel.Call, p kernel.Params) uint32
 func reject64NEON(c *kernel.Call, p kernel.Params) uint32

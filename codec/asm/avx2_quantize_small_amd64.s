@@ -185,209 +185,207 @@ stream:
 // func dequantizeByteToBFloatWithoutAnyTermsAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·dequantizeByteToBFloatWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+40(SB), Y0
-	VBROADCASTI128 literals<>+48(SB), Y1
-	VPBROADCASTQ   literals<>+32(SB), Y2
-	VPBROADCASTQ   literals<>+64(SB), Y3
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+192(SB), Y0
+	VPBROADCASTQ magicParams_Magic+0(BX), Y1
+	VMOVUPS      literals<>+128(SB), Y2
+	VMOVUPS      literals<>+256(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
 
 loop:
-	VMOVUPS      (SI), Y5
-	VPBROADCASTQ magicParams_Sign+0(BX), Y7
-	VMOVUPS      32(SI), Y4
-	VPBROADCASTQ magicParams_Sign+0(BX), Y6
-	VPXOR        Y7, Y5, Y5
-	VPXOR        Y6, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y4, Y4
-	VBROADCASTSS (R8), Y8
-	VPBROADCASTQ magicParams_Magic+0(BX), Y9
-	VPUNPCKLBW   Y2, Y5, Y7
-	VPUNPCKHBW   Y2, Y5, Y6
-	VPUNPCKLBW   Y2, Y4, Y5
-	VPUNPCKHBW   Y2, Y4, Y4
-	VADDPS       Y9, Y8, Y12
-	VPUNPCKLWD   Y0, Y7, Y11
-	VPUNPCKHWD   Y0, Y7, Y10
-	VPUNPCKLWD   Y0, Y6, Y9
-	VPUNPCKHWD   Y0, Y6, Y8
-	VPUNPCKLWD   Y0, Y5, Y7
-	VPUNPCKHWD   Y0, Y5, Y6
-	VPUNPCKLWD   Y0, Y4, Y5
-	VPUNPCKHWD   Y0, Y4, Y13
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y12, Y11, Y11
-	VSUBPS       Y12, Y10, Y10
-	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y12, Y7, Y7
-	VSUBPS       Y12, Y6, Y6
-	VSUBPS       Y12, Y5, Y5
-	VSUBPS       Y12, Y13, Y12
-	VMULPS       Y4, Y11, Y11
-	VMULPS       Y4, Y10, Y10
-	VMULPS       Y4, Y9, Y9
-	VMULPS       Y4, Y8, Y8
-	VMULPS       Y4, Y7, Y7
-	VMULPS       Y4, Y6, Y6
-	VMULPS       Y4, Y5, Y5
-	VMULPS       Y4, Y12, Y4
-	VPSHUFB      Y1, Y11, Y11
-	VPSHUFB      Y1, Y10, Y15
-	VPSHUFB      Y1, Y9, Y10
-	VPSHUFB      Y1, Y8, Y14
-	VPSHUFB      Y1, Y7, Y9
-	VPSHUFB      Y1, Y6, Y13
-	VPSHUFB      Y1, Y5, Y8
-	VPSHUFB      Y1, Y4, Y12
-	VPUNPCKHQDQ  Y15, Y11, Y5
-	VPUNPCKHQDQ  Y14, Y10, Y6
-	VPUNPCKHQDQ  Y13, Y9, Y7
-	VPUNPCKHQDQ  Y12, Y8, Y4
-	VPUNPCKLQDQ  Y15, Y11, Y11
-	VPANDN       Y3, Y5, Y15
-	VPUNPCKLQDQ  Y14, Y10, Y10
-	VPANDN       Y3, Y6, Y14
-	VPUNPCKLQDQ  Y13, Y9, Y9
-	VPANDN       Y3, Y7, Y13
-	VPUNPCKLQDQ  Y12, Y8, Y8
-	VPANDN       Y3, Y4, Y12
-	VPSUBUSW     Y15, Y11, Y11
-	VPSUBUSW     Y14, Y10, Y10
-	VPSUBUSW     Y13, Y9, Y9
-	VPSUBUSW     Y12, Y8, Y8
-	VPSRLW       $0x0f, Y11, Y11
-	VPSRLW       $0x0f, Y10, Y10
-	VPSRLW       $0x0f, Y9, Y9
-	VPSRLW       $0x0f, Y8, Y8
-	VPADDW       Y11, Y5, Y5
-	VPADDW       Y10, Y6, Y6
-	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y8
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (DX), Y4
-	VMOVUPS      Y5, (DI)
-	VMOVUPS      Y6, 32(DI)
-	VMOVUPS      Y7, 64(DI)
-	VMOVUPS      Y8, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   (R8), Y4
+	VBROADCASTSS   (R8), Y4
+	VADDPS         Y1, Y4, Y4
+	VBROADCASTSS   (DX), Y5
+	VBROADCASTSS   (DX), Y5
+	VBROADCASTI128 (SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVUPS        Y6, (DI)
+	VBROADCASTI128 16(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVUPS        Y6, 32(DI)
+	VBROADCASTI128 32(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVUPS        Y6, 64(DI)
+	VBROADCASTI128 48(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y4
+	VMULPS         Y5, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMSUB231PS    Y0, Y4, Y5
+	VFMSUB231PS    Y0, Y4, Y5
+	VPSRLD         $0x10, Y8, Y4
+	VPOR           Y5, Y4, Y4
+	VMOVUPS        Y4, 96(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 	PCALIGN $0x40
 
 stream:
-	VMOVUPS      (SI), Y5
-	VPBROADCASTQ magicParams_Sign+0(BX), Y7
-	VMOVUPS      32(SI), Y4
-	VPBROADCASTQ magicParams_Sign+0(BX), Y6
-	VPXOR        Y7, Y5, Y5
-	VPXOR        Y6, Y4, Y4
-	VPERMQ       $0xd8, Y5, Y5
-	VPERMQ       $0xd8, Y4, Y4
-	VBROADCASTSS (R8), Y8
-	VPBROADCASTQ magicParams_Magic+0(BX), Y9
-	VPUNPCKLBW   Y2, Y5, Y7
-	VPUNPCKHBW   Y2, Y5, Y6
-	VPUNPCKLBW   Y2, Y4, Y5
-	VPUNPCKHBW   Y2, Y4, Y4
-	VADDPS       Y9, Y8, Y12
-	VPUNPCKLWD   Y0, Y7, Y11
-	VPUNPCKHWD   Y0, Y7, Y10
-	VPUNPCKLWD   Y0, Y6, Y9
-	VPUNPCKHWD   Y0, Y6, Y8
-	VPUNPCKLWD   Y0, Y5, Y7
-	VPUNPCKHWD   Y0, Y5, Y6
-	VPUNPCKLWD   Y0, Y4, Y5
-	VPUNPCKHWD   Y0, Y4, Y13
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y12, Y11, Y11
-	VSUBPS       Y12, Y10, Y10
-	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y12, Y7, Y7
-	VSUBPS       Y12, Y6, Y6
-	VSUBPS       Y12, Y5, Y5
-	VSUBPS       Y12, Y13, Y12
-	VMULPS       Y4, Y11, Y11
-	VMULPS       Y4, Y10, Y10
-	VMULPS       Y4, Y9, Y9
-	VMULPS       Y4, Y8, Y8
-	VMULPS       Y4, Y7, Y7
-	VMULPS       Y4, Y6, Y6
-	VMULPS       Y4, Y5, Y5
-	VMULPS       Y4, Y12, Y4
-	VPSHUFB      Y1, Y11, Y11
-	VPSHUFB      Y1, Y10, Y15
-	VPSHUFB      Y1, Y9, Y10
-	VPSHUFB      Y1, Y8, Y14
-	VPSHUFB      Y1, Y7, Y9
-	VPSHUFB      Y1, Y6, Y13
-	VPSHUFB      Y1, Y5, Y8
-	VPSHUFB      Y1, Y4, Y12
-	VPUNPCKHQDQ  Y15, Y11, Y5
-	VPUNPCKHQDQ  Y14, Y10, Y6
-	VPUNPCKHQDQ  Y13, Y9, Y7
-	VPUNPCKHQDQ  Y12, Y8, Y4
-	VPUNPCKLQDQ  Y15, Y11, Y11
-	VPANDN       Y3, Y5, Y15
-	VPUNPCKLQDQ  Y14, Y10, Y10
-	VPANDN       Y3, Y6, Y14
-	VPUNPCKLQDQ  Y13, Y9, Y9
-	VPANDN       Y3, Y7, Y13
-	VPUNPCKLQDQ  Y12, Y8, Y8
-	VPANDN       Y3, Y4, Y12
-	VPSUBUSW     Y15, Y11, Y11
-	VPSUBUSW     Y14, Y10, Y10
-	VPSUBUSW     Y13, Y9, Y9
-	VPSUBUSW     Y12, Y8, Y8
-	VPSRLW       $0x0f, Y11, Y11
-	VPSRLW       $0x0f, Y10, Y10
-	VPSRLW       $0x0f, Y9, Y9
-	VPSRLW       $0x0f, Y8, Y8
-	VPADDW       Y11, Y5, Y5
-	VPADDW       Y10, Y6, Y6
-	VPADDW       Y9, Y7, Y7
-	VPADDW       Y8, Y4, Y8
-	VBROADCASTSS (R8), Y4
-	VBROADCASTSS (DX), Y4
-	VMOVNTPS     Y5, (DI)
-	VMOVNTPS     Y6, 32(DI)
-	VMOVNTPS     Y7, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   (R8), Y4
+	VBROADCASTSS   (R8), Y4
+	VADDPS         Y1, Y4, Y4
+	VBROADCASTSS   (DX), Y5
+	VBROADCASTSS   (DX), Y5
+	VBROADCASTI128 (SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVNTPS       Y6, (DI)
+	VBROADCASTI128 16(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVNTPS       Y6, 32(DI)
+	VBROADCASTI128 32(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VPSRLD         $0x10, Y8, Y6
+	VPOR           Y7, Y6, Y6
+	VMOVNTPS       Y6, 64(DI)
+	VBROADCASTI128 48(SI), Y6
+	VPSHUFB        Y2, Y6, Y7
+	VPXOR          Y1, Y7, Y7
+	VSUBPS         Y4, Y7, Y7
+	VMULPS         Y5, Y7, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VPSHUFB        Y3, Y6, Y6
+	VPXOR          Y1, Y6, Y6
+	VSUBPS         Y4, Y6, Y4
+	VMULPS         Y5, Y4, Y4
+	VMOVAPS        Y4, Y5
+	VFMSUB231PS    Y0, Y4, Y5
+	VFMSUB231PS    Y0, Y4, Y5
+	VPSRLD         $0x10, Y8, Y4
+	VPOR           Y5, Y4, Y4
+	VMOVNTPS       Y4, 96(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000010, DX
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1025,7 +1023,7 @@ general:
 	VPBROADCASTQ   literals<>+32(SB), Y3
 	VPBROADCASTQ   literals<>+64(SB), Y4
 	VMOVUPS        literals<>+0(SB), Y5
-	VPBROADCASTQ   literals<>+72(SB), Y6
+	VPBROADCASTQ   literals<>+320(SB), Y6
 	VPBROADCASTQ   magicParams_Sign+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -1209,9 +1207,9 @@ loop:
 	VPSLLW       $0x04, Y5, Y7
 	VPSLLW       $0x04, Y4, Y6
 	VPOR         Y7, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y7
+	VPBROADCASTQ literals<>+320(SB), Y7
 	VPOR         Y6, Y4, Y4
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+320(SB), Y6
 	VPAND        Y7, Y5, Y5
 	VPBROADCASTQ magicParams_Sign+0(BX), Y7
 	VPAND        Y6, Y4, Y4
@@ -1311,9 +1309,9 @@ stream:
 	VPSLLW       $0x04, Y5, Y7
 	VPSLLW       $0x04, Y4, Y6
 	VPOR         Y7, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y7
+	VPBROADCASTQ literals<>+320(SB), Y7
 	VPOR         Y6, Y4, Y4
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+320(SB), Y6
 	VPAND        Y7, Y5, Y5
 	VPBROADCASTQ magicParams_Sign+0(BX), Y7
 	VPAND        Y6, Y4, Y4
@@ -1430,7 +1428,7 @@ general:
 	VPBROADCASTQ magicParams_Magic+0(BX), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
 	VMOVUPS      literals<>+0(SB), Y3
-	VPBROADCASTQ literals<>+72(SB), Y4
+	VPBROADCASTQ literals<>+320(SB), Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1572,7 +1570,7 @@ TEXT ·dequantizeNibbleToFloatWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+40(SB), Y0
 	VPBROADCASTQ literals<>+32(SB), Y1
 	VMOVUPS      literals<>+0(SB), Y2
-	VPBROADCASTQ literals<>+72(SB), Y3
+	VPBROADCASTQ literals<>+320(SB), Y3
 	VPBROADCASTQ magicParams_Sign+0(BX), Y4
 	VPBROADCASTQ magicParams_Magic+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
@@ -1742,7 +1740,7 @@ general:
 	VPBROADCASTQ magicParams_Magic+0(BX), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
 	VMOVUPS      literals<>+0(SB), Y3
-	VPBROADCASTQ literals<>+72(SB), Y4
+	VPBROADCASTQ literals<>+320(SB), Y4
 	VPBROADCASTQ magicParams_Sign+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1891,7 +1889,7 @@ TEXT ·dequantizeNibbleToHalfWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+40(SB), Y0
 	VPBROADCASTQ literals<>+32(SB), Y1
 	VMOVUPS      literals<>+0(SB), Y2
-	VPBROADCASTQ literals<>+72(SB), Y3
+	VPBROADCASTQ literals<>+320(SB), Y3
 	VPBROADCASTQ magicParams_Sign+0(BX), Y4
 	VPBROADCASTQ magicParams_Magic+0(BX), Y5
 	CMPB         call_Stream+0(AX), $0x00
@@ -3132,7 +3130,7 @@ loop:
 	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
 	VPADDB       Y8, Y7, Y7
-	VMOVUPS      literals<>+96(SB), Y8
+	VMOVUPS      literals<>+352(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
 	VPERMD       Y7, Y8, Y6
@@ -3222,7 +3220,7 @@ loop_general:
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVUPS      Y4, (DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -3300,7 +3298,7 @@ stream:
 	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
 	VPADDB       Y8, Y7, Y7
-	VMOVUPS      literals<>+96(SB), Y8
+	VMOVUPS      literals<>+352(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
 	VPERMD       Y7, Y8, Y6
@@ -3392,7 +3390,7 @@ stream_general:
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVNTPS     Y4, (DI)
 	LEAQ         (DI)(R13*1), R11
@@ -3430,7 +3428,7 @@ TEXT ·quantizeBFloatToByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+128(SB), Y1
+	VPBROADCASTQ literals<>+384(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -3591,7 +3589,7 @@ loop_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVUPS      Y2, (DI)
 	VMOVUPS      64(SI), Y2
@@ -3667,7 +3665,7 @@ loop_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVUPS      Y2, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -3848,7 +3846,7 @@ stream_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, (DI)
 	VMOVUPS      64(SI), Y2
@@ -3924,7 +3922,7 @@ stream_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, 32(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -4346,7 +4344,7 @@ TEXT ·quantizeBFloatToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
-	VPBROADCASTQ literals<>+136(SB), Y2
+	VPBROADCASTQ literals<>+392(SB), Y2
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -4985,7 +4983,7 @@ loop:
 	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
 	VPADDB       Y8, Y7, Y7
-	VMOVUPS      literals<>+96(SB), Y8
+	VMOVUPS      literals<>+352(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
 	VPERMD       Y7, Y8, Y6
@@ -5075,7 +5073,7 @@ loop_general:
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVUPS      Y4, (DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -5153,7 +5151,7 @@ stream:
 	VPACKUSWB    Y8, Y7, Y7
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y8
 	VPADDB       Y8, Y7, Y7
-	VMOVUPS      literals<>+96(SB), Y8
+	VMOVUPS      literals<>+352(SB), Y8
 	VCMPPS       $0x03, Y4, Y5, Y4
 	VCMPPS       $0x03, Y11, Y6, Y5
 	VPERMD       Y7, Y8, Y6
@@ -5245,7 +5243,7 @@ stream_general:
 	VPACKUSWB    Y5, Y4, Y4
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y5
 	VPADDB       Y5, Y4, Y4
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPERMD       Y4, Y5, Y4
 	VMOVNTPS     Y4, (DI)
 	LEAQ         (DI)(R13*1), R11
@@ -5283,7 +5281,7 @@ TEXT ·quantizeBFloatToSignedByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+128(SB), Y1
+	VPBROADCASTQ literals<>+384(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -5444,7 +5442,7 @@ loop_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVUPS      Y2, (DI)
 	VMOVUPS      64(SI), Y2
@@ -5520,7 +5518,7 @@ loop_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVUPS      Y2, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -5701,7 +5699,7 @@ stream_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, (DI)
 	VMOVUPS      64(SI), Y2
@@ -5777,7 +5775,7 @@ stream_general:
 	VPACKUSWB    Y3, Y2, Y2
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y3
 	VPADDB       Y3, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	VPERMD       Y2, Y3, Y2
 	VMOVNTPS     Y2, 32(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -5823,7 +5821,7 @@ general:
 	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
 	VPBROADCASTQ codeParams_High+0(BX), Y1
 	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -6165,8 +6163,8 @@ TEXT ·quantizeFloatToByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+96(SB), Y0
-	VPBROADCASTQ literals<>+128(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y0
+	VPBROADCASTQ literals<>+384(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7055,7 +7053,7 @@ TEXT ·quantizeFloatToShortWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y0
-	VPBROADCASTQ literals<>+136(SB), Y1
+	VPBROADCASTQ literals<>+392(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7639,7 +7637,7 @@ general:
 	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
 	VPBROADCASTQ codeParams_High+0(BX), Y1
 	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -7981,8 +7979,8 @@ TEXT ·quantizeFloatToSignedByteWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+96(SB), Y0
-	VPBROADCASTQ literals<>+128(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y0
+	VPBROADCASTQ literals<>+384(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -8516,7 +8514,7 @@ general:
 	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
 	VPBROADCASTQ codeParams_High+0(BX), Y1
 	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -8903,14 +8901,14 @@ loop:
 	VPADDSW      Y4, Y7, Y4
 	VPMINSW      Y7, Y6, Y6
 	VPACKUSWB    Y5, Y1, Y1
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPACKUSWB    Y4, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y4
+	VMOVUPS      literals<>+352(SB), Y4
 	VPMINSW      Y6, Y3, Y3
 	VPERMD       Y1, Y5, Y1
 	VPERMD       Y2, Y4, Y2
 	VPMINSW      Y3, Y0, Y3
-	VPBROADCASTQ literals<>+128(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y4
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -9009,7 +9007,7 @@ loop_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVUPS      Y0, (DI)
 	VCVTPH2PS    64(SI), Y0
@@ -9081,7 +9079,7 @@ loop_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVUPS      Y0, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -9149,14 +9147,14 @@ stream:
 	VPADDSW      Y4, Y7, Y4
 	VPMINSW      Y7, Y6, Y6
 	VPACKUSWB    Y5, Y1, Y1
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPACKUSWB    Y4, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y4
+	VMOVUPS      literals<>+352(SB), Y4
 	VPMINSW      Y6, Y3, Y3
 	VPERMD       Y1, Y5, Y1
 	VPERMD       Y2, Y4, Y2
 	VPMINSW      Y3, Y0, Y3
-	VPBROADCASTQ literals<>+128(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y4
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -9257,7 +9255,7 @@ stream_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, (DI)
 	VCVTPH2PS    64(SI), Y0
@@ -9329,7 +9327,7 @@ stream_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, 32(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -9793,7 +9791,7 @@ loop:
 	VPADDW       Y7, Y3, Y3
 	VPADDW       Y6, Y4, Y4
 	VPMINSD      Y5, Y0, Y5
-	VPBROADCASTQ literals<>+136(SB), Y6
+	VPBROADCASTQ literals<>+392(SB), Y6
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -10071,7 +10069,7 @@ stream:
 	VPADDW       Y7, Y3, Y3
 	VPADDW       Y6, Y4, Y4
 	VPMINSD      Y5, Y0, Y5
-	VPBROADCASTQ literals<>+136(SB), Y6
+	VPBROADCASTQ literals<>+392(SB), Y6
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -10308,7 +10306,7 @@ general:
 	VPBROADCASTQ codeParams_AnyTerms+0(BX), Y0
 	VPBROADCASTQ codeParams_High+0(BX), Y1
 	VPBROADCASTQ codeParams_Low+0(BX), Y2
-	VMOVUPS      literals<>+96(SB), Y3
+	VMOVUPS      literals<>+352(SB), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -10695,14 +10693,14 @@ loop:
 	VPADDSW      Y4, Y7, Y4
 	VPMINSW      Y7, Y6, Y6
 	VPACKSSWB    Y5, Y1, Y1
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPACKSSWB    Y4, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y4
+	VMOVUPS      literals<>+352(SB), Y4
 	VPMINSW      Y6, Y3, Y3
 	VPERMD       Y1, Y5, Y1
 	VPERMD       Y2, Y4, Y2
 	VPMINSW      Y3, Y0, Y3
-	VPBROADCASTQ literals<>+128(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y4
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -10801,7 +10799,7 @@ loop_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVUPS      Y0, (DI)
 	VCVTPH2PS    64(SI), Y0
@@ -10873,7 +10871,7 @@ loop_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVUPS      Y0, 32(DI)
 	PREFETCHT0   (DI)(R13*1)
@@ -10941,14 +10939,14 @@ stream:
 	VPADDSW      Y4, Y7, Y4
 	VPMINSW      Y7, Y6, Y6
 	VPACKSSWB    Y5, Y1, Y1
-	VMOVUPS      literals<>+96(SB), Y5
+	VMOVUPS      literals<>+352(SB), Y5
 	VPACKSSWB    Y4, Y2, Y2
-	VMOVUPS      literals<>+96(SB), Y4
+	VMOVUPS      literals<>+352(SB), Y4
 	VPMINSW      Y6, Y3, Y3
 	VPERMD       Y1, Y5, Y1
 	VPERMD       Y2, Y4, Y2
 	VPMINSW      Y3, Y0, Y3
-	VPBROADCASTQ literals<>+128(SB), Y4
+	VPBROADCASTQ literals<>+384(SB), Y4
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y0
 	VBROADCASTSS 8(R9), Y0
@@ -11049,7 +11047,7 @@ stream_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, (DI)
 	VCVTPH2PS    64(SI), Y0
@@ -11121,7 +11119,7 @@ stream_general:
 	VPACKUSWB    Y1, Y0, Y0
 	VPBROADCASTQ codeParams_LowCode+0(BX), Y1
 	VPADDB       Y1, Y0, Y0
-	VMOVUPS      literals<>+96(SB), Y1
+	VMOVUPS      literals<>+352(SB), Y1
 	VPERMD       Y0, Y1, Y0
 	VMOVNTPS     Y0, 32(DI)
 	LEAQ         (DI)(R13*1), R11
@@ -11157,12 +11155,12 @@ TEXT ·quantizeHintsAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+144(SB), Y0
-	VPBROADCASTQ   literals<>+160(SB), Y1
-	VPBROADCASTQ   literals<>+152(SB), Y2
-	VBROADCASTI128 literals<>+176(SB), Y3
-	VBROADCASTI128 literals<>+192(SB), Y4
-	VBROADCASTI128 literals<>+208(SB), Y5
+	VPBROADCASTQ   literals<>+400(SB), Y0
+	VPBROADCASTQ   literals<>+416(SB), Y1
+	VPBROADCASTQ   literals<>+408(SB), Y2
+	VBROADCASTI128 literals<>+432(SB), Y3
+	VBROADCASTI128 literals<>+448(SB), Y4
+	VBROADCASTI128 literals<>+464(SB), Y5
 	VPBROADCASTQ   hintParams_Low+0(BX), Y6
 	VPBROADCASTQ   hintParams_Mask+0(BX), Y7
 	VPBROADCASTQ   hintParams_Repeat+0(BX), Y8
@@ -11319,23 +11317,55 @@ DATA literals<>+40(SB)/8, $0x4b004b004b004b00
 DATA literals<>+48(SB)/8, $0x0d0c090805040100
 DATA literals<>+56(SB)/8, $0x0f0e0b0a07060302
 DATA literals<>+64(SB)/8, $0x0001000100010001
-DATA literals<>+72(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+72(SB)/8, $0x0000000000000000
 DATA literals<>+80(SB)/8, $0x0000000000000000
 DATA literals<>+88(SB)/8, $0x0000000000000000
-DATA literals<>+96(SB)/8, $0x0000000400000000
-DATA literals<>+104(SB)/8, $0x0000000500000001
-DATA literals<>+112(SB)/8, $0x0000000600000002
-DATA literals<>+120(SB)/8, $0x0000000700000003
-DATA literals<>+128(SB)/8, $0x8000800080008000
-DATA literals<>+136(SB)/8, $0xc0000000c0000000
-DATA literals<>+144(SB)/8, $0x3f8000003f800000
-DATA literals<>+152(SB)/8, $0x8000000080000000
-DATA literals<>+160(SB)/8, $0x007e01ff007e01ff
-DATA literals<>+168(SB)/8, $0x0000000000000000
-DATA literals<>+176(SB)/8, $0x00000000ffffffff
-DATA literals<>+184(SB)/8, $0x0000000000000000
-DATA literals<>+192(SB)/8, $0xffffffff00000000
+DATA literals<>+96(SB)/8, $0x0000000000000000
+DATA literals<>+104(SB)/8, $0x0000000000000000
+DATA literals<>+112(SB)/8, $0x0000000000000000
+DATA literals<>+120(SB)/8, $0x0000000000000000
+DATA literals<>+128(SB)/8, $0x8080800280808000
+DATA literals<>+136(SB)/8, $0x8080800680808004
+DATA literals<>+144(SB)/8, $0x8080800a80808008
+DATA literals<>+152(SB)/8, $0x8080800e8080800c
+DATA literals<>+160(SB)/8, $0x8080800280808000
+DATA literals<>+168(SB)/8, $0x8080800680808004
+DATA literals<>+176(SB)/8, $0x8080800a80808008
+DATA literals<>+184(SB)/8, $0x8080800e8080800c
+DATA literals<>+192(SB)/8, $0x4780000047800000
 DATA literals<>+200(SB)/8, $0x0000000000000000
 DATA literals<>+208(SB)/8, $0x0000000000000000
-DATA literals<>+216(SB)/8, $0x00000000ffffffff
-GLOBL literals<>(SB), RODATA|NOPTR, $224
+DATA literals<>+216(SB)/8, $0x0000000000000000
+DATA literals<>+224(SB)/8, $0x0000000000000000
+DATA literals<>+232(SB)/8, $0x0000000000000000
+DATA literals<>+240(SB)/8, $0x0000000000000000
+DATA literals<>+248(SB)/8, $0x0000000000000000
+DATA literals<>+256(SB)/8, $0x8080800380808001
+DATA literals<>+264(SB)/8, $0x8080800780808005
+DATA literals<>+272(SB)/8, $0x8080800b80808009
+DATA literals<>+280(SB)/8, $0x8080800f8080800d
+DATA literals<>+288(SB)/8, $0x8080800380808001
+DATA literals<>+296(SB)/8, $0x8080800780808005
+DATA literals<>+304(SB)/8, $0x8080800b80808009
+DATA literals<>+312(SB)/8, $0x8080800f8080800d
+DATA literals<>+320(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA literals<>+328(SB)/8, $0x0000000000000000
+DATA literals<>+336(SB)/8, $0x0000000000000000
+DATA literals<>+344(SB)/8, $0x0000000000000000
+DATA literals<>+352(SB)/8, $0x0000000400000000
+DATA literals<>+360(SB)/8, $0x0000000500000001
+DATA literals<>+368(SB)/8, $0x0000000600000002
+DATA literals<>+376(SB)/8, $0x0000000700000003
+DATA literals<>+384(SB)/8, $0x8000800080008000
+DATA literals<>+392(SB)/8, $0xc0000000c0000000
+DATA literals<>+400(SB)/8, $0x3f8000003f800000
+DATA literals<>+408(SB)/8, $0x8000000080000000
+DATA literals<>+416(SB)/8, $0x007e01ff007e01ff
+DATA literals<>+424(SB)/8, $0x0000000000000000
+DATA literals<>+432(SB)/8, $0x00000000ffffffff
+DATA literals<>+440(SB)/8, $0x0000000000000000
+DATA literals<>+448(SB)/8, $0xffffffff00000000
+DATA literals<>+456(SB)/8, $0x0000000000000000
+DATA literals<>+464(SB)/8, $0x0000000000000000
+DATA literals<>+472(SB)/8, $0x00000000ffffffff
+GLOBL literals<>(SB), RODATA|NOPTR, $480

@@ -418,6 +418,342 @@ loop:
 	VZEROUPPER
 	RET
 
+// func largestOfFourAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largestOfFourAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ largerParams_Shift+0(BX), $0x00
+	JNE  general
+	JMP  ·largestOfFourWithoutShiftAVX2+0(SB)
+
+general:
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Y0
+	VPBROADCASTQ largerParams_Mask+0(BX), Y1
+	VMOVUPS      32(SI), Y2
+	VPBROADCASTQ largerParams_Mask+0(BX), Y3
+	VMOVUPS      64(SI), Y4
+	VPBROADCASTQ largerParams_Mask+0(BX), Y5
+	VMOVUPS      96(SI), Y6
+	VPBROADCASTQ largerParams_Mask+0(BX), Y7
+	VMOVUPS      128(SI), Y8
+	VPBROADCASTQ largerParams_Mask+0(BX), Y9
+	VMOVUPS      160(SI), Y10
+	VPBROADCASTQ largerParams_Mask+0(BX), Y11
+	VMOVUPS      192(SI), Y12
+	VPBROADCASTQ largerParams_Mask+0(BX), Y13
+	VMOVUPS      224(SI), Y14
+	VPBROADCASTQ largerParams_Mask+0(BX), Y15
+	VPAND        Y1, Y0, Y0
+	VPBROADCASTQ largerParams_Shift+0(BX), Y1
+	VPAND        Y3, Y2, Y2
+	VPBROADCASTQ largerParams_Shift+0(BX), Y3
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTQ largerParams_Shift+0(BX), Y5
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTQ largerParams_Shift+0(BX), Y7
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTQ largerParams_Shift+0(BX), Y9
+	VPAND        Y11, Y10, Y10
+	VPBROADCASTQ largerParams_Shift+0(BX), Y11
+	VPAND        Y13, Y12, Y12
+	VPBROADCASTQ largerParams_Shift+0(BX), Y13
+	VPAND        Y15, Y14, Y14
+	VPBROADCASTQ largerParams_Shift+0(BX), Y15
+	VPSLLD       X1, Y0, Y1
+	VPSLLD       X3, Y2, Y3
+	VPSLLD       X5, Y4, Y5
+	VPSLLD       X7, Y6, Y7
+	VPSLLD       X9, Y8, Y9
+	VPSLLD       X11, Y10, Y11
+	VPSLLD       X13, Y12, Y13
+	VPSLLD       X15, Y14, Y15
+	VPMAXUD      Y1, Y0, Y0
+	VPMAXUD      Y3, Y2, Y1
+	VPMAXUD      Y5, Y4, Y2
+	VPMAXUD      Y7, Y6, Y3
+	VPMAXUD      Y9, Y8, Y4
+	VPMAXUD      Y11, Y10, Y5
+	VPMAXUD      Y13, Y12, Y6
+	VPMAXUD      Y15, Y14, Y8
+	VPUNPCKLDQ   Y1, Y0, Y7
+	VPUNPCKHDQ   Y1, Y0, Y0
+	VPUNPCKLDQ   Y3, Y2, Y1
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VPUNPCKLDQ   Y5, Y4, Y3
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VPUNPCKLDQ   Y8, Y6, Y5
+	VPUNPCKHDQ   Y8, Y6, Y6
+	VPMAXUD      Y0, Y7, Y0
+	VPMAXUD      Y2, Y1, Y1
+	VPMAXUD      Y4, Y3, Y2
+	VPMAXUD      Y6, Y5, Y4
+	VPUNPCKLQDQ  Y1, Y0, Y3
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VPUNPCKLQDQ  Y4, Y2, Y1
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	VPMAXUD      Y0, Y3, Y0
+	VMOVUPS      literals<>+32(SB), Y3
+	VPMAXUD      Y2, Y1, Y1
+	VMOVUPS      literals<>+32(SB), Y2
+	VPERMD       Y0, Y3, Y0
+	VPBROADCASTQ largerParams_Keep+0(BX), Y3
+	VPERMD       Y1, Y2, Y1
+	VPBROADCASTQ largerParams_Keep+0(BX), Y2
+	VPAND        Y3, Y0, Y0
+	VPAND        Y2, Y1, Y1
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y0
+	VPBROADCASTQ largerParams_Mask+0(BX), Y1
+	VMOVUPS      32(SI), Y2
+	VPBROADCASTQ largerParams_Mask+0(BX), Y3
+	VMOVUPS      64(SI), Y4
+	VPBROADCASTQ largerParams_Mask+0(BX), Y5
+	VMOVUPS      96(SI), Y6
+	VPBROADCASTQ largerParams_Mask+0(BX), Y7
+	VMOVUPS      128(SI), Y8
+	VPBROADCASTQ largerParams_Mask+0(BX), Y9
+	VMOVUPS      160(SI), Y10
+	VPBROADCASTQ largerParams_Mask+0(BX), Y11
+	VMOVUPS      192(SI), Y12
+	VPBROADCASTQ largerParams_Mask+0(BX), Y13
+	VMOVUPS      224(SI), Y14
+	VPBROADCASTQ largerParams_Mask+0(BX), Y15
+	VPAND        Y1, Y0, Y0
+	VPBROADCASTQ largerParams_Shift+0(BX), Y1
+	VPAND        Y3, Y2, Y2
+	VPBROADCASTQ largerParams_Shift+0(BX), Y3
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTQ largerParams_Shift+0(BX), Y5
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTQ largerParams_Shift+0(BX), Y7
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTQ largerParams_Shift+0(BX), Y9
+	VPAND        Y11, Y10, Y10
+	VPBROADCASTQ largerParams_Shift+0(BX), Y11
+	VPAND        Y13, Y12, Y12
+	VPBROADCASTQ largerParams_Shift+0(BX), Y13
+	VPAND        Y15, Y14, Y14
+	VPBROADCASTQ largerParams_Shift+0(BX), Y15
+	VPSLLD       X1, Y0, Y1
+	VPSLLD       X3, Y2, Y3
+	VPSLLD       X5, Y4, Y5
+	VPSLLD       X7, Y6, Y7
+	VPSLLD       X9, Y8, Y9
+	VPSLLD       X11, Y10, Y11
+	VPSLLD       X13, Y12, Y13
+	VPSLLD       X15, Y14, Y15
+	VPMAXUD      Y1, Y0, Y0
+	VPMAXUD      Y3, Y2, Y1
+	VPMAXUD      Y5, Y4, Y2
+	VPMAXUD      Y7, Y6, Y3
+	VPMAXUD      Y9, Y8, Y4
+	VPMAXUD      Y11, Y10, Y5
+	VPMAXUD      Y13, Y12, Y6
+	VPMAXUD      Y15, Y14, Y8
+	VPUNPCKLDQ   Y1, Y0, Y7
+	VPUNPCKHDQ   Y1, Y0, Y0
+	VPUNPCKLDQ   Y3, Y2, Y1
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VPUNPCKLDQ   Y5, Y4, Y3
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VPUNPCKLDQ   Y8, Y6, Y5
+	VPUNPCKHDQ   Y8, Y6, Y6
+	VPMAXUD      Y0, Y7, Y0
+	VPMAXUD      Y2, Y1, Y1
+	VPMAXUD      Y4, Y3, Y2
+	VPMAXUD      Y6, Y5, Y4
+	VPUNPCKLQDQ  Y1, Y0, Y3
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VPUNPCKLQDQ  Y4, Y2, Y1
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	VPMAXUD      Y0, Y3, Y0
+	VMOVUPS      literals<>+32(SB), Y3
+	VPMAXUD      Y2, Y1, Y1
+	VMOVUPS      literals<>+32(SB), Y2
+	VPERMD       Y0, Y3, Y0
+	VPBROADCASTQ largerParams_Keep+0(BX), Y3
+	VPERMD       Y1, Y2, Y1
+	VPBROADCASTQ largerParams_Keep+0(BX), Y2
+	VPAND        Y3, Y0, Y0
+	VPAND        Y2, Y1, Y1
+	VMOVNTPS     Y0, (DI)
+	VMOVNTPS     Y1, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestOfFourWithoutShiftAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largestOfFourWithoutShiftAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ largerParams_Mask+0(BX), Y0
+	VMOVUPS      literals<>+32(SB), Y1
+	VPBROADCASTQ largerParams_Keep+0(BX), Y2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (SI), Y3
+	VMOVUPS     32(SI), Y4
+	VMOVUPS     64(SI), Y5
+	VMOVUPS     96(SI), Y6
+	VMOVUPS     128(SI), Y7
+	VMOVUPS     160(SI), Y8
+	VMOVUPS     192(SI), Y9
+	VMOVUPS     224(SI), Y10
+	VPAND       Y0, Y3, Y3
+	VPAND       Y0, Y4, Y4
+	VPAND       Y0, Y5, Y5
+	VPAND       Y0, Y6, Y6
+	VPAND       Y0, Y7, Y7
+	VPAND       Y0, Y8, Y8
+	VPAND       Y0, Y9, Y9
+	VPAND       Y0, Y10, Y11
+	VPUNPCKLDQ  Y4, Y3, Y10
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y6, Y5, Y4
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VPUNPCKLDQ  Y8, Y7, Y6
+	VPUNPCKHDQ  Y8, Y7, Y7
+	VPUNPCKLDQ  Y11, Y9, Y8
+	VPUNPCKHDQ  Y11, Y9, Y9
+	VPMAXUD     Y3, Y10, Y3
+	VPMAXUD     Y5, Y4, Y4
+	VPMAXUD     Y7, Y6, Y5
+	VPMAXUD     Y9, Y8, Y7
+	VPUNPCKLQDQ Y4, Y3, Y6
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y7, Y5, Y4
+	VPUNPCKHQDQ Y7, Y5, Y5
+	VPMAXUD     Y3, Y6, Y3
+	VPMAXUD     Y5, Y4, Y4
+	VPERMD      Y3, Y1, Y3
+	VPERMD      Y4, Y1, Y4
+	VPAND       Y2, Y3, Y3
+	VPAND       Y2, Y4, Y4
+	VMOVUPS     Y3, (DI)
+	VMOVUPS     Y4, 32(DI)
+	PREFETCHT0  (DI)(R13*1)
+	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Y3
+	VMOVUPS     32(SI), Y4
+	VMOVUPS     64(SI), Y5
+	VMOVUPS     96(SI), Y6
+	VMOVUPS     128(SI), Y7
+	VMOVUPS     160(SI), Y8
+	VMOVUPS     192(SI), Y9
+	VMOVUPS     224(SI), Y10
+	VPAND       Y0, Y3, Y3
+	VPAND       Y0, Y4, Y4
+	VPAND       Y0, Y5, Y5
+	VPAND       Y0, Y6, Y6
+	VPAND       Y0, Y7, Y7
+	VPAND       Y0, Y8, Y8
+	VPAND       Y0, Y9, Y9
+	VPAND       Y0, Y10, Y11
+	VPUNPCKLDQ  Y4, Y3, Y10
+	VPUNPCKHDQ  Y4, Y3, Y3
+	VPUNPCKLDQ  Y6, Y5, Y4
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VPUNPCKLDQ  Y8, Y7, Y6
+	VPUNPCKHDQ  Y8, Y7, Y7
+	VPUNPCKLDQ  Y11, Y9, Y8
+	VPUNPCKHDQ  Y11, Y9, Y9
+	VPMAXUD     Y3, Y10, Y3
+	VPMAXUD     Y5, Y4, Y4
+	VPMAXUD     Y7, Y6, Y5
+	VPMAXUD     Y9, Y8, Y7
+	VPUNPCKLQDQ Y4, Y3, Y6
+	VPUNPCKHQDQ Y4, Y3, Y3
+	VPUNPCKLQDQ Y7, Y5, Y4
+	VPUNPCKHQDQ Y7, Y5, Y5
+	VPMAXUD     Y3, Y6, Y3
+	VPMAXUD     Y5, Y4, Y4
+	VPERMD      Y3, Y1, Y3
+	VPERMD      Y4, Y1, Y4
+	VPAND       Y2, Y3, Y3
+	VPAND       Y2, Y4, Y4
+	VMOVNTPS    Y3, (DI)
+	VMOVNTPS    Y4, 32(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000040, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	ADDQ        $0x00000100, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject16AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject16AVX2(SB), NOSPLIT, $0-20
@@ -495,7 +831,7 @@ TEXT ·reject16WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+24(SB), Y0
+	VPBROADCASTQ literals<>+64(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+16(SB), Y3
@@ -645,7 +981,7 @@ TEXT ·reject32WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+32(SB), Y0
+	VPBROADCASTQ literals<>+72(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+16(SB), Y3
@@ -817,7 +1153,7 @@ TEXT ·reject64WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+40(SB), Y0
+	VPBROADCASTQ literals<>+80(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+16(SB), Y3
@@ -944,7 +1280,7 @@ TEXT ·reject8WithoutSecondRunAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+88(SB), Y0
 	VPBROADCASTQ rejectParams_Count+0(BX), Y1
 	VPBROADCASTQ rejectParams_First+0(BX), Y2
 	VPBROADCASTQ literals<>+16(SB), Y3
@@ -979,8 +1315,13 @@ loop:
 DATA literals<>+0(SB)/8, $0x0b0a090803020100
 DATA literals<>+8(SB)/8, $0x0f0e0d0c07060504
 DATA literals<>+16(SB)/8, $0x0000000000000000
-DATA literals<>+24(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+32(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+40(SB)/8, $0x7fffffffffffffff
-DATA literals<>+48(SB)/8, $0x7f7f7f7f7f7f7f7f
-GLOBL literals<>(SB), RODATA|NOPTR, $56
+DATA literals<>+24(SB)/8, $0x0000000000000000
+DATA literals<>+32(SB)/8, $0x0000000400000000
+DATA literals<>+40(SB)/8, $0x0000000500000001
+DATA literals<>+48(SB)/8, $0x0000000600000002
+DATA literals<>+56(SB)/8, $0x0000000700000003
+DATA literals<>+64(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+72(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+80(SB)/8, $0x7fffffffffffffff
+DATA literals<>+88(SB)/8, $0x7f7f7f7f7f7f7f7f
+GLOBL literals<>(SB), RODATA|NOPTR, $96

@@ -261,6 +261,407 @@ loop:
 	VZEROUPPER
 	RET
 
+// func largestOfFourAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largestOfFourAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ largerParams_Shift+0(BX), $0x00
+	JNE  general
+	JMP  ·largestOfFourWithoutShiftAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ largerParams_Mask+0(BX), Z0
+	VPBROADCASTQ largerParams_Shift+0(BX), Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPBROADCASTQ largerParams_Keep+0(BX), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z6
+	VMOVUPS     192(SI), Z7
+	VMOVUPS     256(SI), Z8
+	VMOVUPS     320(SI), Z9
+	VMOVUPS     384(SI), Z10
+	VMOVUPS     448(SI), Z11
+	VPANDD      Z0, Z4, Z4
+	VPANDD      Z0, Z5, Z5
+	VPANDD      Z0, Z6, Z6
+	VPANDD      Z0, Z7, Z7
+	VPANDD      Z0, Z8, Z8
+	VPANDD      Z0, Z9, Z9
+	VPANDD      Z0, Z10, Z10
+	VPANDD      Z0, Z11, Z18
+	VPSLLD      X1, Z4, Z11
+	VPSLLD      X1, Z5, Z12
+	VPSLLD      X1, Z6, Z13
+	VPSLLD      X1, Z7, Z14
+	VPSLLD      X1, Z8, Z15
+	VPSLLD      X1, Z9, Z16
+	VPSLLD      X1, Z10, Z17
+	VPSLLD      X1, Z18, Z19
+	VPMAXUD     Z11, Z4, Z4
+	VPMAXUD     Z12, Z5, Z5
+	VPMAXUD     Z13, Z6, Z6
+	VPMAXUD     Z14, Z7, Z7
+	VPMAXUD     Z15, Z8, Z8
+	VPMAXUD     Z16, Z9, Z9
+	VPMAXUD     Z17, Z10, Z10
+	VPMAXUD     Z19, Z18, Z12
+	VPUNPCKLDQ  Z5, Z4, Z11
+	VPUNPCKHDQ  Z5, Z4, Z4
+	VPUNPCKLDQ  Z7, Z6, Z5
+	VPUNPCKHDQ  Z7, Z6, Z6
+	VPUNPCKLDQ  Z9, Z8, Z7
+	VPUNPCKHDQ  Z9, Z8, Z8
+	VPUNPCKLDQ  Z12, Z10, Z9
+	VPUNPCKHDQ  Z12, Z10, Z10
+	VPMAXUD     Z4, Z11, Z4
+	VPMAXUD     Z6, Z5, Z5
+	VPMAXUD     Z8, Z7, Z6
+	VPMAXUD     Z10, Z9, Z8
+	VPUNPCKLQDQ Z5, Z4, Z7
+	VPUNPCKHQDQ Z5, Z4, Z4
+	VPUNPCKLQDQ Z8, Z6, Z5
+	VPUNPCKHQDQ Z8, Z6, Z6
+	VPMAXUD     Z4, Z7, Z4
+	VPMAXUD     Z6, Z5, Z5
+	VPERMD      Z4, Z2, Z4
+	VPERMD      Z5, Z2, Z5
+	VPANDD      Z3, Z4, Z4
+	VPANDD      Z3, Z5, Z5
+	VMOVUPS     Z4, (DI)
+	VMOVUPS     Z5, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
+	VMOVUPS     128(SI), Z6
+	VMOVUPS     192(SI), Z7
+	VMOVUPS     256(SI), Z8
+	VMOVUPS     320(SI), Z9
+	VMOVUPS     384(SI), Z10
+	VMOVUPS     448(SI), Z11
+	VPANDD      Z0, Z4, Z4
+	VPANDD      Z0, Z5, Z5
+	VPANDD      Z0, Z6, Z6
+	VPANDD      Z0, Z7, Z7
+	VPANDD      Z0, Z8, Z8
+	VPANDD      Z0, Z9, Z9
+	VPANDD      Z0, Z10, Z10
+	VPANDD      Z0, Z11, Z18
+	VPSLLD      X1, Z4, Z11
+	VPSLLD      X1, Z5, Z12
+	VPSLLD      X1, Z6, Z13
+	VPSLLD      X1, Z7, Z14
+	VPSLLD      X1, Z8, Z15
+	VPSLLD      X1, Z9, Z16
+	VPSLLD      X1, Z10, Z17
+	VPSLLD      X1, Z18, Z19
+	VPMAXUD     Z11, Z4, Z4
+	VPMAXUD     Z12, Z5, Z5
+	VPMAXUD     Z13, Z6, Z6
+	VPMAXUD     Z14, Z7, Z7
+	VPMAXUD     Z15, Z8, Z8
+	VPMAXUD     Z16, Z9, Z9
+	VPMAXUD     Z17, Z10, Z10
+	VPMAXUD     Z19, Z18, Z12
+	VPUNPCKLDQ  Z5, Z4, Z11
+	VPUNPCKHDQ  Z5, Z4, Z4
+	VPUNPCKLDQ  Z7, Z6, Z5
+	VPUNPCKHDQ  Z7, Z6, Z6
+	VPUNPCKLDQ  Z9, Z8, Z7
+	VPUNPCKHDQ  Z9, Z8, Z8
+	VPUNPCKLDQ  Z12, Z10, Z9
+	VPUNPCKHDQ  Z12, Z10, Z10
+	VPMAXUD     Z4, Z11, Z4
+	VPMAXUD     Z6, Z5, Z5
+	VPMAXUD     Z8, Z7, Z6
+	VPMAXUD     Z10, Z9, Z8
+	VPUNPCKLQDQ Z5, Z4, Z7
+	VPUNPCKHQDQ Z5, Z4, Z4
+	VPUNPCKLQDQ Z8, Z6, Z5
+	VPUNPCKHQDQ Z8, Z6, Z6
+	VPMAXUD     Z4, Z7, Z4
+	VPMAXUD     Z6, Z5, Z5
+	VPERMD      Z4, Z2, Z4
+	VPERMD      Z5, Z2, Z5
+	VPANDD      Z3, Z4, Z4
+	VPANDD      Z3, Z5, Z5
+	VMOVNTPS    Z4, (DI)
+	VMOVNTPS    Z5, 64(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestOfFourWithoutShiftAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·largestOfFourWithoutShiftAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ largerParams_Mask+0(BX), Z0
+	VMOVUPS      literals<>+128(SB), Z1
+	VPBROADCASTQ largerParams_Keep+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VMOVUPS     256(SI), Z7
+	VMOVUPS     320(SI), Z8
+	VMOVUPS     384(SI), Z9
+	VMOVUPS     448(SI), Z10
+	VPANDD      Z0, Z3, Z3
+	VPANDD      Z0, Z4, Z4
+	VPANDD      Z0, Z5, Z5
+	VPANDD      Z0, Z6, Z6
+	VPANDD      Z0, Z7, Z7
+	VPANDD      Z0, Z8, Z8
+	VPANDD      Z0, Z9, Z9
+	VPANDD      Z0, Z10, Z11
+	VPUNPCKLDQ  Z4, Z3, Z10
+	VPUNPCKHDQ  Z4, Z3, Z3
+	VPUNPCKLDQ  Z6, Z5, Z4
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VPUNPCKLDQ  Z8, Z7, Z6
+	VPUNPCKHDQ  Z8, Z7, Z7
+	VPUNPCKLDQ  Z11, Z9, Z8
+	VPUNPCKHDQ  Z11, Z9, Z9
+	VPMAXUD     Z3, Z10, Z3
+	VPMAXUD     Z5, Z4, Z4
+	VPMAXUD     Z7, Z6, Z5
+	VPMAXUD     Z9, Z8, Z7
+	VPUNPCKLQDQ Z4, Z3, Z6
+	VPUNPCKHQDQ Z4, Z3, Z3
+	VPUNPCKLQDQ Z7, Z5, Z4
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VPMAXUD     Z3, Z6, Z3
+	VPMAXUD     Z5, Z4, Z4
+	VPERMD      Z3, Z1, Z3
+	VPERMD      Z4, Z1, Z4
+	VPANDD      Z2, Z3, Z3
+	VPANDD      Z2, Z4, Z4
+	VMOVUPS     Z3, (DI)
+	VMOVUPS     Z4, 64(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VMOVUPS     128(SI), Z5
+	VMOVUPS     192(SI), Z6
+	VMOVUPS     256(SI), Z7
+	VMOVUPS     320(SI), Z8
+	VMOVUPS     384(SI), Z9
+	VMOVUPS     448(SI), Z10
+	VPANDD      Z0, Z3, Z3
+	VPANDD      Z0, Z4, Z4
+	VPANDD      Z0, Z5, Z5
+	VPANDD      Z0, Z6, Z6
+	VPANDD      Z0, Z7, Z7
+	VPANDD      Z0, Z8, Z8
+	VPANDD      Z0, Z9, Z9
+	VPANDD      Z0, Z10, Z11
+	VPUNPCKLDQ  Z4, Z3, Z10
+	VPUNPCKHDQ  Z4, Z3, Z3
+	VPUNPCKLDQ  Z6, Z5, Z4
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VPUNPCKLDQ  Z8, Z7, Z6
+	VPUNPCKHDQ  Z8, Z7, Z7
+	VPUNPCKLDQ  Z11, Z9, Z8
+	VPUNPCKHDQ  Z11, Z9, Z9
+	VPMAXUD     Z3, Z10, Z3
+	VPMAXUD     Z5, Z4, Z4
+	VPMAXUD     Z7, Z6, Z5
+	VPMAXUD     Z9, Z8, Z7
+	VPUNPCKLQDQ Z4, Z3, Z6
+	VPUNPCKHQDQ Z4, Z3, Z3
+	VPUNPCKLQDQ Z7, Z5, Z4
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VPMAXUD     Z3, Z6, Z3
+	VPMAXUD     Z5, Z4, Z4
+	VPERMD      Z3, Z1, Z3
+	VPERMD      Z4, Z1, Z4
+	VPANDD      Z2, Z3, Z3
+	VPANDD      Z2, Z4, Z4
+	VMOVNTPS    Z3, (DI)
+	VMOVNTPS    Z4, 64(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000080, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	PREFETCHT0  128(SI)(R12*1)
+	PREFETCHT0  192(SI)(R12*1)
+	PREFETCHT0  256(SI)(R12*1)
+	PREFETCHT0  320(SI)(R12*1)
+	PREFETCHT0  384(SI)(R12*1)
+	PREFETCHT0  448(SI)(R12*1)
+	ADDQ        $0x00000200, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestOfFourMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·largestOfFourMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ largerParams_Mask+0(BX), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ largerParams_Shift+0(BX), Z3
+	VPSLLD       X3, Z2, Z3
+	VPMAXUD      Z3, Z2, Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ largerParams_Mask+0(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ largerParams_Shift+0(BX), Z4
+	VPSLLD       X4, Z3, Z4
+	VPMAXUD      Z4, Z3, Z3
+	VPUNPCKLDQ   Z3, Z2, Z4
+	VPUNPCKHDQ   Z3, Z2, Z2
+	VPMAXUD      Z2, Z4, Z2
+	VMOVUPS      literals<>+320(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   128(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ largerParams_Mask+0(BX), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ largerParams_Shift+0(BX), Z4
+	VPSLLD       X4, Z3, Z4
+	VPMAXUD      Z4, Z3, Z3
+	VMOVUPS      literals<>+384(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ largerParams_Mask+0(BX), Z4
+	VPANDD       Z4, Z1, Z1
+	VPBROADCASTQ largerParams_Shift+0(BX), Z4
+	VPSLLD       X4, Z1, Z4
+	VPMAXUD      Z4, Z1, Z1
+	VPUNPCKLDQ   Z1, Z3, Z4
+	VPUNPCKHDQ   Z1, Z3, Z1
+	VPMAXUD      Z1, Z4, Z1
+	VPUNPCKLQDQ  Z1, Z2, Z3
+	VPUNPCKHQDQ  Z1, Z2, Z1
+	VPMAXUD      Z1, Z3, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VPBROADCASTQ largerParams_Keep+0(BX), Z2
+	VPANDD       Z2, Z1, Z1
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func reject16AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·reject16AVX512(SB), NOSPLIT, $0-20
@@ -330,7 +731,7 @@ TEXT ·reject16WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+128(SB), Z0
+	VPBROADCASTQ literals<>+448(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+16(SB), Z3
@@ -456,7 +857,7 @@ TEXT ·reject32WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+136(SB), Z0
+	VPBROADCASTQ literals<>+456(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+16(SB), Z3
@@ -596,7 +997,7 @@ TEXT ·reject64WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+144(SB), Z0
+	VPBROADCASTQ literals<>+464(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+16(SB), Z3
@@ -767,7 +1168,7 @@ TEXT ·reject8WithoutSecondRunAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+152(SB), Z0
+	VPBROADCASTQ literals<>+472(SB), Z0
 	VPBROADCASTQ rejectParams_Count+0(BX), Z1
 	VPBROADCASTQ rejectParams_First+0(BX), Z2
 	VPBROADCASTQ literals<>+16(SB), Z3
@@ -840,8 +1241,48 @@ DATA literals<>+96(SB)/8, $0x0000000300000002
 DATA literals<>+104(SB)/8, $0x0000000700000006
 DATA literals<>+112(SB)/8, $0x0000000b0000000a
 DATA literals<>+120(SB)/8, $0x0000000f0000000e
-DATA literals<>+128(SB)/8, $0x7fff7fff7fff7fff
-DATA literals<>+136(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+144(SB)/8, $0x7fffffffffffffff
-DATA literals<>+152(SB)/8, $0x7f7f7f7f7f7f7f7f
-GLOBL literals<>(SB), RODATA|NOPTR, $160
+DATA literals<>+128(SB)/8, $0x0000000400000000
+DATA literals<>+136(SB)/8, $0x0000000c00000008
+DATA literals<>+144(SB)/8, $0x0000000500000001
+DATA literals<>+152(SB)/8, $0x0000000d00000009
+DATA literals<>+160(SB)/8, $0x0000000600000002
+DATA literals<>+168(SB)/8, $0x0000000e0000000a
+DATA literals<>+176(SB)/8, $0x0000000700000003
+DATA literals<>+184(SB)/8, $0x0000000f0000000b
+DATA literals<>+192(SB)/8, $0x0706050403020100
+DATA literals<>+200(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+208(SB)/8, $0x1716151413121110
+DATA literals<>+216(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+224(SB)/8, $0x2726252423222120
+DATA literals<>+232(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+240(SB)/8, $0x3736353433323130
+DATA literals<>+248(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+256(SB)/8, $0x4746454443424140
+DATA literals<>+264(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+272(SB)/8, $0x5756555453525150
+DATA literals<>+280(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+288(SB)/8, $0x6766656463626160
+DATA literals<>+296(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+304(SB)/8, $0x7776757473727170
+DATA literals<>+312(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+320(SB)/8, $0x8786858483828180
+DATA literals<>+328(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+336(SB)/8, $0x9796959493929190
+DATA literals<>+344(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+352(SB)/8, $0xa7a6a5a4a3a2a1a0
+DATA literals<>+360(SB)/8, $0xafaeadacabaaa9a8
+DATA literals<>+368(SB)/8, $0xb7b6b5b4b3b2b1b0
+DATA literals<>+376(SB)/8, $0xbfbebdbcbbbab9b8
+DATA literals<>+384(SB)/8, $0xc7c6c5c4c3c2c1c0
+DATA literals<>+392(SB)/8, $0xcfcecdcccbcac9c8
+DATA literals<>+400(SB)/8, $0xd7d6d5d4d3d2d1d0
+DATA literals<>+408(SB)/8, $0xdfdedddcdbdad9d8
+DATA literals<>+416(SB)/8, $0xe7e6e5e4e3e2e1e0
+DATA literals<>+424(SB)/8, $0xefeeedecebeae9e8
+DATA literals<>+432(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA literals<>+440(SB)/8, $0xfffefdfcfbfaf9f8
+DATA literals<>+448(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+456(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+464(SB)/8, $0x7fffffffffffffff
+DATA literals<>+472(SB)/8, $0x7f7f7f7f7f7f7f7f
+GLOBL literals<>(SB), RODATA|NOPTR, $480

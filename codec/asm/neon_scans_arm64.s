@@ -200,6 +200,221 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 320 bytes.
+TEXT largestOfFourWithoutShiftNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(largerParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(largerParams_Keep+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	FLDPQ 96(R1), (F8, F9)
+	FLDPQ 128(R1), (F10, F11)
+	FLDPQ 160(R1), (F12, F13)
+	FLDPQ 192(R1), (F14, F15)
+	FLDPQ 224(R1), (F16, F17)
+	AND_16B(2, 2, 0)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	ZIP1_4S(18, 2, 3)
+	ZIP2_4S(2, 2, 3)
+	ZIP1_4S(3, 4, 5)
+	ZIP2_4S(4, 4, 5)
+	ZIP1_4S(5, 6, 7)
+	ZIP2_4S(6, 6, 7)
+	AND_16B(7, 9, 0)
+	UMAX_4S(2, 18, 2)
+	AND_16B(9, 10, 0)
+	UMAX_4S(3, 3, 4)
+	AND_16B(4, 11, 0)
+	UMAX_4S(5, 5, 6)
+	ZIP1_4S(6, 8, 7)
+	ZIP2_4S(7, 8, 7)
+	AND_16B(8, 12, 0)
+	ZIP1_2D(10, 2, 3)
+	ZIP2_2D(2, 2, 3)
+	ZIP1_4S(3, 9, 4)
+	ZIP2_4S(4, 9, 4)
+	UMAX_4S(6, 6, 7)
+	AND_16B(7, 13, 0)
+	AND_16B(9, 14, 0)
+	UMAX_4S(2, 10, 2)
+	AND_16B(10, 15, 0)
+	UMAX_4S(3, 3, 4)
+	ZIP1_2D(4, 5, 6)
+	ZIP2_2D(5, 5, 6)
+	ZIP1_4S(6, 8, 7)
+	AND_16B(2, 2, 1)
+	ZIP2_4S(7, 8, 7)
+	ZIP1_4S(8, 9, 10)
+	ZIP2_4S(9, 9, 10)
+	UMAX_4S(4, 4, 5)
+	AND_16B(5, 16, 0)
+	AND_16B(10, 17, 0)
+	UMAX_4S(6, 6, 7)
+	UMAX_4S(7, 8, 9)
+	AND_16B(4, 4, 1)
+	ZIP1_4S(8, 5, 10)
+	ZIP1_2D(9, 3, 6)
+	ZIP2_2D(3, 3, 6)
+	ZIP2_4S(5, 5, 10)
+	FSTPQ (F2, F4), 0(R0)
+	UMAX_4S(2, 9, 3)
+	UMAX_4S(3, 8, 5)
+	AND_16B(2, 2, 1)
+	ZIP1_2D(4, 7, 3)
+	ZIP2_2D(3, 7, 3)
+	UMAX_4S(3, 4, 3)
+	AND_16B(3, 3, 1)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 320 bytes.
+TEXT ·largestOfFourNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD largerParams_Shift(R10), R10
+	CBNZ R10, general
+	JMP largestOfFourWithoutShiftNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(largerParams_Mask+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(largerParams_Shift+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	ADD $(largerParams_Keep+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	FLDPQ 64(R1), (F7, F8)
+	FLDPQ 96(R1), (F9, F10)
+	FLDPQ 128(R1), (F11, F12)
+	FLDPQ 160(R1), (F13, F14)
+	AND_16B(3, 3, 0)
+	AND_16B(4, 4, 0)
+	AND_16B(5, 5, 0)
+	AND_16B(6, 6, 0)
+	AND_16B(7, 7, 0)
+	AND_16B(8, 8, 0)
+	USHL_4S(15, 3, 1)
+	USHL_4S(16, 4, 1)
+	USHL_4S(17, 5, 1)
+	USHL_4S(18, 6, 1)
+	USHL_4S(19, 7, 1)
+	USHL_4S(20, 8, 1)
+	UMAX_4S(3, 3, 15)
+	UMAX_4S(4, 4, 16)
+	UMAX_4S(5, 5, 17)
+	UMAX_4S(6, 6, 18)
+	UMAX_4S(7, 7, 19)
+	UMAX_4S(8, 8, 20)
+	AND_16B(9, 9, 0)
+	ZIP1_4S(15, 3, 4)
+	ZIP2_4S(3, 3, 4)
+	ZIP1_4S(4, 5, 6)
+	ZIP2_4S(5, 5, 6)
+	ZIP1_4S(6, 7, 8)
+	ZIP2_4S(7, 7, 8)
+	USHL_4S(8, 9, 1)
+	UMAX_4S(3, 15, 3)
+	AND_16B(10, 10, 0)
+	UMAX_4S(4, 4, 5)
+	AND_16B(5, 11, 0)
+	UMAX_4S(6, 6, 7)
+	UMAX_4S(7, 9, 8)
+	AND_16B(8, 12, 0)
+	USHL_4S(9, 10, 1)
+	ZIP1_2D(11, 3, 4)
+	ZIP2_2D(3, 3, 4)
+	USHL_4S(4, 5, 1)
+	AND_16B(12, 13, 0)
+	USHL_4S(13, 8, 1)
+	UMAX_4S(9, 10, 9)
+	AND_16B(10, 14, 0)
+	UMAX_4S(3, 11, 3)
+	UMAX_4S(4, 5, 4)
+	USHL_4S(5, 12, 1)
+	UMAX_4S(8, 8, 13)
+	ZIP1_4S(11, 7, 9)
+	ZIP2_4S(7, 7, 9)
+	AND_16B(3, 3, 2)
+	USHL_4S(9, 10, 1)
+	UMAX_4S(5, 12, 5)
+	ZIP1_4S(12, 4, 8)
+	ZIP2_4S(4, 4, 8)
+	UMAX_4S(7, 11, 7)
+	FLDPQ 192(R1), (F8, F11)
+	UMAX_4S(9, 10, 9)
+	FLDPQ 224(R1), (F10, F13)
+	UMAX_4S(4, 12, 4)
+	ZIP1_2D(12, 6, 7)
+	ZIP2_2D(6, 6, 7)
+	ZIP1_4S(7, 5, 9)
+	ZIP2_4S(5, 5, 9)
+	AND_16B(8, 8, 0)
+	AND_16B(9, 11, 0)
+	UMAX_4S(6, 12, 6)
+	AND_16B(10, 10, 0)
+	UMAX_4S(5, 7, 5)
+	AND_16B(7, 13, 0)
+	USHL_4S(11, 8, 1)
+	USHL_4S(12, 9, 1)
+	AND_16B(6, 6, 2)
+	USHL_4S(13, 10, 1)
+	ZIP1_2D(14, 4, 5)
+	ZIP2_2D(4, 4, 5)
+	UMAX_4S(5, 8, 11)
+	UMAX_4S(8, 9, 12)
+	FSTPQ (F3, F6), 0(R0)
+	UMAX_4S(3, 10, 13)
+	USHL_4S(6, 7, 1)
+	UMAX_4S(4, 14, 4)
+	ZIP1_4S(9, 5, 8)
+	ZIP2_4S(5, 5, 8)
+	UMAX_4S(6, 7, 6)
+	AND_16B(4, 4, 2)
+	UMAX_4S(5, 9, 5)
+	ZIP1_4S(7, 3, 6)
+	ZIP2_4S(3, 3, 6)
+	UMAX_4S(3, 7, 3)
+	ZIP1_2D(6, 5, 3)
+	ZIP2_2D(3, 5, 3)
+	UMAX_4S(3, 6, 3)
+	AND_16B(3, 3, 2)
+	FSTPQ (F4, F3), 32(R0)
+	ADD $64, R0
+	ADD $256, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 64 lanes and moves 128 bytes.
 TEXT reject16WithoutSecondRunNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

@@ -2,6 +2,7 @@ package checkpoint_test
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,27 @@ func TestRequantizingIsDequantizingToF32AndQuantizing(t *testing.T) {
 			requireSameBytes(t, must(wide.convert(t, to)).file(), parse(must(quantized.convert(t, "out", to))["out"]).file())
 		}
 	}
+}
+
+// The search for NVFP4's global scale skips the rows whose scales rule them out. Here the
+// largest scale has small codes, and the largest value comes late.
+func TestTheGlobalScaleIsThatOfTheValues(t *testing.T) {
+	const band, columns = 128, 1024
+	var codes, scales []float64
+	for _, block := range [][2]float64{{448, 1}, {2, 64}, {448, 0.5}, {-256, 2}, {448, 1}} {
+		codes = append(codes, slices.Repeat([]float64{block[0], 1}, band*columns/2)...)
+		scales = append(scales, slices.Repeat(block[1:], columns/band)...)
+	}
+	in := arrays{
+		"a.weight":           numbers(codec.E4M3FN, shape{5 * band, columns}, codes...),
+		"a.weight_scale_inv": numbers(codec.F32, shape{5, columns / band}, scales...),
+	}
+	assert.Equal(t, numbers(codec.F32, shape{1}, 448*6/512.0), must(in.convert(t, toNVFP4))["a.weight_global_scale"])
+
+	codes[2*band*columns] = math.NaN() // in rows that are skipped
+	in["a.weight"] = numbers(codec.E4M3FN, shape{5 * band, columns}, codes...)
+	_, err := in.convert(t, toNVFP4)
+	assert.ErrorContains(t, err, "row 256 holds NaN")
 }
 
 func TestRequantizingReplacesTheConfig(t *testing.T) {

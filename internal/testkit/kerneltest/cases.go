@@ -30,7 +30,7 @@ func casesOf(groups ...func(*cases)) []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups, fp4}
 
 type cases []Case
 

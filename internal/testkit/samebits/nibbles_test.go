@@ -9,9 +9,10 @@ import (
 	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 )
 
-// Only a file reaches the kernels of packed weights, so these two parts run their cases.
+// Only a file reaches the kernels of packed weights, so these parts run their cases.
 func nibbles(c *checksum)      { runCases(c, kerneltest.Nibbles()) }
 func nibbleGroups(c *checksum) { runCases(c, kerneltest.NibblesByGroups()) }
+func fp4(c *checksum)          { runCases(c, kerneltest.FP4()) }
 
 func runCases(c *checksum, cases []kerneltest.Case) {
 	const n = 10_001

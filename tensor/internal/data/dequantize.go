@@ -27,7 +27,7 @@ const nibbleTile, byteTile, floatTile = 256 << 10, 32 << 10, 8 << 10 // elements
 // dequantize takes the fastest way that gives the bits of dequantizeThroughFloats.
 func (t *strip) dequantize(ctx context.Context, s *scratch) (err error) {
 	p, shared := t.Packing, t.groups.shared
-	to, fuses := kernelTargets[t.to]
+	to, fuses := kernelLayouts[t.to]
 	fuses = fuses && p.Factor == 0 && t.column%codeRun == 0 && t.width%2 == 0 && t.staysWithin(to)
 	if fuses && shared < kernel.NibbleGroupSize && t.suitsColumns() {
 		return t.dequantizeUnordered(ctx, s, to)
@@ -46,7 +46,7 @@ func (t *strip) dequantize(ctx context.Context, s *scratch) (err error) {
 	return nil
 }
 
-var kernelTargets = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat}
+var kernelLayouts = map[codec.Format]kernel.FloatLayout{codec.F32: kernel.Float, codec.F16: kernel.Half, codec.BF16: kernel.BFloat}
 
 // staysWithin reports whether the terms rule out NaN and overflow, for which the fused kernels do not look.
 func (t *strip) staysWithin(to kernel.FloatLayout) bool {

@@ -15,12 +15,17 @@ type maximaRequest struct {
 	tier asm.Tier
 }
 
-// plan halves a group until one word is left.
+// plan shrinks a group until one word is left.
 func (m maximaRequest) plan() *engine.Plan {
+	const wordBits = 8 * wordBytes
 	p := &engine.Plan{Tier: m.tier}
-	x := p.Apply(kernel.LargerOfPairs(m.from.Bits()), p.Source(m.size*m.from.Bits()))
-	for p.BitsOf(x) > codec.F32.Bits() {
-		x = p.Apply(kernel.LargerOfPairs(codec.F32.Bits()), x)
+	x := p.Source(m.size * m.from.Bits())
+	for bits := m.from.Bits(); p.BitsOf(x) > wordBits; bits = wordBits {
+		if p.BitsOf(x) >= 4*wordBits {
+			x = p.Apply(kernel.LargestOfFour(bits), x)
+		} else {
+			x = p.Apply(kernel.LargerOfPairs(bits), x)
+		}
 	}
 	p.Finish(x)
 	return p

@@ -186,7 +186,7 @@ func (t *bands) raiseMaxima(values []byte, piece box) error {
 			if err != nil {
 				return err
 			}
-			if !(magnitude <= math.MaxFloat32) {
+			if !isFinite(magnitude) {
 				return t.src.errNotFiniteIn(piece.start[0] + row)
 			}
 			maxima[i] = max(maxima[i], magnitude)
@@ -198,11 +198,10 @@ func (t *bands) raiseMaxima(values []byte, piece box) error {
 
 func (t *bands) writeScales(w io.WriterAt) error {
 	size := int64(t.scale.Size())
-	encoded := t.rawScales.sized(int64(len(t.grid)) * size)
-	if _, err := codec.Encode(encoded, t.grid, t.scale); err != nil {
-		return err
+	encoded, err := t.scalesOut.next(w, t.start[0]/t.blockRows*t.width*size, int64(len(t.grid))*size)
+	if err == nil {
+		_, err = codec.Encode(encoded, t.grid, t.scale)
 	}
-	_, err := w.WriteAt(encoded, t.start[0]/t.blockRows*t.width*size)
 	return err
 }
 
@@ -213,7 +212,10 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
 			return err
 		}
 		rows, columns := piece.extent[0], piece.extent[1]
-		codes := t.second.sized(rows * columns)
+		codes, err := t.codesOut.next(w, piece.start[0]*t.src.Shape[1]+piece.start[1], rows*columns)
+		if err != nil {
+			return err
+		}
 		scales := codec.Scales{
 			Values:    t.gridAt(piece.start[0], piece.start[1])[:Blocks(rows, t.blockRows)*Blocks(columns, t.blockColumns)],
 			Columns:   int(columns),
@@ -223,9 +225,6 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
 			scales.Zeros = slices.Repeat([]float32{unsignedZero}, len(scales.Values))
 		}
 		if _, err := t.converter.Quantize(codes, values, scales); err != nil {
-			return err
-		}
-		if _, err := w.WriteAt(codes, piece.start[0]*t.src.Shape[1]+piece.start[1]); err != nil {
 			return err
 		}
 	}

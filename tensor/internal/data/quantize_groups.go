@@ -2,16 +2,17 @@ package data
 
 import (
 	"context"
+	"encoding/binary"
 	"io"
 	"iter"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // GroupQuantizer scales a matrix with a scale of one byte for each short run of a
@@ -19,16 +20,16 @@ import (
 type GroupQuantizer struct {
 	src       *Reader
 	converter *codec.Converter
-	codeBits  int64
+	to        codec.Format
 	size      int64 // of a group
 	scaler    groupScaler
 }
 
 // groupScaler chooses the scales of groups.
 type groupScaler interface {
-	// choose takes the groups' largest magnitudes in scales, and replaces them with the
-	// numbers to divide by. It puts their codes in stored.
-	choose(s *scratch, stored []byte, scales []float32, values []byte) error
+	// choose takes the groups' largest magnitudes as F32. It puts the codes of their scales
+	// in stored, and the numbers to divide by in divisors.
+	choose(s *scratch, stored []byte, divisors []float32, maxima, values []byte) error
 }
 
 // NewGroupQuantizer returns a quantizer whose scales are E8M0, or else E4M3FN as in
@@ -42,7 +43,7 @@ func NewGroupQuantizer(v Values, to, scale codec.Format, size int64, global floa
 	if err != nil {
 		return nil, err
 	}
-	q := &GroupQuantizer{src: src, converter: converter, codeBits: int64(to.Bits()), size: size}
+	q := &GroupQuantizer{src: src, converter: converter, to: to, size: size}
 	if scale == codec.E8M0 {
 		q.scaler, err = newPowersOfTwo(to)
 	} else {
@@ -53,88 +54,87 @@ func NewGroupQuantizer(v Values, to, scale codec.Format, size int64, global floa
 
 // QuantizeGroups returns the tasks that write the codes and their scales. Either writer may be nil.
 func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer) iter.Seq[Task] {
-	return r.eachRun(q.src, func(s *scratch, values []byte, first int64) error {
-		divisors, err := q.src.groupMaxima(s, values, first, q.size)
+	return r.eachRun(q.src, func(ctx context.Context, s *scratch, run box) error {
+		values, first, err := q.src.valuesOfRun(ctx, s, run)
 		if err != nil {
 			return err
 		}
-		count := int64(len(divisors))
-		stored := s.rawScales.sized(count)
-		if err := q.scaler.choose(s, stored, divisors, values); err != nil {
+		maxima, err := q.src.groupMaxima(s, values, first, q.size)
+		if err != nil {
 			return err
 		}
-		if scales != nil {
-			if _, err := scales.WriteAt(stored, first/q.size); err != nil {
-				return err
-			}
-		}
-		if codes == nil {
-			return nil
-		}
-		packed := s.second.sized(count * q.size * q.codeBits / 8)
-		if _, err := q.converter.Quantize(packed, values, codec.Scales{Values: divisors, BlockColumns: int(q.size)}); err != nil {
+		count := int64(len(maxima)) / floatBytes
+		stored, err := s.scalesOut.next(scales, first/q.size, count)
+		if err != nil {
 			return err
 		}
-		_, err = codes.WriteAt(packed, first*q.codeBits/8)
+		divisors := s.maxima.sized(count)
+		if err := q.scaler.choose(s, stored, divisors, maxima, values); err != nil || codes == nil {
+			return err
+		}
+		packed, err := s.codesOut.next(codes, first*int64(q.to.Bits())/8, count*q.size*int64(q.to.Bits())/8)
+		if err != nil {
+			return err
+		}
+		return q.encode(s, packed, values, divisors)
+	})
+}
+
+// encode may overwrite the divisors.
+func (q *GroupQuantizer) encode(s *scratch, codes, values []byte, divisors []float32) error {
+	if q.to != codec.E2M1 {
+		_, err := q.converter.Quantize(codes, values, codec.Scales{Values: divisors, BlockColumns: int(q.size)})
 		return err
-	})
-}
-
-// eachRun returns tasks that each read a run of a matrix, in C order. A run is whole
-// rows, or a part of one that starts at a multiple of [BlockSize].
-func (r *Runner) eachRun(src *Reader, do func(s *scratch, values []byte, first int64) error) iter.Seq[Task] {
-	extent := tile(src.Shape, nil, src.budget(r.bytesFor(src.order)))
-	return r.tasksReading(src, extent, func(ctx context.Context, s *scratch, b box) error {
-		values, err := src.readBox(ctx, s, &s.first, b)
-		if err != nil {
-			return err
-		}
-		return do(s, values, b.start[0]*src.Shape[1]+b.start[1])
-	})
-}
-
-// LargestMagnitude reads matrices, and returns the largest magnitude in any.
-func (r *Runner) LargestMagnitude(ctx context.Context, matrices []Values) (largest float32, err error) {
-	var mutex sync.Mutex
-	var tasks []Task
-	for _, v := range matrices {
-		src, err := v.As(v.workingFormat(), codec.Strict)
-		if err != nil {
-			return 0, err
-		}
-		tasks = slices.AppendSeq(tasks, r.eachRun(src, func(_ *scratch, values []byte, first int64) error {
-			magnitude, err := codec.MaxAbs(values, src.to)
-			if err == nil && !(magnitude <= math.MaxFloat32) {
-				return src.errNotFinite(values, first)
-			}
-			mutex.Lock()
-			defer mutex.Unlock()
-			largest = max(largest, magnitude)
-			return err
-		}))
 	}
-	err = r.Run(ctx, slices.Values(tasks))
-	return largest, err
+	// Values and divisors are known to be finite, so one kernel does what takes the converter three.
+	copies := q.size / kernel.GroupSize
+	swapIfBigEndian(divisors)
+	var work engine.Work
+	work.Dst[0].Bytes, work.Src[0].Bytes, work.Src[1].Bytes = codes, values, codec.Bytes(s.scales.sized(int64(len(divisors))*copies))
+	engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(work.Src[1].Bytes, codec.Bytes(divisors), len(divisors))
+	engine.Cached(e2m1Request{kernelLayouts[q.src.to], asm.Best()}, e2m1Request.plan).Run(&work, engine.Piece{Width: 2 * len(codes), Height: 1})
+	return nil
 }
 
-// groupMaxima returns the largest magnitude of each group of a run, and refuses NaN and Inf.
-func (r *Reader) groupMaxima(s *scratch, values []byte, first, size int64) ([]float32, error) {
+type e2m1Request struct {
+	from kernel.FloatLayout
+	tier asm.Tier
+}
+
+func (r e2m1Request) plan() *engine.Plan {
+	p := &engine.Plan{Tier: r.tier}
+	p.Finish(p.Apply(kernel.DivideToE2M1(r.from), p.Source(r.from.Bits()), p.Source(kernel.GroupBits)))
+	return p
+}
+
+// eachRun returns tasks that go through a matrix in C order. A run is whole rows, or a
+// part of one that starts at a multiple of [BlockSize].
+func (r *Runner) eachRun(src *Reader, do func(context.Context, *scratch, box) error) iter.Seq[Task] {
+	return r.tasksReading(src, tile(src.Shape, nil, src.budget(r.bytesFor(src.order))), do)
+}
+
+// valuesOfRun is readBox for such a run. It also returns the index of its first value.
+func (r *Reader) valuesOfRun(ctx context.Context, s *scratch, run box) (values []byte, first int64, err error) {
+	values, err = r.readBox(ctx, s, &s.first, run)
+	return values, run.start[0]*r.Shape[1] + run.start[1], err
+}
+
+// groupMaxima returns the largest magnitude of each group of a run as F32, and refuses NaN and Inf.
+func (r *Reader) groupMaxima(s *scratch, values []byte, first, size int64) ([]byte, error) {
 	count := int64(len(values)/r.to.Size()) / size
 	raw := s.rawScales.sized(count * int64(codec.F32.Size()))
 	engine.Cached(maximaRequest{r.to, int(size), asm.Best()}, maximaRequest.plan).RunRow(raw, values, int(count))
-	if largest, _ := codec.MaxAbs(raw, codec.F32); !(largest <= math.MaxFloat32) {
+	if largest, _ := codec.MaxAbs(raw, codec.F32); !isFinite(largest) {
 		return nil, r.errNotFinite(values, first)
 	}
-	maxima := s.maxima.sized(count)
-	_, err := codec.Decode(maxima, raw, codec.F32)
-	return maxima, err
+	return raw, nil
 }
 
 // errNotFinite finds the first row of a run that holds NaN or Inf.
 func (r *Reader) errNotFinite(values []byte, first int64) error {
 	row := first / r.Shape[1]
 	for rest := range slices.Chunk(values, int(min(r.Shape[1]*int64(r.to.Size()), int64(len(values))))) {
-		if magnitude, _ := codec.MaxAbs(rest, r.to); !(magnitude <= math.MaxFloat32) {
+		if magnitude, _ := codec.MaxAbs(rest, r.to); !isFinite(magnitude) {
 			break
 		}
 		row++
@@ -158,19 +158,19 @@ func newPowersOfTwo(codes codec.Format) (powersOfTwo, error) {
 	return powersOfTwo{int32(math.Ilogb(float64(largest)))}, err
 }
 
-func (p powersOfTwo) choose(_ *scratch, stored []byte, scales []float32, _ []byte) error {
+func (p powersOfTwo) choose(_ *scratch, stored []byte, divisors []float32, maxima, _ []byte) error {
 	const (
 		mantissaBits = 23
 		carry        = 1<<(mantissaBits-2) - 1 // raises the exponent if the mantissa is above 1.75
 		one, highest = 127, 254                // biased exponents, which E8M0 shares with float32
 	)
-	stored = stored[:len(scales)]
-	for i, magnitude := range scales {
-		exponent := int32((math.Float32bits(magnitude) + carry) >> mantissaBits)
-		if stored[i] = byte(max(min(exponent, highest)-p.codeExponent, 0)); magnitude == 0 {
+	for i := range stored {
+		magnitude := binary.LittleEndian.Uint32(maxima[floatBytes*i : floatBytes*i+floatBytes])
+		stored[i] = byte(max(min(int32((magnitude+carry)>>mantissaBits), highest)-p.codeExponent, 0))
+		if magnitude == 0 {
 			stored[i] = one
 		}
 	}
-	_, err := codec.Decode(scales, stored, codec.E8M0)
+	_, err := codec.Decode(divisors, stored, codec.E8M0)
 	return err
 }

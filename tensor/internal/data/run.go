@@ -72,6 +72,8 @@ func (r *Runner) bytesFor(storedOrder []int) int {
 	return r.pieceBytes
 }
 
+func (r *Runner) outboxLimit() int64 { return min(outboxBytes, int64(r.pieceBytes)) }
+
 // Run runs the tasks and returns the error of the first that fails.
 func (r *Runner) Run(ctx context.Context, tasks iter.Seq[Task]) error {
 	var batch []Task
@@ -113,6 +115,7 @@ type scratch struct {
 	packed                   packedScratch
 	swapped                  buffer[byte]
 	widened, tile, rawScales buffer[byte]
+	codesOut, scalesOut      outbox
 	first, second            buffer[byte]
 	scales, maxima           buffer[float32]
 }

@@ -1,10 +1,14 @@
 package data
 
 import (
+	"encoding/binary"
 	"math"
 	"sync"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/engine"
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // NVFP4 has an e4m3fn scale for each 16 codes of e2m1. The obvious scale maps a group's
@@ -18,16 +22,16 @@ const (
 	searchGroup  = 16
 	largestE2M1  = 6
 	largestScale = 448
-	topScaleCode = 0x7e // of largestScale
-	fineSteps    = 127  // up to the largest magnitude that a group's base scale is used for
+	topScaleCode = kernel.LargestE4M3Code // of largestScale
+	fineSteps    = 127                    // up to the largest magnitude that a group's base scale is used for
 	errorBits    = 16
+	errorBytes   = 8 // of all four
 )
 
-// These moves are added to the code of a group's base scale, which is the last that does
-// not map its largest magnitude below 6. Eight codes double a scale.
-const reachSix, shortOfSix, reachFour, shortOfFour = 0, 1, 4, 5
-
-var scaleMoves = [...]byte{reachSix, shortOfSix, reachFour, shortOfFour}
+// scaleMoves are added to the code of a group's base scale, which is the last that does not
+// map its largest magnitude below 6. Eight codes double a scale, so the moves reach 6, fall
+// short of it, reach 4 and fall short of that.
+var scaleMoves = [...]byte{0, 1, 4, 5}
 
 // GlobalScale returns the number that NVFP4 divides its scales by, such that the
 // largest scale and code give the magnitude.
@@ -93,53 +97,56 @@ func newErrorTable(scales [len(scaleMoves)]float64) *errorTable {
 // scaleSearch is the [groupScaler] of one NVFP4 matrix.
 type scaleSearch struct {
 	toSteps *codec.Converter
-	toScale float32 // takes a magnitude to the scale that maps it to 6
-	// By the code of a scale, and with the global scale applied:
-	steps, divisors [256]float32
+	// The last two take the code of a scale, and apply the global scale.
+	toBase, toBest, toStepSize, toDivisor *engine.Plan
 }
 
-func newScaleSearch(from codec.Format, global float32) (_ *scaleSearch, err error) {
-	search := &scaleSearch{toScale: global / largestE2M1}
-	for code := range byte(topScaleCode + 1) {
-		search.steps[code], search.divisors[code] = float32(fineStep(code))/global, float32(scaleOfCode(code))/global
-	}
-	search.toSteps, err = codec.NewConverter(codec.I8, from, codec.Saturate)
-	return search, err
+func newScaleSearch(from codec.Format, global float32) (*scaleSearch, error) {
+	toSteps, err := codec.NewConverter(codec.I8, from, codec.Saturate)
+	return &scaleSearch{
+		toSteps:    toSteps,
+		toBase:     planOf(kernel.Float8Below(global / largestE2M1)),
+		toBest:     planOf(kernel.AddBestMove(scaleMoves)),
+		toStepSize: planOf(kernel.ScaleOfCode(1, largestE2M1, fineSteps, global)),
+		toDivisor:  planOf(kernel.ScaleOfCode(0, 1, 1, global)),
+	}, err
 }
 
-// baseScale returns the code of the last e4m3fn that is not above a scale, but never 0.
-func baseScale(scale float32) byte {
-	const smallestNormal, subnormalStep, droppedBits, rebias = 0x1p-6, 0x1p-9, 20, (127 - 7) << 3
-	if scale < smallestNormal {
-		return max(byte(scale/subnormalStep), 1)
+// planOf returns the plan of one kernel, whose element is a lane.
+func planOf(op kernel.Op) *engine.Plan {
+	p := &engine.Plan{Tier: asm.Best()}
+	var sources []engine.Buffer
+	for _, bits := range op.Kernel.LaneBits()[1:] {
+		sources = append(sources, p.Source(bits))
 	}
-	return byte(min(math.Float32bits(scale)>>droppedBits-rebias, topScaleCode))
+	p.Finish(p.Apply(op, sources...))
+	return p
 }
 
-func (search *scaleSearch) choose(s *scratch, stored []byte, scales []float32, values []byte) error {
-	stored = stored[:len(scales)]
-	for i, magnitude := range scales {
-		base := baseScale(magnitude * search.toScale)
-		stored[i], scales[i] = base, search.steps[base]
-	}
-	steps := s.second.sized(int64(len(scales)) * searchGroup)
-	if _, err := search.toSteps.Quantize(steps, values, codec.Scales{Values: scales, BlockColumns: searchGroup}); err != nil {
+func (search *scaleSearch) choose(s *scratch, stored []byte, divisors []float32, maxima, values []byte) error {
+	count, stepSizes := len(stored), divisors
+	search.toBase.RunRow(stored, maxima, count)
+	search.toStepSize.RunRow(codec.Bytes(stepSizes), stored, count)
+	swapIfBigEndian(stepSizes)
+	steps, errors := s.second.sized(int64(count)*searchGroup), s.widened.sized(int64(count)*errorBytes)
+	if _, err := search.toSteps.Quantize(steps, values, codec.Scales{Values: stepSizes, BlockColumns: searchGroup}); err != nil {
 		return err
 	}
-	tables := errorTables()
-	for i, base := range stored {
-		t, x := tables[base], (*[searchGroup]byte)(steps[searchGroup*i:])
-		errors := t[x[0]] + t[x[1]] + t[x[2]] + t[x[3]] + t[x[4]] + t[x[5]] + t[x[6]] + t[x[7]] +
-			t[x[8]] + t[x[9]] + t[x[10]] + t[x[11]] + t[x[12]] + t[x[13]] + t[x[14]] + t[x[15]]
-		// With its move below each error, the least of them picks the move without a branch.
-		ranked := func(at int, move uint32) uint32 { return uint32(uint16(errors>>(at*errorBits)))<<8 | move }
-		best := min(min(ranked(0, reachSix), ranked(1, shortOfSix)), min(ranked(2, reachFour), ranked(3, shortOfFour)))
-		stored[i] = base + byte(best)
-	}
-	// In the loop above, this lookup would make the compiler branch after all.
-	for i, code := range stored {
-		code = min(code, topScaleCode)
-		stored[i], scales[i] = code, search.divisors[code]
-	}
+	sumErrors(errors, stored, steps)
+	var work engine.Work
+	work.Dst[0].Bytes, work.Src[0].Bytes, work.Src[1].Bytes = stored, errors, stored
+	search.toBest.Run(&work, engine.Piece{Width: count, Height: 1})
+	search.toDivisor.RunRow(codec.Bytes(divisors), stored, count)
+	swapIfBigEndian(divisors)
 	return nil
+}
+
+// sumErrors gives each group a word with the errors of its moves.
+func sumErrors(errors, bases, steps []byte) {
+	tables := errorTables()
+	for i, base := range bases {
+		t, x := tables[base], (*[searchGroup]byte)(steps[searchGroup*i:searchGroup*(i+1)])
+		binary.LittleEndian.PutUint64(errors[errorBytes*i:errorBytes*(i+1)],
+			t[x[0]]+t[x[1]]+t[x[2]]+t[x[3]]+t[x[4]]+t[x[5]]+t[x[6]]+t[x[7]]+t[x[8]]+t[x[9]]+t[x[10]]+t[x[11]]+t[x[12]]+t[x[13]]+t[x[14]]+t[x[15]])
+	}
 }

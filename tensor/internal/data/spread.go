@@ -71,7 +71,7 @@ func (t *strip) spreadTerms(work *engine.Work, y, height int64, by spreading) {
 					pick(spread[row*width:][:width], grid[row*pitch:], by.index)
 				}
 			}
-			toLittleEndian(spread)
+			swapIfBigEndian(spread)
 		}
 		work.Src[1+i] = plane.plane()
 	}
@@ -83,11 +83,11 @@ func pick(dst, from []float32, index []int32) {
 	}
 }
 
-// toLittleEndian readies floats for a kernel.
-func toLittleEndian(floats []float32) {
+// swapIfBigEndian takes floats between the host's order and that of kernels.
+func swapIfBigEndian(floats []float32) {
 	if codec.FormatOf[float32]().IsBigEndian() {
 		for i, bytes := 0, codec.Bytes(floats); i < len(floats); i++ {
-			binary.LittleEndian.PutUint32(bytes[i*floatBytes:], math.Float32bits(floats[i]))
+			binary.LittleEndian.PutUint32(bytes[i*floatBytes:], binary.BigEndian.Uint32(bytes[i*floatBytes:]))
 		}
 	}
 }
@@ -97,7 +97,7 @@ func repeated(memory *buffer[float32], value float32, n int64) []byte {
 	for i := range floats {
 		floats[i] = value
 	}
-	toLittleEndian(floats)
+	swapIfBigEndian(floats)
 	return codec.Bytes(floats)
 }
 

@@ -135,6 +135,6 @@ func (t *strip) entries() (byteRows, error) {
 			}
 		}
 	}
-	toLittleEndian(floats)
+	swapIfBigEndian(floats)
 	return entries, nil
 }

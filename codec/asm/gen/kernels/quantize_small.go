@@ -50,6 +50,10 @@ func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayo
 		zero, scale := blockTerm(p, zeros).Add(v.Param(&k.Magic)), blockTerm(p, scales)
 		value, lanes = func(x v.Vec) v.Vec { return x.Sub(zero).Mul(scale) }, kernel.BlockLanes
 	}
+	if zipped && bits == 8 {
+		dequantizeEvensAndOdds(p, k, value)
+		return
+	}
 	for lanes > 0 {
 		for x := loadMagicFloats(p, k, bits, zipped); len(x) > 0; x, lanes = x[2:], lanes-p.Target.Bytes()/2 {
 			switch a, b := value(x[0].As(v.F32)), value(x[1].As(v.F32)); to {
@@ -58,7 +62,11 @@ func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayo
 			case kernel.Half:
 				p.StoreHalves(dst, a)
 				p.StoreHalves(dst, b)
-			default:
+			case kernel.BFloat:
+				if plain && !zipped {
+					p.Store(dst, ordinaryToBFloats(a, b))
+					continue
+				}
 				halves := roundToUpperHalves(a, b)
 				if !zipped {
 					halves = inOrder(halves)
@@ -67,6 +75,21 @@ func dequantizeSmallInt(p *v.Program, k *kernel.MagicParams, to kernel.FloatLayo
 			}
 		}
 	}
+}
+
+// dequantizeEvensAndOdds takes a block of bytes with plain terms to bfloat16. With the even
+// values in one vector and the odd in another, no shuffle follows the rounding.
+func dequantizeEvensAndOdds(p *v.Program, k *kernel.MagicParams, value func(v.Vec) v.Vec) {
+	const step = 16
+	for at := 0; at < kernel.BlockLanes; at += step {
+		codes := p.LoadAt(src, at)
+		rounded := func(first int) v.Vec {
+			x := codes.Shuffle(v.Lanes(v.U32, func(i int) int { return 0x80808000 | (2*i+first)%step }))
+			return roundBySplitting(value(x.Xor(v.Param(&k.Magic)).As(v.F32)))
+		}
+		p.Store(dst, joinUpperHalves(rounded(0), rounded(1)))
+	}
+	p.LoadNothing(src, kernel.BlockLanes)
 }
 
 // loadMagicFloats flips the sign bits of a vector of codes, and puts each under the

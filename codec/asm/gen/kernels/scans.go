@@ -10,6 +10,7 @@ import (
 func init() {
 	define("largestMagnitude", largestMagnitude)
 	define("largerOfPairs", largerOfPairs)
+	define("largestOfFour", largestOfFour)
 	for bits := 8; bits <= 64; bits *= 2 {
 		define(fmt.Sprint("reject", bits), func(p *v.Program, k *kernel.RejectParams) { reject(p, k, bits) })
 	}
@@ -27,6 +28,23 @@ func largerOfPairs(p *v.Program, k *kernel.LargerParams) {
 	words := p.LoadInterleaved(src, v.U32, 2)
 	a, b := words[0].And(v.Param(&k.Mask)), words[1].And(v.Param(&k.Mask))
 	p.Store(dst, a.Max(b).Max(a.ShlBy(&k.Shift).Max(b.ShlBy(&k.Shift))).And(v.Param(&k.Keep)))
+}
+
+// largestOfFour halves each segment twice, and a zip joins what is left of two.
+func largestOfFour(p *v.Program, k *kernel.LargerParams) {
+	magnitudes := func() v.Vec {
+		x := p.Load(src, v.U32).And(v.Param(&k.Mask))
+		if p.Uses(v.Param(&k.Shift)) {
+			x = x.Max(x.ShlBy(&k.Shift))
+		}
+		return x
+	}
+	two := func() v.Vec {
+		a, b := magnitudes(), magnitudes()
+		return a.ZipLow(b).Max(a.ZipHigh(b)).As(v.U64)
+	}
+	a, b := two(), two()
+	p.Store(dst, a.ZipLow(b).As(v.U32).Max(a.ZipHigh(b)).Collect(4).And(v.Param(&k.Keep)))
 }
 
 // reject tests for two ranges, each with a subtraction that moves the range to

@@ -1,0 +1,64 @@
+package kernels
+
+import (
+	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
+	"github.com/bufcast/bufcast/internal/kernel"
+)
+
+func init() {
+	define("float8Below", float8Below)
+	define("addBestMove", addBestMove)
+	define("scaleOfCode", scaleOfCode)
+	definePlain("divideFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.Float) })
+	definePlain("divideBFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.BFloat) })
+}
+
+// float8Below works the code out both as a subnormal and as a normal one. The larger is right.
+func float8Below(p *v.Program, k *kernel.FactorParams) {
+	const smallestNormal = (8 + kernel.E4M3Rebias) << kernel.E4M3DroppedBits
+	p.Store(dst, narrow(8, func() v.Vec {
+		bits := p.Load(src, v.F32).Mul(v.Param(&k.Factor)).As(v.I32).And(v.Lit(0x7fffffff))
+		subnormal := bits.Min(v.Lit(smallestNormal)).As(v.F32).Mul(v.Float(1 / kernel.E4M3Step)).TruncateToInt()
+		return bits.Shr(kernel.E4M3DroppedBits).Sub(v.Lit(kernel.E4M3Rebias)).Max(subnormal)
+	}).Max(v.Lit(1)).Min(v.Lit(kernel.LargestE4M3Code)))
+}
+
+// addBestMove puts each error above its move, so that the least word ends in the answer.
+func addBestMove(p *v.Program, k *kernel.MoveParams) {
+	moves := narrow(8, func() v.Vec {
+		errors := p.LoadInterleaved(src, v.U32, 2)
+		lesser := func(i int) v.Vec {
+			lower, upper := errors[i].Shl(16), errors[i].And(v.Lit(0xffff0000))
+			return lower.Or(v.Param(&k.Moves[2*i])).Min(upper.Or(v.Param(&k.Moves[2*i+1])))
+		}
+		return lesser(0).Min(lesser(1)).And(v.Lit(0xff))
+	})
+	p.Store(dst, moves.Add(p.Load(second, v.U8)).Min(v.Lit(kernel.LargestE4M3Code)))
+}
+
+// scaleOfCode shifts a normal code into a float, and converts a subnormal one.
+func scaleOfCode(p *v.Program, k *kernel.ScaleCodeParams) {
+	code := p.LoadWide(src, 8, v.I32).Add(v.Param(&k.Next))
+	normal := code.Add(v.Lit(kernel.E4M3Rebias)).Shl(kernel.E4M3DroppedBits)
+	value := code.Greater(v.Lit(7)).Select(normal, code.ToFloat().Mul(v.Float(kernel.E4M3Step))).As(v.F32)
+	p.Store(dst, value.Mul(v.Param(&k.Factor)).Div(v.Param(&k.First)).Div(v.Param(&k.Second)))
+}
+
+// divideToE2M1 uses that the code of a magnitude m is the least of 2m, m + 2, m/2 + 4 and 7,
+// rounded. Adding 2^23 rounds each of them once, and leaves it in the last bits.
+func divideToE2M1(p *v.Program, from kernel.FloatLayout) {
+	const whole = 0x1p23
+	code := func(x v.Vec) v.Vec {
+		quotient := x.Div(p.LoadGroup(second))
+		m := quotient.As(v.U32).And(v.Lit(0x7fffffff)).As(v.F32)
+		steep, even, flat := m.MulAdd(v.Float(2), v.Float(whole)), m.Add(v.Float(whole+2)), m.MulAdd(v.Float(0.5), v.Float(whole+4))
+		least := steep.As(v.I32).Min(even).Min(flat.As(v.I32).Min(m.Like(v.Float(whole + 7))))
+		return least.OrMasked(quotient.As(v.U32).Shr(28), v.Lit(8))
+	}
+	shorts := func() v.Vec {
+		x := loadTwoFloats(p, from)
+		return code(x[0]).LowerHalves(code(x[1]))
+	}
+	pairs := func() v.Vec { return shorts().LowerHalves(shorts()).MulAddBytes(p.Vec(v.U16, v.Lit(16<<8|1))) }
+	p.Store(dst, pairs().LowerHalves(pairs()))
+}

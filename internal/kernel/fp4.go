@@ -1,0 +1,104 @@
+package kernel
+
+import "math"
+
+// The kernels here choose the scales of short groups, and give the codes of e2m1.
+
+// FactorParams are for [Float8Below].
+type FactorParams struct{ Factor FloatSplat }
+
+// MoveParams are for [AddBestMove].
+type MoveParams struct{ Moves [4]Splat }
+
+// ScaleCodeParams are for [ScaleOfCode].
+type ScaleCodeParams struct {
+	Next                  Splat
+	Factor, First, Second FloatSplat
+}
+
+// How e4m3fn relates to float32.
+const (
+	LargestE4M3Code = 0x7e   // of 448
+	E4M3Step        = 0x1p-9 // between the codes below 16
+	E4M3DroppedBits = 20
+	E4M3Rebias      = (127 - 7) << 3 // what a normal code lacks of the bits that are left
+)
+
+// Float8Below multiplies floats by a factor, and gives the last code of e4m3fn that is
+// not above the product's magnitude, but never 0.
+func Float8Below(factor float32) Op { return float8Below.with(FactorParams{splatFloat(factor)}) }
+
+var float8Below = declareUnary("float8Below", 8, 32, func(dst, src []byte, p *FactorParams) {
+	for i := range dst {
+		bits := math.Float32bits(getFloat(src, i)*p.Factor.float()) & math.MaxInt32
+		if magnitude := math.Float32frombits(bits); magnitude < 8*E4M3Step {
+			dst[i] = max(byte(magnitude/E4M3Step), 1)
+		} else {
+			dst[i] = byte(min(bits>>E4M3DroppedBits-E4M3Rebias, LargestE4M3Code))
+		}
+	}
+})
+
+// AddBestMove takes four unsigned shorts, the errors of four moves, and a code of e4m3fn. It
+// adds the move with the least error, or the lowest of those, and stops at the largest code.
+func AddBestMove(moves [4]byte) Op {
+	var p MoveParams
+	for i, move := range moves {
+		p.Moves[i] = splat(32, uint64(move))
+	}
+	return addBestMove.with(p)
+}
+
+var addBestMove = declareBinary("addBestMove", 8, 64, 8, func(dst, errors, codes []byte, p *MoveParams) {
+	for i, code := range codes {
+		ranked := func(j int) uint32 { return uint32(get16(errors, 4*i+j))<<16 | uint32(p.Moves[j]) }
+		dst[i] = min(code+byte(min(ranked(0), ranked(1), ranked(2), ranked(3))), LargestE4M3Code)
+	}
+})
+
+// ScaleOfCode adds next to each byte, and reads the sum as an e4m3 that has no sign, and whose
+// exponent goes on. It gives that value·factor/first/second as a float.
+func ScaleOfCode(next byte, factor, first, second float32) Op {
+	return scaleOfCode.with(ScaleCodeParams{splat(32, uint64(next)), splatFloat(factor), splatFloat(first), splatFloat(second)})
+}
+
+var scaleOfCode = declareUnary("scaleOfCode", 32, 8, func(dst, src []byte, p *ScaleCodeParams) {
+	for i, stored := range src {
+		code := uint32(stored) + uint32(p.Next)
+		value := math.Float32frombits((code + E4M3Rebias) << E4M3DroppedBits)
+		if code < 8 {
+			value = float32(code) * E4M3Step
+		}
+		putFloat(dst, i, value*p.Factor.float()/p.First.float()/p.Second.float())
+	}
+})
+
+// DivideToE2M1 divides floats or bfloat16s by the scales in its second input, and rounds
+// to e2m1 with ties to even. It saturates, and packs two codes into a byte, the first in
+// the low half. The code of a NaN is not defined.
+func DivideToE2M1(from FloatLayout) Op { return divideToE2M1[from].with(none{}) }
+
+var divideToE2M1 = map[FloatLayout]declared[none]{
+	Float:  declareDivideToE2M1[uint32]("divideFloatToE2M1", Float),
+	BFloat: declareDivideToE2M1[uint16]("divideBFloatToE2M1", BFloat),
+}
+
+func declareDivideToE2M1[T uint16 | uint32](name string, from FloatLayout) declared[none] {
+	shift := 32 - from.Bits()
+	return declareBinary(name, 8, 2*from.Bits(), 2*GroupBits, func(dst, src, scales []byte, _ *none) {
+		code := func(i int) byte {
+			return e2m1Of(math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize))
+		}
+		for i := range dst {
+			dst[i] = code(2*i) | code(2*i+1)<<4
+		}
+	})
+}
+
+// e2m1Of counts the midpoints between codes that a magnitude passes. A tie passes only
+// to an even code.
+func e2m1Of(x float32) byte {
+	m := math.Float32frombits(math.Float32bits(x) & math.MaxInt32)
+	passed := bit(m > 0.25) + bit(m >= 0.75) + bit(m > 1.25) + bit(m >= 1.75) + bit(m > 2.5) + bit(m >= 3.5) + bit(m > 5)
+	return passed | byte(math.Float32bits(x)>>31<<3)
+}
