@@ -16,7 +16,7 @@ func ExampleImage() {
 	if err := resize.Image(dst, src, resize.Options{}); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(dst.Pix)
+	fmt.Printf("%d\n", dst.Pix)
 	// Output: [0 0 200 128]
 }
 
@@ -28,7 +28,7 @@ func ExampleImage_linearLight() {
 		if err := resize.Image(dst, src, resize.Options{Filter: resize.Box, Pixel: curve}); err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(curve, dst.Pix)
+		fmt.Printf("%v %d\n", curve, dst.Pix)
 	}
 	// Output:
 	// default [128]
@@ -46,6 +46,6 @@ func ExampleDecode() {
 	if err := resize.Decode(thumbnail, frame, resize.Options{Filter: resize.Box, Pixel: pixel.Rotate90}); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(thumbnail.Pix)
+	fmt.Printf("%d\n", thumbnail.Pix)
 	// Output: [0 0 0 255 255 255]
 }

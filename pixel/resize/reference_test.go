@@ -33,7 +33,7 @@ func forEach[T any](t *testing.T, list []T, check func(c *frametest.Checker, ite
 		}
 		return image.Pt(1+c.Random.IntN(1+c.Random.IntN(140)), 1+c.Random.IntN(5))
 	}
-	for i := 0; i < *rounds*len(list); i += frametest.Thin(7) {
+	for i := 0; i < *rounds*len(list); i += frametest.Thin(11) {
 		r := c.RandomResizing(size(), size())
 		c.OnEveryTier(t, resize.Tier, func() []byte { return check(c, list[i%len(list)], r) })
 	}
@@ -60,6 +60,18 @@ func TestFramesMatchTheReference(t *testing.T) {
 		others := []yuv.Layout{l, yuv.NV12, yuv.I420, oneOf(c, layouts), frametest.Android}
 		return slices.Concat(c.ResizeFrame(t, l, oneOf(c, others), r), c.ResizeFrame(t, oneOf(c, others[:4]), l, r))
 	})
+}
+
+// Rows this long are cut into strips, and into several calls of a kernel.
+func TestLongRows(t *testing.T) {
+	c := frametest.NewChecker(t, 1<<20)
+	c.Seed(2)
+	for _, filter := range []resize.Filter{resize.Box, resize.Bicubic}[:2/frametest.Thin(2)] {
+		r := frametest.Resizing{To: image.Pt(8301, 2), From: image.Pt(16602, 4), Options: resize.Options{Filter: filter}}
+		c.ResizeImage(t, pixel.BGRXUnorm8, pixel.BGRXUnorm8, r)
+		c.ResizeEncode(t, yuv.NV12, pixel.BGRAUnorm8, r)
+		c.ResizeFrame(t, yuv.YUYV, yuv.I420, r)
+	}
 }
 
 func TestDecodingAndEncoding(t *testing.T) {

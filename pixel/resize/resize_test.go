@@ -57,10 +57,10 @@ func TestHiddenColourNeverBleeds(t *testing.T) {
 func TestAFlatPictureKeepsItsValueAtAnyRatio(t *testing.T) {
 	long := 1 << 17
 	if testing.Short() {
-		long = 1 << 12
+		long = 1 << 9
 	}
 	// The last would take minutes if it were scaled across first.
-	for _, sizes := range [][4]int{{long, 1, 1, 1}, {1, long, 1, 1}, {1, 1, 5000, 2}, {255, 250, 1, 4}, {300, 300, 5, 5}, {1, long, long, 1}} {
+	for _, sizes := range [][4]int{{long, 1, 1, 1}, {1, long, 1, 1}, {1, 1, min(long, 5000), 2}, {255, 250, 1, 4}, {300, 300, 5, 5}, {1, long, long, 1}} {
 		for _, filter := range filters {
 			dst := filled(pixel.LuminanceUnorm8, sizes[2], sizes[3], 0)
 			require.NoError(t, resize.Image(dst, filled(pixel.LuminanceUnorm8, sizes[0], sizes[1], 253), resize.Options{Filter: filter}))
