@@ -11,4 +11,8 @@
 // Scaling across comes first, and bytes are rounded and clipped after each sum, as
 // in Pillow. A source that is to be transposed skips the first step, and a flip only
 // reverses the order in which results are laid down.
+//
+// The result is made in strips of columns that fit fixed buffers. A band is the 16 to 64
+// rows of a strip that are scaled across together, and a part is the few finished rows
+// that the caller gets at a time.
 package resample

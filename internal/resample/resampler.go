@@ -51,7 +51,7 @@ type resampler struct {
 	acrossKernel           *kernel.Convolution
 	downKernel             *kernel.Convolution
 	transposes, rounded    bool
-	integers               bool // the weights are, and else floats
+	integers               bool // says that weights are not floats
 	// A wide axis is scaled a result at a time: see wide.go.
 	wideAcross, wideDown bool
 	farApart             bool // two results across reach over more than a band holds
@@ -67,11 +67,13 @@ type resampler struct {
 func (r *resampler) setUp(s *Scaling) {
 	fromX, fromY := r.src.Siting.sides(image.Pt(r.src.Width, r.src.Height))
 	toX, toY := s.Siting.sides(s.Size)
-	if r.transposes = s.Turn.Transposes(); r.transposes {
+	r.transposes = s.Turn.Transposes()
+	if r.transposes {
 		fromX, fromY = fromY, fromX
 	}
 	r.across = newAxis(s.Filter, !s.NoAntialias, fromX, toX, s.Turn.FlipsX())
 	r.down = newAxis(s.Filter, !s.NoAntialias, fromY, toY, s.Turn.FlipsY())
+	// Copying the rows that count pays once a fifth of them do not.
 	r.down.packed = !r.transposes && r.down.step > 1.25*float64(r.down.maxTaps()) && r.down.stretch == 1
 
 	tables := &r.tables[0]
@@ -80,6 +82,17 @@ func (r *resampler) setUp(s *Scaling) {
 	}
 	r.acrossTable, r.downTable = &tables[0], &tables[1]
 
+	r.wideAcross, r.wideDown = r.across.maxTaps() > maxTaps, r.down.maxTaps() > maxTaps
+	r.chooseKernels()
+	// A column of a band is whole blocks, and fewer rows are easier on the caches.
+	r.bandRows = maxBandRows
+	if r.src.Channels%2 == 0 && !r.transposes && !r.wideAcross {
+		r.bandRows /= r.src.Channels
+	}
+	r.farApart = !r.wideAcross && r.columnsOverBand() < 2
+}
+
+func (r *resampler) chooseKernels() {
 	switch {
 	case r.src.Floats:
 		r.srcLane, r.acrossKernel = 4, kernel.ConvolveFloats
@@ -88,17 +101,11 @@ func (r *resampler) setUp(s *Scaling) {
 	default:
 		r.srcLane, r.acrossKernel = 1, kernel.ConvolveBytesToFloats
 	}
-	// A column of a band is whole blocks, and fewer rows are easier on the caches.
-	r.bandRows = maxBandRows
-	if r.src.Channels%2 == 0 && !r.transposes && r.across.maxTaps() <= maxTaps {
-		r.bandRows /= r.src.Channels
-	}
-	r.wideAcross, r.wideDown = r.across.maxTaps() > maxTaps, r.down.maxTaps() > maxTaps
-	r.farApart = !r.wideAcross && r.columnsOverBand() < 2
 	r.lane, r.downKernel = 4, kernel.ConvolveFloats
 	// With its one weight, the kernel for bytes copies floats too, and keeps all their bits.
-	copies := s.Filter == Nearest && (r.rounded || r.src.Floats)
-	if r.integers = copies || r.rounded && !r.wideAcross && !r.wideDown; r.integers {
+	copies := r.across.filter == Nearest && (r.rounded || r.src.Floats)
+	r.integers = copies || r.rounded && !r.wideAcross && !r.wideDown
+	if r.integers {
 		r.lane, r.acrossKernel, r.downKernel = r.srcLane, kernel.ConvolveBytes, kernel.ConvolveBytes
 	}
 }

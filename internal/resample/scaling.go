@@ -70,7 +70,8 @@ type Sink func(part image.Rectangle, planes [engine.MaxPlanes]engine.Plane)
 func (s *Scaling) Run(src *Source, window image.Rectangle, sink Sink) {
 	r := resampler{buffers: pool.Get().(*buffers), src: kernel.Hide(src), tier: int(s.Tier), rounded: s.Rounded}
 	defer pool.Put(r.buffers)
-	if r.setUp(s); r.acrossFirstIsWasteful() {
+	r.setUp(s)
+	if r.acrossFirstIsWasteful() {
 		r.runDownFirst(*s, window, sink)
 	} else {
 		r.run(window, s.CutPhase, sink)
