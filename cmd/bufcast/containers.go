@@ -23,7 +23,7 @@ const (
 	useConvert   = "use bufcast convert"
 	exportArray  = "export the numbers alone, as numpy's tofile does"
 	decodeSound  = "take the samples out first, as in ffmpeg -i IN -f s16le -"
-	decodeFrames = "take the frames out first, as in ffmpeg -i IN -f rawvideo -pix_fmt rgba -"
+	decodeFrames = "take the frames out first, as in ffmpeg -i IN -f yuv4mpegpipe -strict -1 - | bufcast pixels"
 	usePixels    = "read it with bufcast pixels, and leave --from out"
 	unpack       = "unpack it first"
 )

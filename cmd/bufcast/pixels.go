@@ -42,7 +42,7 @@ Examples:
 	bufcast pixels capture.raw -o capture.png --from bgrx --size 1920x1080 --in-pitch 7936
 	bufcast pixels photo.jpg -o photo.raw --to rgba_float16 --srgb apply
 	bufcast pixels surface.yuv -o clip.y4m --from nv12 --size 1920x1088 --crop 1920x1080+0+0 --rate 30
-	ffmpeg -i clip.mov -frames:v 1 -f yuv4mpegpipe -strict -1 - | bufcast pixels -o thumb.png --matrix bt709 --resize 320x180
+	ffmpeg -i clip.mov -frames:v 1 -f yuv4mpegpipe -strict -1 - | bufcast pixels -o thumb.png --to rgb --matrix bt709 --resize 320x
 	bufcast pixels --from drm:XR30 --to rgb --size 1280x720 --flip < in.raw > out.raw`
 }
 

@@ -17,13 +17,11 @@ func checkDepth(f yuv.Frame) error {
 	const wayOut = "give --from the pix_fmt that ffprobe shows, as in ffmpeg:yuv420p10le or ffmpeg:p010le"
 	layout := yuvfmt.Of(f.Layout)
 	if layout.SampleSize() == 1 {
-		// Read as bytes, 10-bit words make every second sample 3 or less. A few samples may do so
-		// by chance, and so may a packed layout, where those are all luma or all chroma, or a dark gray one.
-		const pastTenBits, enoughPixels = 0xfc00, 64
-		if layout.Planes > 1 && f.Width*f.Height >= enoughPixels {
-			if seen := bitsSeen(f, pastTenBits); seen&pastTenBits == 0 && seen&0xfc != 0 {
-				return fmt.Errorf("the samples are 10-bit words, but %s has bytes: %s", f.Layout, wayOut)
-			}
+		// A few samples may look like words by chance, and so may a packed layout, where every
+		// second one is luma, or a dark gray one.
+		const enoughPixels = 64
+		if layout.Planes > 1 && f.Width*f.Height >= enoughPixels && holdsTenBitWords(f) {
+			return fmt.Errorf("the samples are 10-bit words, but %s has bytes: %s", f.Layout, wayOut)
 		}
 		return nil
 	}
@@ -46,10 +44,33 @@ func checkDepth(f yuv.Frame) error {
 	return nil
 }
 
+// holdsTenBitWords reports whether a frame of bytes is really one of deeper samples.
+func holdsTenBitWords(f yuv.Frame) bool {
+	// With the bits at the bottom of their words, every second byte is 3 or less.
+	const pastTenBits = 0xfc00
+	if seen := bitsSeen(f, pastTenBits); seen&pastTenBits == 0 && seen&0xfc != 0 {
+		return true
+	}
+	// With them at the top, as in p010, every second byte is a multiple of 64. So it is in
+	// flat grays, but their chroma is 128, where that of words is often 0.
+	const belowTenBits = 0x3f
+	if seen := bitsSeen(f, belowTenBits); seen&belowTenBits != 0 || seen == 0 {
+		return false
+	}
+	for row := range sampleRows(f, 1) {
+		for i := 0; i+1 < len(row); i += 2 {
+			if row[i] == 0 && row[i+1] != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // bitsSeen returns the bits that are set in any little-endian word of a frame.
 // It stops at the first word that has a bit of enough, which mostly comes at once.
 func bitsSeen(f yuv.Frame, enough uint16) (seen uint16) {
-	for row := range sampleRows(f) {
+	for row := range sampleRows(f, 0) {
 		for ; len(row) >= 2 && seen&enough == 0; row = row[2:] {
 			seen |= binary.LittleEndian.Uint16(row)
 		}
@@ -60,13 +81,13 @@ func bitsSeen(f yuv.Frame, enough uint16) (seen uint16) {
 	return seen
 }
 
-// sampleRows yields the rows of each plane without their padding, last plane first:
-// chroma settles the matter at once even where the picture is black.
-func sampleRows(f yuv.Frame) iter.Seq[[]byte] {
+// sampleRows yields the rows of the planes from firstPlane on, without their padding. It starts
+// with the last, since chroma settles the matter at once even where the picture is black.
+func sampleRows(f yuv.Frame, firstPlane int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		// A crop's planes end with their last sample.
 		planes := f.Sub(f.Bounds()).Planes
-		for i := len(planes) - 1; i >= 0; i-- {
+		for i := len(planes) - 1; i >= firstPlane; i-- {
 			pix, pitch := planes[i].Pix, planes[i].Pitch
 			for start := 0; start < len(pix); start += pitch {
 				if !yield(pix[start:][:(len(pix)-1)%pitch+1]) {

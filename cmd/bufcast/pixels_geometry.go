@@ -12,18 +12,18 @@ import (
 // geometryFlags move pixels. They are in the order in which they apply.
 type geometryFlags struct {
 	Crop   cropArea       `placeholder:"WxH+X+Y" help:"Take this width and height, X pixels from the left and Y from the top."`
-	Rotate string         `enum:",90,180,270" default:"" placeholder:"90|180|270" help:"Turn clockwise by so many degrees."`
+	Rotate *string        `enum:"90,180,270" placeholder:"90|180|270" help:"Turn clockwise by so many degrees."`
 	Mirror bool           `help:"Swap left and right."`
 	Flip   bool           `help:"Swap top and bottom."`
-	Resize frameSize      `placeholder:"WxH" help:"Scale to this size, which is that of the output."`
+	Resize outputSize     `placeholder:"WxH" help:"Scale to this size, which is that of the output. Wx or xH keeps the proportions."`
 	Filter *resize.Filter `placeholder:"NAME" help:"Filter for --resize: bicubic (the default), bilinear, box, lanczos or nearest."`
 }
 
 func (g geometryFlags) validateGeometry() error {
 	switch {
-	case g.Filter != nil && g.Resize == frameSize{}:
+	case g.Filter != nil && g.Resize == outputSize{}:
 		return errors.New("--filter is for --resize: give a size, or leave it out")
-	case g.Rotate != "" && g.turn() == 0:
+	case g.Rotate != nil && g.turn() == 0:
 		return errors.New("--mirror and --flip undo --rotate 180: leave all three out")
 	}
 	return nil
@@ -31,7 +31,10 @@ func (g geometryFlags) validateGeometry() error {
 
 // turn returns --rotate, --mirror and --flip as one orientation.
 func (g geometryFlags) turn() pixel.Option {
-	turn := map[string]pixel.Option{"90": pixel.Rotate90, "180": pixel.Rotate180, "270": pixel.Rotate270}[g.Rotate]
+	var turn pixel.Option
+	if g.Rotate != nil {
+		turn = map[string]pixel.Option{"90": pixel.Rotate90, "180": pixel.Rotate180, "270": pixel.Rotate270}[*g.Rotate]
+	}
 	if g.Mirror {
 		turn = turn.Then(pixel.FlipX)
 	}
@@ -52,7 +55,7 @@ type geometry struct {
 
 func (g geometryFlags) geometryFor(in frameSize) (geometry, error) {
 	whole := image.Rect(0, 0, in.width, in.height)
-	result := geometry{crop: image.Rectangle(g.Crop), turn: g.turn(), size: g.Resize}
+	result := geometry{crop: image.Rectangle(g.Crop), turn: g.turn()}
 	if result.crop.Empty() {
 		result.crop = whole
 	}
@@ -60,9 +63,7 @@ func (g geometryFlags) geometryFor(in frameSize) (geometry, error) {
 		return geometry{}, fmt.Errorf("--crop %s reaches past the picture, which is %s", g.Crop, in)
 	}
 	result.turned.width, result.turned.height = result.turn.Size(result.crop.Dx(), result.crop.Dy())
-	if result.size == (frameSize{}) {
-		result.size = result.turned
-	}
+	result.size = g.Resize.of(result.turned)
 	if g.Filter != nil {
 		result.filter = *g.Filter
 	}

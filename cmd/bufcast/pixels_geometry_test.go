@@ -43,6 +43,18 @@ func TestPixelsMovesPixelsInOneOrderForEveryInput(t *testing.T) {
 	}
 }
 
+func TestPixelsKeepsProportionsForOneSide(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--resize 8x": "W8 H6", "--resize x5": "W7 H5", "--resize 6x --rotate 90": "W6 H8", "--resize 1x --crop 4x1+0+0": "W1 H1",
+	} {
+		r := runPixels(t, "abcdefghijkl", "--from gray8 --size 4x3 --to y4m "+flags)
+		assert.Contains(t, r.out, want, "%s: %s", flags, r.messages)
+	}
+	for _, size := range []string{"x", "0x", "x0", "8x0", "8", "9999999999x"} {
+		assert.Contains(t, runPixels(t, "a", "--from gray --to gray --size 1x1 --resize "+size).messages, "is not a size", size)
+	}
+}
+
 func TestPixelsReadsADecodersSurface(t *testing.T) {
 	const surface = "abcd" + "efgh" + "...." + "...." + "uvwx" + "...."
 	assert.Equal(t, result{out: "abcdefgh" + "uw" + "vx"}, runPixels(t, surface, "--from nv12 --to i420 --size 4x4 --crop 4x2+0+0"))

@@ -3,13 +3,14 @@ package main
 import (
 	"fmt"
 	"image"
+	"math"
 	"regexp"
 	"strconv"
 
 	"github.com/bufcast/bufcast/internal/y4m"
 )
 
-// frameSize is the value of --size or --resize.
+// frameSize is the value of --size.
 type frameSize struct{ width, height int }
 
 var sizePattern = regexp.MustCompile(`^(\d+)[xX](\d+)$`)
@@ -24,6 +25,39 @@ func (s *frameSize) UnmarshalText(text []byte) error {
 }
 
 func (s frameSize) String() string { return fmt.Sprintf("%dx%d", s.width, s.height) }
+
+// outputSize is the value of --resize. A side of zero is left to follow from the other.
+type outputSize frameSize
+
+var oneSidePattern = regexp.MustCompile(`^(\d+)[xX]$|^[xX](\d+)$`)
+
+func (s *outputSize) UnmarshalText(text []byte) error {
+	n, oneSide := numbersIn(sizePattern, text), oneSidePattern.Match(text)
+	if oneSide {
+		n = numbersIn(sizePattern, oneSidePattern.ReplaceAll(text, []byte("0${1}x0${2}")))
+	}
+	if n == nil || max(n[0], n[1]) == 0 || !oneSide && min(n[0], n[1]) == 0 {
+		return fmt.Errorf("%q is not a size: give a positive width and height, as in 320x180, or to keep the proportions one of them, as in 320x or x180", text)
+	}
+	*s = outputSize{n[0], n[1]}
+	return nil
+}
+
+// of returns the size to which a picture is scaled: its own if the flag is absent.
+func (s outputSize) of(in frameSize) frameSize {
+	inProportion := func(side, to, from int) int {
+		return int(min(max((int64(side)*int64(to)+int64(from)/2)/int64(max(from, 1)), 1), math.MaxInt32))
+	}
+	switch {
+	case s == outputSize{}:
+		return in
+	case s.height == 0:
+		s.height = inProportion(in.height, s.width, in.width)
+	case s.width == 0:
+		s.width = inProportion(in.width, s.height, in.height)
+	}
+	return frameSize(s)
+}
 
 // cropArea is the value of --crop.
 type cropArea image.Rectangle

@@ -62,7 +62,7 @@ func (p *pixelsCommand) describeRawOutput(c *console, out *frameWriter) {
 	case out.format.file != rawFile:
 	case out.frames > 1:
 		c.say("%s: %d frames of %s", p.inputName(), out.frames, out.size)
-	case out.size != p.Size && out.size != p.Resize:
+	case out.size != p.Size && out.size != frameSize(p.Resize):
 		c.say("%s: the frame's size is %s", p.inputName(), out.size)
 	}
 }

@@ -8,11 +8,28 @@ import (
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
 
-// yuvFlags say how YUV codes colours. They are strings, since the library's types
-// also take numbers, which users would mistake for those of H.273.
+// yuvFlags say how YUV codes colours. They do not have the library's types, which
+// also take numbers that users would mistake for those of H.273.
 type yuvFlags struct {
-	Matrix string `enum:",bt601,bt709,bt2020" default:"" placeholder:"bt601|bt709|bt2020" help:"Matrix of the YUV frames. It has no default."`
-	Range  string `enum:",limited,full" default:"" placeholder:"limited|full" help:"Range of the YUV frames, unless a y4m header or the format's name states it."`
+	Matrix matrixFlag `placeholder:"bt601|bt709|bt2020" help:"Matrix of the YUV frames, also as ffprobe names it. It has no default."`
+	Range  rangeFlag  `placeholder:"limited|full" help:"Range of the YUV frames (or tv, pc), unless a y4m header or the format's name states it."`
+}
+
+// ffprobeNames gives our names for the values of ffprobe's color_space and color_range.
+var ffprobeNames = map[string]string{"smpte170m": "bt601", "bt470bg": "bt601", "bt2020nc": "bt2020", "tv": "limited", "pc": "full"}
+
+type matrixFlag struct{ value yuv.Matrix }
+
+func (f *matrixFlag) UnmarshalText(text []byte) (err error) {
+	f.value, err = yuv.ParseMatrix(cmp.Or(ffprobeNames[string(text)], string(text)))
+	return err
+}
+
+type rangeFlag struct{ value yuv.Range }
+
+func (f *rangeFlag) UnmarshalText(text []byte) (err error) {
+	f.value, err = yuv.ParseRange(cmp.Or(ffprobeNames[string(text)], string(text)))
+	return err
 }
 
 // yuvCoding holds for both sides of a conversion. A field is zero if it is neither known nor needed.
@@ -23,8 +40,7 @@ type yuvCoding struct {
 
 // codingBetween joins the flags with what the formats state, and guesses nothing.
 func (f yuvFlags) codingBetween(to, from frameFormat) (yuvCoding, error) {
-	matrix, _ := yuv.ParseMatrix(f.Matrix) // the parser has let through only these names, or none
-	given, _ := yuv.ParseRange(f.Range)
+	matrix, given := f.Matrix.value, f.Range.value
 	for _, stated := range []yuv.Range{from.statedRange, to.statedRange} {
 		if stated != 0 && given != 0 && stated != given {
 			return yuvCoding{}, fmt.Errorf("--range %s contradicts the header or the format's name, which says %s: leave it out", given, stated)

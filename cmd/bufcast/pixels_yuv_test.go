@@ -79,6 +79,8 @@ func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
 		{"p010", frame("\x7d\x40", "\x80\x00"), "big-endian"},
 		{"i420", gray10, "10-bit words"},
 		{"nv12", black10, "10-bit words"},
+		{"nv12", frame("\x00\x10", "\x00\x80"), "10-bit words"}, // p010
+		{"i420", strings.Repeat("\x40\x7d\x00\x7e", 48), "10-bit words"},
 		{"i420p10", frame("\x40\x7d", "\x00\x80"), "do not fit the low 10 bits"},
 		{"i420p10", frame("\x01\xf5", "\x02\x00"), "do not fit the low 10 bits"},
 		{"gray12", frame("\x7d\x7d", "\x7d\x7d") + strings.Repeat("\x7d", 64), "do not fit the low 12 bits"},
@@ -97,7 +99,7 @@ func TestPixelsRefusesSamplesOfAnotherDepth(t *testing.T) {
 	for _, c := range [][2]string{
 		{"p010", frame("\x00\x00", "\x00\x80")}, {"p010", frame("\x00\x00", "\x00\x00")}, {"p010", frame("\x55\x7d", "\x21\x80")},
 		{"i420p10", black10}, {"i420p10", frame("\xff\x03", "\x00\x01")}, {"gray16", strings.Repeat("\x01\x00", 64)}, {"gray8", strings.Repeat("\x10\x02", 32)},
-		{"i420", frame("\x00", "\x80")}, {"nv12", frame("\x00", "\x00")}, {"uyvy", strings.Repeat("\x80\x00", 64)},
+		{"i420", frame("\x00", "\x80")}, {"nv12", frame("\x00", "\x00")}, {"nv12", frame("\x80", "\x80")}, {"uyvy", strings.Repeat("\x80\x00", 64)},
 	} {
 		r := runPixels(t, c[1], "--size 8x8 --to i444 --from "+c[0])
 		assert.Zero(t, r.status, r.messages)
@@ -115,4 +117,19 @@ func TestPixelsNamesTheCodedHeight(t *testing.T) {
 	r := bufcast(t, "", "pixels", name, "--from=nv12", "--size=4x24", "--to=i420")
 	assert.Contains(t, r.messages, want)
 	assert.Empty(t, r.out)
+}
+
+func TestPixelsTakesTheNamesThatFFprobePrints(t *testing.T) {
+	const frame, flags = "abcd" + "P\xa0", "--from nv12 --size 2x2 --to rgb "
+	for theirs, ours := range map[string]string{
+		"--matrix smpte170m --range tv": "--matrix bt601 --range limited",
+		"--matrix bt470bg --range pc":   "--matrix bt601 --range full",
+		"--matrix bt2020nc --range tv":  "--matrix bt2020 --range limited",
+	} {
+		want := runPixels(t, frame, flags+ours)
+		assert.Len(t, want.out, 12, want.messages)
+		assert.Equal(t, want, runPixels(t, frame, flags+theirs))
+	}
+	// H.273 calls BT.709 1, which is the library's number for BT.601.
+	assert.Contains(t, runPixels(t, frame, flags+"--matrix 1 --range tv").messages, "choose from bt601, bt709, bt2020")
 }
