@@ -142,6 +142,8 @@ func init() {
 	kernel.Named("decodeFullChroma").Install(int(AVX512), decodeFullChromaAVX512, nil)
 	kernel.Named("decodeFullWords").Install(int(AVX2), decodeFullWordsAVX2, nil)
 	kernel.Named("decodeFullWords").Install(int(AVX512), decodeFullWordsAVX512, nil)
+	kernel.Named("decodeGray").Install(int(AVX2), decodeGrayAVX2, nil)
+	kernel.Named("decodeGray").Install(int(AVX512), decodeGrayAVX512, decodeGrayMaskedAVX512)
 	kernel.Named("decodePacked").Install(int(AVX2), decodePackedAVX2, nil)
 	kernel.Named("decodePacked").Install(int(AVX512), decodePackedAVX512, decodePackedMaskedAVX512)
 	kernel.Named("decodePlanar").Install(int(AVX2), decodePlanarAVX2, nil)
@@ -217,6 +219,8 @@ func init() {
 	kernel.Named("doubleToShort").Install(int(AVX512), doubleToShortAVX512, doubleToShortMaskedAVX512)
 	kernel.Named("encodeFullChroma").Install(int(AVX2), encodeFullChromaAVX2, nil)
 	kernel.Named("encodeFullChroma").Install(int(AVX512), encodeFullChromaAVX512, nil)
+	kernel.Named("encodeGray").Install(int(AVX2), encodeGrayAVX2, nil)
+	kernel.Named("encodeGray").Install(int(AVX512), encodeGrayAVX512, encodeGrayMaskedAVX512)
 	kernel.Named("encodeOneRow").Install(int(AVX2), encodeOneRowAVX2, nil)
 	kernel.Named("encodeOneRow").Install(int(AVX512), encodeOneRowAVX512, nil)
 	kernel.Named("encodePacked").Install(int(AVX2), encodePackedAVX2, nil)
@@ -1103,6 +1107,7 @@ func unpackShortWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackWordAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodeFullWordsAVX2(c *kernel.Call, p kernel.Params) uint32
+func decodeGrayAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX2(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1123,6 +1128,7 @@ func tensOfPlanarWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint3
 func tensOfWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsWithoutRedFirstAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaAVX2(c *kernel.Call, p kernel.Params) uint32
+func encodeGrayAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX2(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1677,6 +1683,8 @@ func unpackWordAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackWordMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodeFullWordsAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeGrayAVX512(c *kernel.Call, p kernel.Params) uint32
+func decodeGrayMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1698,6 +1706,8 @@ func tensOfPlanarWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uin
 func tensOfWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsWithoutRedFirstAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodeGrayAVX512(c *kernel.Call, p kernel.Params) uint32
+func encodeGrayMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedAVX512(c *kernel.Call, p kernel.Params) uint32
 func encodePackedMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

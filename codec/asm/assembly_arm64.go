@@ -108,6 +108,7 @@ func init() {
 	kernel.Named("curveToLinear").Install(int(NEON), curveToLinearNEON, nil)
 	kernel.Named("decodeFullChroma").Install(int(NEON), decodeFullChromaNEON, nil)
 	kernel.Named("decodeFullWords").Install(int(NEON), decodeFullWordsNEON, nil)
+	kernel.Named("decodeGray").Install(int(NEON), decodeGrayNEON, nil)
 	kernel.Named("decodePacked").Install(int(NEON), decodePackedNEON, nil)
 	kernel.Named("decodePlanar").Install(int(NEON), decodePlanarNEON, nil)
 	kernel.Named("decodePlanarRows").Install(int(NEON), decodePlanarRowsNEON, nil)
@@ -145,6 +146,7 @@ func init() {
 	kernel.Named("doubleToInt").Install(int(NEON), doubleToIntNEON, nil)
 	kernel.Named("doubleToShort").Install(int(NEON), doubleToShortNEON, nil)
 	kernel.Named("encodeFullChroma").Install(int(NEON), encodeFullChromaNEON, nil)
+	kernel.Named("encodeGray").Install(int(NEON), encodeGrayNEON, nil)
 	kernel.Named("encodeOneRow").Install(int(NEON), encodeOneRowNEON, nil)
 	kernel.Named("encodePacked").Install(int(NEON), encodePackedNEON, nil)
 	kernel.Named("encodePlanarRows").Install(int(NEON), encodePlanarRowsNEON, nil)
@@ -674,6 +676,7 @@ func unpackShortNEON(c *kernel.Call, p kernel.Params) uint32
 func unpackWordNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
 func decodeFullWordsNEON(c *kernel.Call, p kernel.Params) uint32
+func decodeGrayNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func decodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32
@@ -690,6 +693,7 @@ func tensOfPlanarNEON(c *kernel.Call, p kernel.Params) uint32
 func tensOfPlanarWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func tensOfWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeFullChromaNEON(c *kernel.Call, p kernel.Params) uint32
+func encodeGrayNEON(c *kernel.Call, p kernel.Params) uint32
 func encodeOneRowNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePackedNEON(c *kernel.Call, p kernel.Params) uint32
 func encodePlanarRowsNEON(c *kernel.Call, p kernel.Params) uint32

@@ -445,6 +445,158 @@ stream:
 	VZEROUPPER
 	RET
 
+// func decodeGrayAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodeGrayAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+96(SB), Y0
+	VPBROADCASTQ   decodeParams_Luma+0(BX), Y1
+	VPBROADCASTQ   decodeParams_Offset+0(BX), Y2
+	VMOVUPS        literals<>+0(SB), Y3
+	VPBROADCASTQ   literals<>+40(SB), Y4
+	VBROADCASTI128 literals<>+80(SB), Y5
+	VBROADCASTI128 literals<>+112(SB), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y7
+	VMOVUPS        32(SI), Y8
+	VPERMD         Y7, Y3, Y7
+	VPERMD         Y8, Y3, Y9
+	VPSLLW         $0x08, Y7, Y8
+	VPAND          Y4, Y7, Y7
+	VPSLLW         $0x08, Y9, Y10
+	VPAND          Y4, Y9, Y9
+	VPMULHUW       Y1, Y8, Y8
+	VPMULHUW       Y1, Y7, Y7
+	VPMULHUW       Y1, Y10, Y10
+	VPMULHUW       Y1, Y9, Y9
+	VPADDW         Y2, Y8, Y8
+	VPADDW         Y2, Y7, Y7
+	VPADDW         Y2, Y10, Y10
+	VPADDW         Y2, Y9, Y9
+	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y7, Y7
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y7, Y8, Y7
+	VBROADCASTI128 literals<>+128(SB), Y8
+	VBROADCASTI128 literals<>+144(SB), Y11
+	VPACKUSWB      Y9, Y10, Y12
+	VBROADCASTI128 literals<>+128(SB), Y13
+	VBROADCASTI128 literals<>+144(SB), Y14
+	VPSHUFB        Y5, Y7, Y9
+	VPSHUFB        Y6, Y7, Y10
+	VPSHUFB        Y8, Y7, Y8
+	VPSHUFB        Y11, Y7, Y7
+	VPSHUFB        Y5, Y12, Y11
+	VPSHUFB        Y6, Y12, Y15
+	VPSHUFB        Y13, Y12, Y13
+	VPSHUFB        Y14, Y12, Y12
+	VPOR           Y0, Y9, Y9
+	VPOR           Y0, Y10, Y10
+	VPOR           Y0, Y8, Y8
+	VPOR           Y0, Y7, Y7
+	VPOR           Y0, Y11, Y11
+	VPOR           Y0, Y15, Y14
+	VPOR           Y0, Y13, Y13
+	VPOR           Y0, Y12, Y12
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y10, 32(DI)
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	VMOVUPS        Y11, 128(DI)
+	VMOVUPS        Y14, 160(DI)
+	VMOVUPS        Y13, 192(DI)
+	VMOVUPS        Y12, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y7
+	VMOVUPS        32(SI), Y8
+	VPERMD         Y7, Y3, Y7
+	VPERMD         Y8, Y3, Y9
+	VPSLLW         $0x08, Y7, Y8
+	VPAND          Y4, Y7, Y7
+	VPSLLW         $0x08, Y9, Y10
+	VPAND          Y4, Y9, Y9
+	VPMULHUW       Y1, Y8, Y8
+	VPMULHUW       Y1, Y7, Y7
+	VPMULHUW       Y1, Y10, Y10
+	VPMULHUW       Y1, Y9, Y9
+	VPADDW         Y2, Y8, Y8
+	VPADDW         Y2, Y7, Y7
+	VPADDW         Y2, Y10, Y10
+	VPADDW         Y2, Y9, Y9
+	VPSRAW         $0x06, Y8, Y8
+	VPSRAW         $0x06, Y7, Y7
+	VPSRAW         $0x06, Y10, Y10
+	VPSRAW         $0x06, Y9, Y9
+	VPACKUSWB      Y7, Y8, Y7
+	VBROADCASTI128 literals<>+128(SB), Y8
+	VBROADCASTI128 literals<>+144(SB), Y11
+	VPACKUSWB      Y9, Y10, Y12
+	VBROADCASTI128 literals<>+128(SB), Y13
+	VBROADCASTI128 literals<>+144(SB), Y14
+	VPSHUFB        Y5, Y7, Y9
+	VPSHUFB        Y6, Y7, Y10
+	VPSHUFB        Y8, Y7, Y8
+	VPSHUFB        Y11, Y7, Y7
+	VPSHUFB        Y5, Y12, Y11
+	VPSHUFB        Y6, Y12, Y15
+	VPSHUFB        Y13, Y12, Y13
+	VPSHUFB        Y14, Y12, Y12
+	VPOR           Y0, Y9, Y9
+	VPOR           Y0, Y10, Y10
+	VPOR           Y0, Y8, Y8
+	VPOR           Y0, Y7, Y7
+	VPOR           Y0, Y11, Y11
+	VPOR           Y0, Y15, Y14
+	VPOR           Y0, Y13, Y13
+	VPOR           Y0, Y12, Y12
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y10, 32(DI)
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	VMOVNTPS       Y11, 128(DI)
+	VMOVNTPS       Y14, 160(DI)
+	VMOVNTPS       Y13, 192(DI)
+	VMOVNTPS       Y12, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodePackedAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodePackedAVX2(SB), NOSPLIT, $0-20
@@ -1840,4 +1992,14 @@ DATA literals<>+48(SB)/8, $0x0b030a0209010800
 DATA literals<>+56(SB)/8, $0x0f070e060d050c04
 DATA literals<>+64(SB)/8, $0xffffffffffffffff
 DATA literals<>+72(SB)/8, $0x8000800080008000
-GLOBL literals<>(SB), RODATA|NOPTR, $80
+DATA literals<>+80(SB)/8, $0x0808080800000000
+DATA literals<>+88(SB)/8, $0x0909090901010101
+DATA literals<>+96(SB)/8, $0xff000000ff000000
+DATA literals<>+104(SB)/8, $0x0000000000000000
+DATA literals<>+112(SB)/8, $0x0a0a0a0a02020202
+DATA literals<>+120(SB)/8, $0x0b0b0b0b03030303
+DATA literals<>+128(SB)/8, $0x0c0c0c0c04040404
+DATA literals<>+136(SB)/8, $0x0d0d0d0d05050505
+DATA literals<>+144(SB)/8, $0x0e0e0e0e06060606
+DATA literals<>+152(SB)/8, $0x0f0f0f0f07070707
+GLOBL literals<>(SB), RODATA|NOPTR, $160

@@ -429,6 +429,185 @@ stream:
 	VZEROUPPER
 	RET
 
+// func decodeGrayAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·decodeGrayAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+224(SB), Z0
+	VPBROADCASTQ    decodeParams_Luma+0(BX), Z1
+	VPBROADCASTQ    decodeParams_Offset+0(BX), Z2
+	VMOVUPS         literals<>+0(SB), Z3
+	VPBROADCASTQ    literals<>+72(SB), Z4
+	VBROADCASTI32X4 literals<>+208(SB), Z5
+	VBROADCASTI32X4 literals<>+240(SB), Z6
+	VBROADCASTI32X4 literals<>+256(SB), Z7
+	VBROADCASTI32X4 literals<>+272(SB), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS    (SI), Z9
+	VPERMD     Z9, Z3, Z9
+	VPSLLW     $0x08, Z9, Z10
+	VPANDD     Z4, Z9, Z9
+	VPMULHUW   Z1, Z10, Z10
+	VPMULHUW   Z1, Z9, Z9
+	VPADDW     Z2, Z10, Z10
+	VPADDW     Z2, Z9, Z9
+	VPSRAW     $0x06, Z10, Z10
+	VPSRAW     $0x06, Z9, Z9
+	VPACKUSWB  Z9, Z10, Z9
+	VPSHUFB    Z5, Z9, Z10
+	VPSHUFB    Z6, Z9, Z11
+	VPSHUFB    Z7, Z9, Z12
+	VPSHUFB    Z8, Z9, Z9
+	VPORD      Z0, Z10, Z10
+	VPORD      Z0, Z11, Z11
+	VPORD      Z0, Z12, Z12
+	VPORD      Z0, Z9, Z9
+	VMOVUPS    Z10, (DI)
+	VMOVUPS    Z11, 64(DI)
+	VMOVUPS    Z12, 128(DI)
+	VMOVUPS    Z9, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z9
+	VPERMD     Z9, Z3, Z9
+	VPSLLW     $0x08, Z9, Z10
+	VPANDD     Z4, Z9, Z9
+	VPMULHUW   Z1, Z10, Z10
+	VPMULHUW   Z1, Z9, Z9
+	VPADDW     Z2, Z10, Z10
+	VPADDW     Z2, Z9, Z9
+	VPSRAW     $0x06, Z10, Z10
+	VPSRAW     $0x06, Z9, Z9
+	VPACKUSWB  Z9, Z10, Z9
+	VPSHUFB    Z5, Z9, Z10
+	VPSHUFB    Z6, Z9, Z11
+	VPSHUFB    Z7, Z9, Z12
+	VPSHUFB    Z8, Z9, Z9
+	VPORD      Z0, Z10, Z10
+	VPORD      Z0, Z11, Z11
+	VPORD      Z0, Z12, Z12
+	VPORD      Z0, Z9, Z9
+	VMOVNTPS   Z10, (DI)
+	VMOVNTPS   Z11, 64(DI)
+	VMOVNTPS   Z12, 128(DI)
+	VMOVNTPS   Z9, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func decodeGrayMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·decodeGrayMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL            $0x000000ff, AX
+	CMPQ            R8, AX
+	CMOVQLT         R8, AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x000000ff, AX
+	CMPQ            R9, AX
+	CMOVQLT         R9, AX
+	VPBROADCASTB    AX, Z1
+	VMOVUPS         literals<>+320(SB), Z2
+	VPCMPUB         $0x02, Z1, Z2, K1
+	VMOVDQU8.Z      (SI), K1, Z1
+	VMOVUPS         Z1, Z1
+	VMOVUPS         literals<>+0(SB), Z2
+	VPERMD          Z1, Z2, Z1
+	VPSLLW          $0x08, Z1, Z2
+	VPBROADCASTQ    literals<>+72(SB), Z3
+	VPANDD          Z3, Z1, Z1
+	VPBROADCASTQ    decodeParams_Luma+0(BX), Z3
+	VPMULHUW        Z3, Z2, Z2
+	VPBROADCASTQ    decodeParams_Luma+0(BX), Z3
+	VPMULHUW        Z3, Z1, Z1
+	VPBROADCASTQ    decodeParams_Offset+0(BX), Z3
+	VPADDW          Z3, Z2, Z2
+	VPBROADCASTQ    decodeParams_Offset+0(BX), Z3
+	VPADDW          Z3, Z1, Z1
+	VPSRAW          $0x06, Z2, Z2
+	VPSRAW          $0x06, Z1, Z1
+	VPACKUSWB       Z1, Z2, Z1
+	VBROADCASTI32X4 literals<>+208(SB), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    literals<>+224(SB), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, (DI)
+	VBROADCASTI32X4 literals<>+240(SB), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    literals<>+224(SB), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+384(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, 64(DI)
+	VBROADCASTI32X4 literals<>+256(SB), Z2
+	VPSHUFB         Z2, Z1, Z2
+	VPBROADCASTQ    literals<>+224(SB), Z3
+	VPORD           Z3, Z2, Z2
+	VMOVUPS         literals<>+448(SB), Z3
+	VPCMPUB         $0x02, Z0, Z3, K1
+	VMOVDQU8        Z2, K1, 128(DI)
+	VBROADCASTI32X4 literals<>+272(SB), Z2
+	VPSHUFB         Z2, Z1, Z1
+	VPBROADCASTQ    literals<>+224(SB), Z2
+	VPORD           Z2, Z1, Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VPCMPUB         $0x02, Z0, Z2, K1
+	VMOVDQU8        Z1, K1, 192(DI)
+	ADDQ            $0x00000100, DI
+	SUBQ            $0x00000100, R8
+	ADDQ            $0x00000040, SI
+	SUBQ            $0x00000040, R9
+	JGE             loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func decodePackedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·decodePackedAVX512(SB), NOSPLIT, $0-20
@@ -615,7 +794,7 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z2
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
@@ -623,7 +802,7 @@ loop:
 	VPERMD          Z2, Z3, Z2
 	VBROADCASTI32X4 decodeParams_Sort+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         literals<>+320(SB), Z3
+	VMOVUPS         literals<>+384(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z1
 	VMOVUPS         Z1, Z1
@@ -688,18 +867,18 @@ loop:
 	VPUNPCKHBW      Z5, Z1, Z1
 	VPUNPCKLWD      Z4, Z3, Z5
 	VPUNPCKHWD      Z4, Z3, Z3
-	VMOVUPS         literals<>+256(SB), Z4
+	VMOVUPS         literals<>+320(SB), Z4
 	VPCMPUB         $0x02, Z0, Z4, K1
 	VMOVDQU8        Z5, K1, (DI)
-	VMOVUPS         literals<>+320(SB), Z4
+	VMOVUPS         literals<>+384(SB), Z4
 	VPCMPUB         $0x02, Z0, Z4, K1
 	VMOVDQU8        Z3, K1, 64(DI)
 	VPUNPCKLWD      Z1, Z2, Z3
 	VPUNPCKHWD      Z1, Z2, Z1
-	VMOVUPS         literals<>+384(SB), Z2
+	VMOVUPS         literals<>+448(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z3, K1, 128(DI)
-	VMOVUPS         literals<>+448(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z1, K1, 192(DI)
 	ADDQ            $0x00000100, DI
@@ -1961,42 +2140,50 @@ DATA literals<>+176(SB)/8, $0x0000000700000006
 DATA literals<>+184(SB)/8, $0x0000000f0000000e
 DATA literals<>+192(SB)/8, $0x8000800080008000
 DATA literals<>+200(SB)/8, $0x0000000000000000
-DATA literals<>+208(SB)/8, $0x0000000000000000
-DATA literals<>+216(SB)/8, $0x0000000000000000
-DATA literals<>+224(SB)/8, $0x0000000000000000
+DATA literals<>+208(SB)/8, $0x0808080800000000
+DATA literals<>+216(SB)/8, $0x0909090901010101
+DATA literals<>+224(SB)/8, $0xff000000ff000000
 DATA literals<>+232(SB)/8, $0x0000000000000000
-DATA literals<>+240(SB)/8, $0x0000000000000000
-DATA literals<>+248(SB)/8, $0x0000000000000000
-DATA literals<>+256(SB)/8, $0x0706050403020100
-DATA literals<>+264(SB)/8, $0x0f0e0d0c0b0a0908
-DATA literals<>+272(SB)/8, $0x1716151413121110
-DATA literals<>+280(SB)/8, $0x1f1e1d1c1b1a1918
-DATA literals<>+288(SB)/8, $0x2726252423222120
-DATA literals<>+296(SB)/8, $0x2f2e2d2c2b2a2928
-DATA literals<>+304(SB)/8, $0x3736353433323130
-DATA literals<>+312(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+320(SB)/8, $0x4746454443424140
-DATA literals<>+328(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+336(SB)/8, $0x5756555453525150
-DATA literals<>+344(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+352(SB)/8, $0x6766656463626160
-DATA literals<>+360(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+368(SB)/8, $0x7776757473727170
-DATA literals<>+376(SB)/8, $0x7f7e7d7c7b7a7978
-DATA literals<>+384(SB)/8, $0x8786858483828180
-DATA literals<>+392(SB)/8, $0x8f8e8d8c8b8a8988
-DATA literals<>+400(SB)/8, $0x9796959493929190
-DATA literals<>+408(SB)/8, $0x9f9e9d9c9b9a9998
-DATA literals<>+416(SB)/8, $0xa7a6a5a4a3a2a1a0
-DATA literals<>+424(SB)/8, $0xafaeadacabaaa9a8
-DATA literals<>+432(SB)/8, $0xb7b6b5b4b3b2b1b0
-DATA literals<>+440(SB)/8, $0xbfbebdbcbbbab9b8
-DATA literals<>+448(SB)/8, $0xc7c6c5c4c3c2c1c0
-DATA literals<>+456(SB)/8, $0xcfcecdcccbcac9c8
-DATA literals<>+464(SB)/8, $0xd7d6d5d4d3d2d1d0
-DATA literals<>+472(SB)/8, $0xdfdedddcdbdad9d8
-DATA literals<>+480(SB)/8, $0xe7e6e5e4e3e2e1e0
-DATA literals<>+488(SB)/8, $0xefeeedecebeae9e8
-DATA literals<>+496(SB)/8, $0xf7f6f5f4f3f2f1f0
-DATA literals<>+504(SB)/8, $0xfffefdfcfbfaf9f8
-GLOBL literals<>(SB), RODATA|NOPTR, $512
+DATA literals<>+240(SB)/8, $0x0a0a0a0a02020202
+DATA literals<>+248(SB)/8, $0x0b0b0b0b03030303
+DATA literals<>+256(SB)/8, $0x0c0c0c0c04040404
+DATA literals<>+264(SB)/8, $0x0d0d0d0d05050505
+DATA literals<>+272(SB)/8, $0x0e0e0e0e06060606
+DATA literals<>+280(SB)/8, $0x0f0f0f0f07070707
+DATA literals<>+288(SB)/8, $0x0000000000000000
+DATA literals<>+296(SB)/8, $0x0000000000000000
+DATA literals<>+304(SB)/8, $0x0000000000000000
+DATA literals<>+312(SB)/8, $0x0000000000000000
+DATA literals<>+320(SB)/8, $0x0706050403020100
+DATA literals<>+328(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+336(SB)/8, $0x1716151413121110
+DATA literals<>+344(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+352(SB)/8, $0x2726252423222120
+DATA literals<>+360(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+368(SB)/8, $0x3736353433323130
+DATA literals<>+376(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+384(SB)/8, $0x4746454443424140
+DATA literals<>+392(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+400(SB)/8, $0x5756555453525150
+DATA literals<>+408(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+416(SB)/8, $0x6766656463626160
+DATA literals<>+424(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+432(SB)/8, $0x7776757473727170
+DATA literals<>+440(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+448(SB)/8, $0x8786858483828180
+DATA literals<>+456(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+464(SB)/8, $0x9796959493929190
+DATA literals<>+472(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+480(SB)/8, $0xa7a6a5a4a3a2a1a0
+DATA literals<>+488(SB)/8, $0xafaeadacabaaa9a8
+DATA literals<>+496(SB)/8, $0xb7b6b5b4b3b2b1b0
+DATA literals<>+504(SB)/8, $0xbfbebdbcbbbab9b8
+DATA literals<>+512(SB)/8, $0xc7c6c5c4c3c2c1c0
+DATA literals<>+520(SB)/8, $0xcfcecdcccbcac9c8
+DATA literals<>+528(SB)/8, $0xd7d6d5d4d3d2d1d0
+DATA literals<>+536(SB)/8, $0xdfdedddcdbdad9d8
+DATA literals<>+544(SB)/8, $0xe7e6e5e4e3e2e1e0
+DATA literals<>+552(SB)/8, $0xefeeedecebeae9e8
+DATA literals<>+560(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA literals<>+568(SB)/8, $0xfffefdfcfbfaf9f8
+GLOBL literals<>(SB), RODATA|NOPTR, $576

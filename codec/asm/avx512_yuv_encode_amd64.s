@@ -195,6 +195,192 @@ stream:
 	VZEROUPPER
 	RET
 
+// func encodeGrayAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·encodeGrayAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ encodeParams_Ratio+0(BX), Z0
+	VPBROADCASTQ encodeParams_Share+0(BX), Z1
+	VPBROADCASTQ encodeParams_Offset+0(BX), Z2
+	VPBROADCASTQ encodeParams_Scale+0(BX), Z3
+	VMOVUPS      literals<>+64(SB), Z4
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VPMADDUBSW Z0, Z5, Z5
+	VPMADDUBSW Z0, Z6, Z6
+	VPMADDUBSW Z0, Z7, Z7
+	VPMADDUBSW Z0, Z8, Z8
+	VPMADDWD   Z1, Z5, Z5
+	VPMADDWD   Z1, Z6, Z6
+	VPMADDWD   Z1, Z7, Z7
+	VPMADDWD   Z1, Z8, Z8
+	VPSRAD     $0x10, Z5, Z5
+	VPSRAD     $0x10, Z6, Z6
+	VPSRAD     $0x10, Z7, Z7
+	VPSRAD     $0x10, Z8, Z8
+	VPACKSSDW  Z6, Z5, Z5
+	VPACKSSDW  Z8, Z7, Z6
+	VPADDW     Z2, Z5, Z5
+	VPADDW     Z2, Z6, Z6
+	VPMULHUW   Z3, Z5, Z5
+	VPMULHUW   Z3, Z6, Z6
+	VPACKUSWB  Z6, Z5, Z5
+	VPERMD     Z5, Z4, Z5
+	VMOVUPS    Z5, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z5
+	VMOVUPS    64(SI), Z6
+	VMOVUPS    128(SI), Z7
+	VMOVUPS    192(SI), Z8
+	VPMADDUBSW Z0, Z5, Z5
+	VPMADDUBSW Z0, Z6, Z6
+	VPMADDUBSW Z0, Z7, Z7
+	VPMADDUBSW Z0, Z8, Z8
+	VPMADDWD   Z1, Z5, Z5
+	VPMADDWD   Z1, Z6, Z6
+	VPMADDWD   Z1, Z7, Z7
+	VPMADDWD   Z1, Z8, Z8
+	VPSRAD     $0x10, Z5, Z5
+	VPSRAD     $0x10, Z6, Z6
+	VPSRAD     $0x10, Z7, Z7
+	VPSRAD     $0x10, Z8, Z8
+	VPACKSSDW  Z6, Z5, Z5
+	VPACKSSDW  Z8, Z7, Z6
+	VPADDW     Z2, Z5, Z5
+	VPADDW     Z2, Z6, Z6
+	VPMULHUW   Z3, Z5, Z5
+	VPMULHUW   Z3, Z6, Z6
+	VPACKUSWB  Z6, Z5, Z5
+	VPERMD     Z5, Z4, Z5
+	VMOVNTPS   Z5, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func encodeGrayMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·encodeGrayMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      literals<>+256(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ encodeParams_Ratio+0(BX), Z4
+	VPMADDUBSW   Z4, Z2, Z2
+	VPBROADCASTQ encodeParams_Share+0(BX), Z4
+	VPMADDWD     Z4, Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
+	VPBROADCASTQ encodeParams_Ratio+0(BX), Z4
+	VPMADDUBSW   Z4, Z3, Z3
+	VPBROADCASTQ encodeParams_Share+0(BX), Z4
+	VPMADDWD     Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VPBROADCASTQ encodeParams_Offset+0(BX), Z3
+	VPADDW       Z3, Z2, Z2
+	VPBROADCASTQ encodeParams_Scale+0(BX), Z3
+	VPMULHUW     Z3, Z2, Z2
+	VMOVUPS      literals<>+320(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   128(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VMOVUPS      literals<>+384(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ encodeParams_Ratio+0(BX), Z4
+	VPMADDUBSW   Z4, Z3, Z3
+	VPBROADCASTQ encodeParams_Share+0(BX), Z4
+	VPMADDWD     Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPBROADCASTQ encodeParams_Ratio+0(BX), Z4
+	VPMADDUBSW   Z4, Z1, Z1
+	VPBROADCASTQ encodeParams_Share+0(BX), Z4
+	VPMADDWD     Z4, Z1, Z1
+	VPSRAD       $0x10, Z1, Z1
+	VPACKSSDW    Z1, Z3, Z1
+	VPBROADCASTQ encodeParams_Offset+0(BX), Z3
+	VPADDW       Z3, Z1, Z1
+	VPBROADCASTQ encodeParams_Scale+0(BX), Z3
+	VPMULHUW     Z3, Z1, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+64(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+192(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func encodeOneRowAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
@@ -212,8 +398,8 @@ TEXT ·encodeOneRowAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VPBROADCASTQ    literals<>+0(SB), Z3
 	VMOVUPS         literals<>+64(SB), Z4
-	VPBROADCASTQ    literals<>+136(SB), Z5
-	VBROADCASTI32X4 literals<>+144(SB), Z6
+	VPBROADCASTQ    literals<>+448(SB), Z5
+	VBROADCASTI32X4 literals<>+464(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z9
@@ -370,9 +556,9 @@ TEXT ·encodePackedAVX512(SB), NOSPLIT, $0-20
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
 	VPBROADCASTQ    literals<>+0(SB), Z3
-	VPBROADCASTQ    literals<>+136(SB), Z4
-	VBROADCASTI32X4 literals<>+144(SB), Z5
-	VMOVUPS         literals<>+192(SB), Z6
+	VPBROADCASTQ    literals<>+448(SB), Z4
+	VBROADCASTI32X4 literals<>+464(SB), Z5
+	VMOVUPS         literals<>+512(SB), Z6
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z7
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z8
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z9
@@ -539,11 +725,11 @@ loop:
 	CMPQ            R9, AX
 	CMOVQLT         R9, AX
 	VPBROADCASTB    AX, Z1
-	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+192(SB), Z2
 	VPCMPUB         $0x02, Z1, Z2, K1
 	VMOVDQU8.Z      (SI), K1, Z2
 	VMOVUPS         Z2, Z2
-	VMOVUPS         literals<>+320(SB), Z3
+	VMOVUPS         literals<>+256(SB), Z3
 	VPCMPUB         $0x02, Z1, Z3, K1
 	VMOVDQU8.Z      64(SI), K1, Z3
 	VMOVUPS         Z3, Z3
@@ -563,25 +749,25 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z5
 	VPSHUFB         Z5, Z3, Z3
 	VPUNPCKLQDQ     Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+136(SB), Z3
+	VPBROADCASTQ    literals<>+448(SB), Z3
 	VPMADDUBSW      Z3, Z2, Z2
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z3
 	VPADDW          Z3, Z4, Z3
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VPMULHUW        Z5, Z3, Z3
 	VPSUBW          Z4, Z2, Z2
-	VBROADCASTI32X4 literals<>+144(SB), Z5
+	VBROADCASTI32X4 literals<>+464(SB), Z5
 	VPSHUFB         Z5, Z4, Z4
 	VPSUBW          Z4, Z2, Z2
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z4
 	VPMULHW         Z4, Z2, Z2
 	VPBROADCASTQ    literals<>+0(SB), Z4
 	VPMULHRSW       Z4, Z2, Z2
-	VMOVUPS         literals<>+384(SB), Z4
+	VMOVUPS         literals<>+320(SB), Z4
 	VPCMPUB         $0x02, Z1, Z4, K1
 	VMOVDQU8.Z      128(SI), K1, Z4
 	VMOVUPS         Z4, Z4
-	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         literals<>+384(SB), Z5
 	VPCMPUB         $0x02, Z1, Z5, K1
 	VMOVDQU8.Z      192(SI), K1, Z1
 	VMOVUPS         Z1, Z1
@@ -601,14 +787,14 @@ loop:
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z6
 	VPSHUFB         Z6, Z1, Z1
 	VPUNPCKLQDQ     Z1, Z4, Z1
-	VPBROADCASTQ    literals<>+136(SB), Z4
+	VPBROADCASTQ    literals<>+448(SB), Z4
 	VPMADDUBSW      Z4, Z1, Z1
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPADDW          Z4, Z5, Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z6
 	VPMULHUW        Z6, Z4, Z4
 	VPSUBW          Z5, Z1, Z1
-	VBROADCASTI32X4 literals<>+144(SB), Z6
+	VBROADCASTI32X4 literals<>+464(SB), Z6
 	VPSHUFB         Z6, Z5, Z5
 	VPSUBW          Z5, Z1, Z1
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z5
@@ -623,16 +809,16 @@ loop:
 	VPUNPCKHBW      Z1, Z3, Z1
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z3
 	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         literals<>+192(SB), Z3
+	VMOVUPS         literals<>+512(SB), Z3
 	VPERMD          Z2, Z3, Z2
-	VMOVUPS         literals<>+256(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z3
 	VPCMPUB         $0x02, Z0, Z3, K1
 	VMOVDQU8        Z2, K1, (DI)
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z2
 	VPSHUFB         Z2, Z1, Z1
-	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         literals<>+512(SB), Z2
 	VPERMD          Z1, Z2, Z1
-	VMOVUPS         literals<>+320(SB), Z2
+	VMOVUPS         literals<>+256(SB), Z2
 	VPCMPUB         $0x02, Z0, Z2, K1
 	VMOVDQU8        Z1, K1, 64(DI)
 	ADDQ            $0x00000080, DI
@@ -663,15 +849,15 @@ TEXT ·encodePlanarRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+136(SB), Z3
+	VPBROADCASTQ    literals<>+448(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+64(SB), Z6
-	VBROADCASTI32X4 literals<>+144(SB), Z7
-	VPBROADCASTQ    literals<>+512(SB), Z8
+	VBROADCASTI32X4 literals<>+464(SB), Z7
+	VPBROADCASTQ    literals<>+576(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+128(SB), Z10
-	VMOVUPS         literals<>+192(SB), Z11
+	VMOVUPS         literals<>+512(SB), Z11
 	VBROADCASTI32X4 encodeParams_Order+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -1121,12 +1307,12 @@ TEXT ·encodeTwoRowsAVX512(SB), NOSPLIT, $0-20
 	VBROADCASTI32X4 encodeParams_Colours+0(BX), Z0
 	VPBROADCASTQ    encodeParams_Ratio+0(BX), Z1
 	VPBROADCASTQ    encodeParams_Share+0(BX), Z2
-	VPBROADCASTQ    literals<>+136(SB), Z3
+	VPBROADCASTQ    literals<>+448(SB), Z3
 	VPBROADCASTQ    encodeParams_Offset+0(BX), Z4
 	VPBROADCASTQ    encodeParams_Scale+0(BX), Z5
 	VMOVUPS         literals<>+64(SB), Z6
-	VBROADCASTI32X4 literals<>+144(SB), Z7
-	VPBROADCASTQ    literals<>+512(SB), Z8
+	VBROADCASTI32X4 literals<>+464(SB), Z7
+	VPBROADCASTQ    literals<>+576(SB), Z8
 	VPBROADCASTQ    encodeParams_Chroma+0(BX), Z9
 	VPBROADCASTQ    literals<>+128(SB), Z10
 	CMPB            call_Stream+0(AX), $0x00
@@ -1373,52 +1559,60 @@ DATA literals<>+104(SB)/8, $0x0000000e0000000a
 DATA literals<>+112(SB)/8, $0x0000000700000003
 DATA literals<>+120(SB)/8, $0x0000000f0000000b
 DATA literals<>+128(SB)/8, $0x8080808080808080
-DATA literals<>+136(SB)/8, $0x2020202020202020
-DATA literals<>+144(SB)/8, $0x0504070601000302
-DATA literals<>+152(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+136(SB)/8, $0x0000000000000000
+DATA literals<>+144(SB)/8, $0x0000000000000000
+DATA literals<>+152(SB)/8, $0x0000000000000000
 DATA literals<>+160(SB)/8, $0x0000000000000000
 DATA literals<>+168(SB)/8, $0x0000000000000000
 DATA literals<>+176(SB)/8, $0x0000000000000000
 DATA literals<>+184(SB)/8, $0x0000000000000000
-DATA literals<>+192(SB)/8, $0x0000000100000000
-DATA literals<>+200(SB)/8, $0x0000000500000004
-DATA literals<>+208(SB)/8, $0x0000000900000008
-DATA literals<>+216(SB)/8, $0x0000000d0000000c
-DATA literals<>+224(SB)/8, $0x0000000300000002
-DATA literals<>+232(SB)/8, $0x0000000700000006
-DATA literals<>+240(SB)/8, $0x0000000b0000000a
-DATA literals<>+248(SB)/8, $0x0000000f0000000e
-DATA literals<>+256(SB)/8, $0x0706050403020100
-DATA literals<>+264(SB)/8, $0x0f0e0d0c0b0a0908
-DATA literals<>+272(SB)/8, $0x1716151413121110
-DATA literals<>+280(SB)/8, $0x1f1e1d1c1b1a1918
-DATA literals<>+288(SB)/8, $0x2726252423222120
-DATA literals<>+296(SB)/8, $0x2f2e2d2c2b2a2928
-DATA literals<>+304(SB)/8, $0x3736353433323130
-DATA literals<>+312(SB)/8, $0x3f3e3d3c3b3a3938
-DATA literals<>+320(SB)/8, $0x4746454443424140
-DATA literals<>+328(SB)/8, $0x4f4e4d4c4b4a4948
-DATA literals<>+336(SB)/8, $0x5756555453525150
-DATA literals<>+344(SB)/8, $0x5f5e5d5c5b5a5958
-DATA literals<>+352(SB)/8, $0x6766656463626160
-DATA literals<>+360(SB)/8, $0x6f6e6d6c6b6a6968
-DATA literals<>+368(SB)/8, $0x7776757473727170
-DATA literals<>+376(SB)/8, $0x7f7e7d7c7b7a7978
-DATA literals<>+384(SB)/8, $0x8786858483828180
-DATA literals<>+392(SB)/8, $0x8f8e8d8c8b8a8988
-DATA literals<>+400(SB)/8, $0x9796959493929190
-DATA literals<>+408(SB)/8, $0x9f9e9d9c9b9a9998
-DATA literals<>+416(SB)/8, $0xa7a6a5a4a3a2a1a0
-DATA literals<>+424(SB)/8, $0xafaeadacabaaa9a8
-DATA literals<>+432(SB)/8, $0xb7b6b5b4b3b2b1b0
-DATA literals<>+440(SB)/8, $0xbfbebdbcbbbab9b8
-DATA literals<>+448(SB)/8, $0xc7c6c5c4c3c2c1c0
-DATA literals<>+456(SB)/8, $0xcfcecdcccbcac9c8
-DATA literals<>+464(SB)/8, $0xd7d6d5d4d3d2d1d0
-DATA literals<>+472(SB)/8, $0xdfdedddcdbdad9d8
-DATA literals<>+480(SB)/8, $0xe7e6e5e4e3e2e1e0
-DATA literals<>+488(SB)/8, $0xefeeedecebeae9e8
-DATA literals<>+496(SB)/8, $0xf7f6f5f4f3f2f1f0
-DATA literals<>+504(SB)/8, $0xfffefdfcfbfaf9f8
-DATA literals<>+512(SB)/8, $0x0200020002000200
-GLOBL literals<>(SB), RODATA|NOPTR, $520
+DATA literals<>+192(SB)/8, $0x0706050403020100
+DATA literals<>+200(SB)/8, $0x0f0e0d0c0b0a0908
+DATA literals<>+208(SB)/8, $0x1716151413121110
+DATA literals<>+216(SB)/8, $0x1f1e1d1c1b1a1918
+DATA literals<>+224(SB)/8, $0x2726252423222120
+DATA literals<>+232(SB)/8, $0x2f2e2d2c2b2a2928
+DATA literals<>+240(SB)/8, $0x3736353433323130
+DATA literals<>+248(SB)/8, $0x3f3e3d3c3b3a3938
+DATA literals<>+256(SB)/8, $0x4746454443424140
+DATA literals<>+264(SB)/8, $0x4f4e4d4c4b4a4948
+DATA literals<>+272(SB)/8, $0x5756555453525150
+DATA literals<>+280(SB)/8, $0x5f5e5d5c5b5a5958
+DATA literals<>+288(SB)/8, $0x6766656463626160
+DATA literals<>+296(SB)/8, $0x6f6e6d6c6b6a6968
+DATA literals<>+304(SB)/8, $0x7776757473727170
+DATA literals<>+312(SB)/8, $0x7f7e7d7c7b7a7978
+DATA literals<>+320(SB)/8, $0x8786858483828180
+DATA literals<>+328(SB)/8, $0x8f8e8d8c8b8a8988
+DATA literals<>+336(SB)/8, $0x9796959493929190
+DATA literals<>+344(SB)/8, $0x9f9e9d9c9b9a9998
+DATA literals<>+352(SB)/8, $0xa7a6a5a4a3a2a1a0
+DATA literals<>+360(SB)/8, $0xafaeadacabaaa9a8
+DATA literals<>+368(SB)/8, $0xb7b6b5b4b3b2b1b0
+DATA literals<>+376(SB)/8, $0xbfbebdbcbbbab9b8
+DATA literals<>+384(SB)/8, $0xc7c6c5c4c3c2c1c0
+DATA literals<>+392(SB)/8, $0xcfcecdcccbcac9c8
+DATA literals<>+400(SB)/8, $0xd7d6d5d4d3d2d1d0
+DATA literals<>+408(SB)/8, $0xdfdedddcdbdad9d8
+DATA literals<>+416(SB)/8, $0xe7e6e5e4e3e2e1e0
+DATA literals<>+424(SB)/8, $0xefeeedecebeae9e8
+DATA literals<>+432(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA literals<>+440(SB)/8, $0xfffefdfcfbfaf9f8
+DATA literals<>+448(SB)/8, $0x2020202020202020
+DATA literals<>+456(SB)/8, $0x0000000000000000
+DATA literals<>+464(SB)/8, $0x0504070601000302
+DATA literals<>+472(SB)/8, $0x0d0c0f0e09080b0a
+DATA literals<>+480(SB)/8, $0x0000000000000000
+DATA literals<>+488(SB)/8, $0x0000000000000000
+DATA literals<>+496(SB)/8, $0x0000000000000000
+DATA literals<>+504(SB)/8, $0x0000000000000000
+DATA literals<>+512(SB)/8, $0x0000000100000000
+DATA literals<>+520(SB)/8, $0x0000000500000004
+DATA literals<>+528(SB)/8, $0x0000000900000008
+DATA literals<>+536(SB)/8, $0x0000000d0000000c
+DATA literals<>+544(SB)/8, $0x0000000300000002
+DATA literals<>+552(SB)/8, $0x0000000700000006
+DATA literals<>+560(SB)/8, $0x0000000b0000000a
+DATA literals<>+568(SB)/8, $0x0000000f0000000e
+DATA literals<>+576(SB)/8, $0x0200020002000200
+GLOBL literals<>(SB), RODATA|NOPTR, $584

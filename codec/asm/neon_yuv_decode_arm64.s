@@ -214,6 +214,124 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 64 lanes and moves 320 bytes.
+TEXT ·decodeGrayNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(decodeParams_Luma+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(decodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	FMOVQ 80(R8), F3
+	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F5
+	FMOVQ 128(R8), F6
+	FMOVQ 144(R8), F7
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	SHL_8H(12, 8, 8)
+	AND_16B(8, 8, 0)
+	SHL_8H(13, 9, 8)
+	AND_16B(9, 9, 0)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 0)
+	UMULL_8H(15, 12, 1)
+	UMULL2_8H(12, 12, 1)
+	UMULL_8H(16, 8, 1)
+	UMULL2_8H(8, 8, 1)
+	UMULL_8H(17, 13, 1)
+	UMULL2_8H(13, 13, 1)
+	UMULL_8H(18, 9, 1)
+	UMULL2_8H(9, 9, 1)
+	UMULL_8H(19, 14, 1)
+	UZP2_8H(12, 15, 12)
+	UMULL2_8H(14, 14, 1)
+	UZP2_8H(8, 16, 8)
+	UMULL_8H(15, 10, 1)
+	UZP2_8H(13, 17, 13)
+	UMULL2_8H(10, 10, 1)
+	ADD_8H(12, 12, 2)
+	UZP2_8H(9, 18, 9)
+	ADD_8H(8, 8, 2)
+	UZP2_8H(14, 19, 14)
+	ADD_8H(13, 13, 2)
+	SHL_8H(16, 11, 8)
+	SQSHRUN_8H(12, 12, 6)
+	ADD_8H(9, 9, 2)
+	UZP2_8H(10, 15, 10)
+	ADD_8H(14, 14, 2)
+	SQSHRUN_8H(13, 13, 6)
+	AND_16B(11, 11, 0)
+	SQSHRUN2_8H(12, 8, 6)
+	UMULL_8H(8, 16, 1)
+	ADD_8H(10, 10, 2)
+	SQSHRUN_8H(14, 14, 6)
+	SQSHRUN2_8H(13, 9, 6)
+	UMULL2_8H(9, 16, 1)
+	TBL_16B(15, 12, 3)
+	TBL_16B(16, 12, 5)
+	TBL_16B(17, 12, 6)
+	TBL_16B(12, 12, 7)
+	TBL_16B(18, 13, 3)
+	TBL_16B(19, 13, 5)
+	ORR_16B(15, 15, 4)
+	ORR_16B(16, 16, 4)
+	ORR_16B(17, 17, 4)
+	ORR_16B(12, 12, 4)
+	ORR_16B(18, 18, 4)
+	ORR_16B(19, 19, 4)
+	TBL_16B(20, 13, 6)
+	FSTPQ (F15, F16), 0(R0)
+	TBL_16B(13, 13, 7)
+	FSTPQ (F17, F12), 32(R0)
+	SQSHRUN2_8H(14, 10, 6)
+	FSTPQ (F18, F19), 64(R0)
+	ORR_16B(10, 20, 4)
+	UZP2_8H(8, 8, 9)
+	ORR_16B(9, 13, 4)
+	UMULL_8H(12, 11, 1)
+	TBL_16B(13, 14, 3)
+	TBL_16B(15, 14, 5)
+	TBL_16B(16, 14, 6)
+	TBL_16B(14, 14, 7)
+	FSTPQ (F10, F9), 96(R0)
+	UMULL2_8H(9, 11, 1)
+	ORR_16B(10, 13, 4)
+	ORR_16B(11, 15, 4)
+	ORR_16B(13, 16, 4)
+	ORR_16B(14, 14, 4)
+	ADD_8H(8, 8, 2)
+	FSTPQ (F10, F11), 128(R0)
+	UZP2_8H(9, 12, 9)
+	FSTPQ (F13, F14), 160(R0)
+	SQSHRUN_8H(8, 8, 6)
+	ADD_8H(9, 9, 2)
+	SQSHRUN2_8H(8, 9, 6)
+	TBL_16B(9, 8, 3)
+	TBL_16B(10, 8, 5)
+	TBL_16B(11, 8, 6)
+	TBL_16B(8, 8, 7)
+	ORR_16B(9, 9, 4)
+	ORR_16B(10, 10, 4)
+	ORR_16B(11, 11, 4)
+	ORR_16B(8, 8, 4)
+	FSTPQ (F9, F10), 192(R0)
+	FSTPQ (F11, F8), 224(R0)
+	ADD $256, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 192 bytes.
 TEXT ·decodePackedNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -358,7 +476,7 @@ TEXT ·decodePlanarNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 80(R8), F0
+	FMOVQ 160(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(decodeParams_First+0), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -494,7 +612,7 @@ TEXT ·decodePlanarRowsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+120(R6), R5
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 80(R8), F0
+	FMOVQ 160(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(decodeParams_First+0), R7, R10
 	VLD1R (R10), [V2.D2]
@@ -1062,6 +1180,16 @@ DATA literals<>+48(SB)/8, $0xffffffffffffffff
 DATA literals<>+56(SB)/8, $0xffffffffffffffff
 DATA literals<>+64(SB)/8, $0x8000800080008000
 DATA literals<>+72(SB)/8, $0x8000800080008000
-DATA literals<>+80(SB)/8, $0x0000000000000000
-DATA literals<>+88(SB)/8, $0x0000000000000000
-GLOBL literals<>(SB), RODATA|NOPTR, $96
+DATA literals<>+80(SB)/8, $0x0808080800000000
+DATA literals<>+88(SB)/8, $0x0909090901010101
+DATA literals<>+96(SB)/8, $0xff000000ff000000
+DATA literals<>+104(SB)/8, $0xff000000ff000000
+DATA literals<>+112(SB)/8, $0x0a0a0a0a02020202
+DATA literals<>+120(SB)/8, $0x0b0b0b0b03030303
+DATA literals<>+128(SB)/8, $0x0c0c0c0c04040404
+DATA literals<>+136(SB)/8, $0x0d0d0d0d05050505
+DATA literals<>+144(SB)/8, $0x0e0e0e0e06060606
+DATA literals<>+152(SB)/8, $0x0f0f0f0f07070707
+DATA literals<>+160(SB)/8, $0x0000000000000000
+DATA literals<>+168(SB)/8, $0x0000000000000000
+GLOBL literals<>(SB), RODATA|NOPTR, $176

@@ -123,6 +123,109 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·encodeGrayNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(encodeParams_Ratio+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(encodeParams_Share+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(encodeParams_Offset+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(encodeParams_Scale+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	FLDPQ 64(R1), (F8, F9)
+	FLDPQ 96(R1), (F10, F11)
+	UMULL_16B(12, 4, 0)
+	UMULL2_16B(4, 4, 0)
+	UMULL_16B(13, 5, 0)
+	UMULL2_16B(5, 5, 0)
+	UMULL_16B(14, 6, 0)
+	UMULL2_16B(6, 6, 0)
+	UMULL_16B(15, 7, 0)
+	UMULL2_16B(7, 7, 0)
+	UMULL_16B(16, 8, 0)
+	ADDP_8H(4, 12, 4)
+	UMULL2_16B(8, 8, 0)
+	ADDP_8H(5, 13, 5)
+	UMULL_16B(12, 9, 0)
+	ADDP_8H(6, 14, 6)
+	UMULL2_16B(9, 9, 0)
+	SMULL_8H(13, 4, 1)
+	SMULL2_8H(4, 4, 1)
+	SMULL_8H(14, 5, 1)
+	SMULL2_8H(5, 5, 1)
+	SMULL_8H(17, 6, 1)
+	SMULL2_8H(6, 6, 1)
+	ADDP_8H(7, 15, 7)
+	ADDP_8H(8, 16, 8)
+	ADDP_8H(9, 12, 9)
+	ADDP_4S(4, 13, 4)
+	UMULL_16B(12, 10, 0)
+	ADDP_4S(5, 14, 5)
+	SMULL_8H(13, 7, 1)
+	ADDP_4S(6, 17, 6)
+	SMULL2_8H(7, 7, 1)
+	SMULL_8H(14, 8, 1)
+	SMULL2_8H(8, 8, 1)
+	UZP2_8H(4, 4, 5)
+	SMULL_8H(5, 9, 1)
+	SMULL2_8H(9, 9, 1)
+	UMULL2_16B(10, 10, 0)
+	UMULL_16B(15, 11, 0)
+	ADDP_4S(7, 13, 7)
+	ADD_8H(4, 4, 2)
+	ADDP_4S(8, 14, 8)
+	UMULL2_16B(11, 11, 0)
+	ADDP_4S(5, 5, 9)
+	UZP2_8H(6, 6, 7)
+	UMULL_8H(7, 4, 3)
+	UMULL2_8H(4, 4, 3)
+	ADDP_8H(9, 12, 10)
+	UZP2_8H(5, 8, 5)
+	ADD_8H(6, 6, 2)
+	ADDP_8H(8, 15, 11)
+	SMULL_8H(10, 9, 1)
+	UZP2_8H(4, 7, 4)
+	ADD_8H(5, 5, 2)
+	UMULL_8H(7, 6, 3)
+	UMULL2_8H(6, 6, 3)
+	SMULL2_8H(9, 9, 1)
+	SMULL_8H(11, 8, 1)
+	SQXTUN_8H(4, 4)
+	UMULL_8H(12, 5, 3)
+	UMULL2_8H(5, 5, 3)
+	SMULL2_8H(8, 8, 1)
+	UZP2_8H(6, 7, 6)
+	ADDP_4S(7, 10, 9)
+	UZP2_8H(5, 12, 5)
+	SQXTUN2_8H(4, 6)
+	ADDP_4S(6, 11, 8)
+	SQXTUN_8H(5, 5)
+	UZP2_8H(6, 7, 6)
+	ADD_8H(6, 6, 2)
+	UMULL_8H(7, 6, 3)
+	UMULL2_8H(6, 6, 3)
+	UZP2_8H(6, 7, 6)
+	SQXTUN2_8H(5, 6)
+	FSTPQ (F4, F5), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 96 bytes.
 TEXT ·encodeOneRowNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

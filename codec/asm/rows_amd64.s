@@ -85,3 +85,13 @@ next:
 	VZEROUPPER
 	MOVL $0, ret+16(FP)
 	RET
+
+TEXT ·copyRunERMS(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), CX
+	MOVQ call_Operand+24(AX), SI
+	REP
+	MOVSB
+	MOVL $0, ret+16(FP)
+	RET

@@ -125,3 +125,19 @@ func TestRowsOutsideTheirBytesPanic(t *testing.T) {
 	assert.Panics(t, func() { transpose(asm.Best(), 1, short, whole, 16, 64) })
 	assert.Panics(t, func() { transpose(asm.Best(), 1, whole, short, 64, 16) })
 }
+
+func TestCopyLong(t *testing.T) {
+	const most = 3 << 12
+	to, from := guard.New(t, most+1), guard.New(t, most)
+	for _, tier := range asm.Tiers() {
+		for _, size := range []int{0, 100, 4096, 4097, most} {
+			dst, src := to.Tail(size+1), from.Tail(size)
+			clear(dst)
+			for i := range src {
+				src[i] = byte(1 + i%251)
+			}
+			assert.Equal(t, size, kernel.CopyLong(int(tier), dst[1:], src))
+			assert.True(t, dst[0] == 0 && bytes.Equal(src, dst[1:]), "%d bytes on %v", size, tier)
+		}
+	}
+}

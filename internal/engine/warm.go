@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/bufcast/bufcast/internal/kernel"
+
 // Warmth says how far a work relies on its buffers being in the last-level cache, as
 // a frame that passes from one call to the next mostly is.
 type Warmth uint8
@@ -36,10 +38,8 @@ func (w *Work) RunPlan() {
 		p.Run(w, Piece{Width: w.Width, Height: w.Height})
 		return
 	}
-	// On x86, Go copies a chunk with the string instruction. That need not read the
-	// lines that it replaces, and so beats any loop.
 	dst, src := w.Dst[0].Bytes[w.Dst[0].Start:], w.Src[0].Bytes[w.Src[0].Start:]
 	for done, size := 0, w.Width*p.planeBits[0]/8; done < size; done += chunkBytes {
-		copy(dst[done:size], src[done:min(done+chunkBytes, size)])
+		kernel.CopyLong(int(p.Tier), dst[done:size], src[done:min(done+chunkBytes, size)])
 	}
 }

@@ -8,7 +8,7 @@ import (
 // Sampling says how the inputs of [DecodeYUV] hold luma and chroma.
 type Sampling uint8
 
-// The samplings. All but FullChroma and FullWords have one pair of chroma for two pixels.
+// The samplings. Unless they say otherwise, two pixels have one pair of chroma.
 const (
 	SemiPlanar     Sampling = iota // luma; pairs of chroma
 	SemiPlanarRows                 // likewise, with two rows of luma and two outputs
@@ -16,6 +16,7 @@ const (
 	PlanarRows                     // likewise, with two rows of luma and two outputs
 	Packed                         // luma and chroma in turn
 	FullChroma                     // as Planar, with chroma for every pixel
+	Gray                           // luma alone
 	Words                          // as SemiPlanar, with 16 bits for a sample
 	PlanarWords                    // as Planar, likewise
 	FullWords                      // as FullChroma, likewise
@@ -46,6 +47,7 @@ var decodeYUV = [...]declared[DecodeParams]{
 	PlanarRows:     declare("decodePlanarRows", []int{32, 32}, []int{8, 8, 4, 4}, decodePlanarGo(2)),
 	Packed:         declareUnary("decodePacked", 32, 16, decodePackedGo),
 	FullChroma:     declare("decodeFullChroma", []int{32}, []int{8, 8, 8}, decodeFullChromaGo),
+	Gray:           declareUnary("decodeGray", 32, 8, decodeGrayGo),
 	Words:          declareSampled("decode", Words, 1, decodeWordsGo),
 	PlanarWords:    declareSampled("decode", PlanarWords, 1, decodeWordsGo),
 	FullWords:      declareSampled("decode", FullWords, 1, decodeWordsGo),
@@ -184,6 +186,14 @@ func decodeFullChromaGo(c *Call, p *DecodeParams) {
 	w, dst, a, b := p.colourWeights(), c.Operand[0], c.Operand[2], c.Operand[3]
 	for i, y := range c.Operand[1] {
 		w.terms(int32(a[i])<<8, int32(b[i])<<8).put(dst[4*i:], int32(y)*w.luma<<(raise-8))
+	}
+}
+
+func decodeGrayGo(dst, src []byte, p *DecodeParams) {
+	w := p.colourWeights()
+	neutral := w.terms(0x8000, 0x8000)
+	for i, y := range src {
+		neutral.put(dst[4*i:], int32(y)*w.luma<<(raise-8))
 	}
 }
 

@@ -93,15 +93,34 @@ func EncodeFullChroma(m SampleMatrix) Op {
 }
 
 var encodeFullChroma = declare("encodeFullChroma", []int{8, 8, 8}, []int{32}, func(c *Call, p *EncodeParams) {
-	w, offset, scale := p.grayWeights(), uint64(uint16(p.Offset)), uint64(uint16(p.Scale))
+	w := p.grayWeights()
 	for i, pixel := range chunksOf[[4]byte](c.Operand[3]) {
-		gray := (uint64(pixel[0])*w[0] + uint64(pixel[1])*w[1] + uint64(pixel[2])*w[2] + uint64(pixel[3])*w[3]) >> 16
-		c.Operand[0][i] = byte((gray + offset) * scale >> 16)
+		gray := grayOf(pixel, &w)
+		c.Operand[0][i] = p.lumaOf(gray)
 		for k, weight := range p.EachChroma {
 			c.Operand[1+k][i] = chromaCode(2*int32(pixel[p.Colours[8*k]&3]), 2*int32(gray), weight, 1)
 		}
 	}
 })
+
+// EncodeGray gives the luma of [EncodeYUV] alone.
+func EncodeGray(m SampleMatrix) Op { return encodeGray.with(m.params()) }
+
+var encodeGray = declareUnary("encodeGray", 8, 32, func(dst, src []byte, p *EncodeParams) {
+	w := p.grayWeights()
+	for i, pixel := range chunksOf[[4]byte](src) {
+		dst[i] = p.lumaOf(grayOf(pixel, &w))
+	}
+})
+
+// grayOf returns a pixel's gray in 32nds of a code.
+func grayOf(pixel [4]byte, w *[4]uint64) uint64 {
+	return (uint64(pixel[0])*w[0] + uint64(pixel[1])*w[1] + uint64(pixel[2])*w[2] + uint64(pixel[3])*w[3]) >> 16
+}
+
+func (p *EncodeParams) lumaOf(gray uint64) byte {
+	return byte((gray + uint64(uint16(p.Offset))) * uint64(uint16(p.Scale)) >> 16)
+}
 
 // grayWeights returns the weight of each byte of a pixel, with 21 bits of fraction.
 func (p *EncodeParams) grayWeights() (w [4]uint64) {

@@ -41,6 +41,9 @@ func (c *conversion) pairsAgree() bool {
 	return c.src.ShiftX <= 1 && (c.dst.ShiftX != c.src.ShiftX || c.dst.phase.X == c.src.phase.X)
 }
 
+// fillsChroma reports whether the destination has planes of chroma, and the source no chroma.
+func (c *conversion) fillsChroma() bool { return c.src.IsGray() && c.dst.Planes > 1 }
+
 func newConverter(what conversion) *converter {
 	c := &converter{conversion: what}
 	if !c.pairsAgree() {
@@ -72,6 +75,9 @@ func (c *converter) Run(w *engine.Work, piece engine.Piece) int {
 		c.bySamples(dst, src, before, part.rows)
 		for i := 0; i < len(c.sweeps) && body.count > 0; i++ {
 			c.bySweep(w, &c.sweeps[i], body, part.rows)
+		}
+		for plane := 1; plane < dst.Planes && body.count > 0 && c.fillsChroma(); plane++ {
+			dst.fillNeutral(c.tier, plane, body, part.rows)
 		}
 		c.bySamples(dst, src, after, part.rows)
 		dst.repeatLastLuma(columns, part.rows)
@@ -108,9 +114,6 @@ func (c *converter) bySweep(w *engine.Work, both *[2]sweep, columns, rows span) 
 		}
 		for i, at := range s.src {
 			part.Src[i] = src.operand(at.component, x, y[at.row], stride, false)
-			if src.IsGray() && s.dst[0].component != luma {
-				part.Src[i].Pitch = 0 // its values are ignored, so one row will do
-			}
 		}
 		part.RunPlan()
 	}

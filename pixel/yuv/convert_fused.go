@@ -18,7 +18,7 @@ func (p *sweepPlanner) fuse() bool {
 	case bytes && p.src.IsPacked() && p.rows == 2:
 		p.unpackRows()
 		return true
-	case len(p.components) == 2 && p.dst.PairsChroma() != p.src.PairsChroma() && p.src.Has(chromaU) && !p.onlyMoves(chromaU):
+	case len(p.components) == 2 && p.dst.PairsChroma() != p.src.PairsChroma() && !p.onlyMoves(chromaU):
 		return p.convertChroma()
 	}
 	return false

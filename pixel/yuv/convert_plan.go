@@ -22,7 +22,7 @@ type planeRow struct{ component, row int }
 // sweptTogether lists the components of each sweep.
 func (c *conversion) sweptTogether() [][]int {
 	switch {
-	case c.dst.IsGray():
+	case c.dst.IsGray() || c.fillsChroma():
 		return [][]int{{luma}}
 	case c.dst.IsPacked() || c.src.IsPacked():
 		return [][]int{{luma, chromaU, chromaV}}
@@ -75,11 +75,10 @@ func (p *sweepPlanner) firstIn(d *description, plane int) (component int, ok boo
 	return 0, false
 }
 
-// addSources gives a sweep of chroma from gray the luma, since a plan needs a source.
 func (p *sweepPlanner) addSources() {
 	for plane := range p.src.Planes {
 		component, ok := p.firstIn(p.src.description, plane)
-		for row := 0; (ok || p.src.IsGray()) && row < p.rows; row++ {
+		for row := 0; ok && row < p.rows; row++ {
 			held := samplesIn(p.src.description, plane, row)
 			p.label(p.Source(8*p.src.SampleSize()*len(held)), held)
 			p.sweep.src = append(p.sweep.src, planeRow{component, row})
@@ -145,7 +144,7 @@ func (p *sweepPlanner) convert(group []int) {
 
 // resample returns the given samples.
 func (p *sweepPlanner) resample(made []sample) engine.Buffer {
-	if !p.src.Has(made[0].component) {
+	if !p.src.Has(made[0].component) { // neutral chroma, to be packed with gray
 		var m kernel.ByteMap
 		for range made {
 			m.Fill(uint64(neutral(p.dst.description)), p.dst.SampleSize())

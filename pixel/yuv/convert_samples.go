@@ -3,6 +3,7 @@ package yuv
 import (
 	"encoding/binary"
 
+	"github.com/bufcast/bufcast/codec/asm"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
@@ -68,4 +69,27 @@ func (s samples) write(component, x, y, word int) {
 		return
 	}
 	binary.LittleEndian.PutUint16(s.from(component, x, y), uint16(word))
+}
+
+// fillNeutral makes a plane's chroma gray, for columns that are whole pairs. It writes
+// one sample, and then copies ever longer runs of those.
+func (s samples) fillNeutral(tier asm.Tier, plane int, columns, rows span) {
+	const longestRun = 16 << 10 // bytes, so that they are read from the first-level cache
+	component := s.ChromaOrder()[0]
+	if !s.Holds(plane, component) {
+		component = s.ChromaOrder()[1]
+	}
+	s.write(component, columns.start, rows.start, neutral(s.description))
+	p, start := &s.plane[plane], s.offset(component, columns.start, rows.start)
+	size, count := columns.count>>s.ShiftX*s.Components[component].Step, s.chromaRow(rows.end()-1)-s.chromaRow(rows.start)+1
+	if p.Pitch == size {
+		size, count = size*count, 1
+	}
+	first := p.Bytes[start:][:size]
+	for done := s.SampleSize(); done < size; {
+		done += kernel.CopyLong(int(tier), first[done:], first[:min(done, longestRun)])
+	}
+	for row := 1; row < count; row++ {
+		copy(p.Bytes[start+row*p.Pitch:], first)
+	}
 }

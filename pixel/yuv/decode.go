@@ -113,7 +113,10 @@ func (r *request) decodeBytes(p *engine.Plan, a, b int) []engine.Buffer {
 	op := func(s kernel.Sampling) kernel.Op {
 		return kernel.DecodeYUV(s+kernel.Sampling(r.rows-1), m, swapped, d.ChromaFirst())
 	}
-	if d.IsPacked() && !r.edge {
+	switch {
+	case d.IsGray():
+		return p.ApplyAll(op(kernel.Gray), p.Source(8))
+	case d.IsPacked() && !r.edge:
 		return p.ApplyAll(op(kernel.Packed), p.Source(16))
 	}
 	var upper []engine.Buffer // the luma of the first of two rows

@@ -102,6 +102,7 @@ func (e *encoding) fromBytes(p *engine.Plan, planar bool) {
 	op := kernel.EncodeYUV(e.rows, m)
 	switch {
 	case e.IsGray():
+		op = kernel.EncodeGray(m)
 	case e.fullChroma() && e.rows == 1:
 		op = kernel.EncodeFullChroma(m)
 	case e.edge: // a pixel is doubled, since the kernel averages two

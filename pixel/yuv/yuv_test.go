@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -138,6 +139,21 @@ func TestStreamedOutputsEqualCachedOnes(t *testing.T) {
 	}
 	require.NoError(t, yuv.Decode(m, parts))
 	assert.True(t, bytes.Equal(decoded.Pix, m.Pix))
+}
+
+// A whole frame of this size runs with large tiles and long copies, and its parts do not.
+func TestWarmFramesEqualTheirParts(t *testing.T) {
+	const width, height, rows = 1024, 640, 8
+	data := noise(4 * width * height)
+	for _, pair := range [][2]yuv.Layout{{yuv.I420, yuv.NV12}, {yuv.NV21, yuv.Gray8}, {yuv.I420P10, yuv.Y210}} {
+		src, whole, parts := wrap(t, pair[1], width, height, data), stated(t, pair[0], width, height, 0, 0), stated(t, pair[0], width, height, 0, 0)
+		require.NoError(t, yuv.Convert(whole, src))
+		for y := 0; y < height; y += rows {
+			r := image.Rect(0, y, width, y+rows)
+			require.NoError(t, yuv.Convert(parts.Sub(r), src.Sub(r)))
+		}
+		assert.True(t, reflect.DeepEqual(whole, parts), pair)
+	}
 }
 
 func TestConvertInPlace(t *testing.T) {

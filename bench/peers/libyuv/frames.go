@@ -19,7 +19,7 @@ var layouts = []format{
 	{"YUY2", "yuyv", 1}, {"UYVY", "uyvy", 1},
 	{"I010", "ffmpeg:yuv420p10le", 2}, {"I210", "ffmpeg:yuv422p10le", 2}, {"I410", "ffmpeg:yuv444p10le", 2},
 	{"I012", "ffmpeg:yuv420p12le", 2}, {"I212", "ffmpeg:yuv422p12le", 2}, {"I412", "ffmpeg:yuv444p12le", 2},
-	{"P010", "p010", 2}, {"P210", "p210", 2}, {"P410", "p410", 2},
+	{"P010", "p010", 2}, {"P210", "p210", 2}, {"P410", "p410", 2}, {"P012", "p012", 2}, {"I400", "gray8", 1},
 }
 
 var pixelFormats = []format{

@@ -41,6 +41,8 @@ func yuvs(all *cases) {
 	}
 	all.op(kernel.DecodeToTens(kernel.Planar, floats, kernel.Word{Bits: 8}, true), 8, 4, 4)
 	all.outputs(3, kernel.DecodeToFloats(kernel.Planar, floats, kernel.Word{Bits: 8}), 8, 4, 4)
+	all.op(kernel.DecodeYUV(kernel.Gray, colours, false, false), 8)
+	all.op(kernel.EncodeGray(samples), 32)
 	all.outputs(3, kernel.EncodeFullChroma(samples), 32)
 	samples.Gray, samples.Bytes, samples.Black, samples.Luma = [4]float64{0, 0.299, 0.587, 0.114}, [2]int{3, 1}, 16, 0.8588
 	all.outputs(4, kernel.EncodePlanarYUV(samples), 32, 32)

@@ -21,6 +21,7 @@ func init() {
 		a, b := bytesOf(loadDealt(p, second).Xor(v.Lit(0x8080))), bytesOf(loadDealt(p, third).Xor(v.Lit(0x8080)))
 		storeColours(p, dst, withOffset(k, scaleLuma(k, bytesOf(loadDealt(p, src)))), chromaTerms(k, a[0], b[0]), chromaTerms(k, a[1], b[1]))
 	})
+	define("decodeGray", decodeGray)
 	define("decodeWords", func(p *v.Program, k *kernel.DecodeParams) {
 		a, b := loadSorted(p, second, &k.A)
 		terms := wordTerms(k, raiseWords(a, &k.Word), raiseWords(b, &k.Word))
@@ -85,6 +86,21 @@ func decodeRows(p *v.Program, k *kernel.DecodeParams, rows int, terms [3]v.Vec) 
 			luma = withOffset(k, luma)
 		}
 		storeColours(p, row, luma, terms, terms)
+	}
+}
+
+// decodeGray packs the even and the odd pixels into the halves of each segment, from
+// which four shuffles spread them.
+func decodeGray(p *v.Program, k *kernel.DecodeParams) {
+	luma := withOffset(k, scaleLuma(k, bytesOf(loadDealt(p, src))))
+	grays := luma[0].Shr(6).PackUnsigned(luma[1].Shr(6))
+	for quarter := range 4 {
+		var spread v.Bytes
+		for i := range spread {
+			pixel := 4*quarter + i/4
+			spread[i] = byte(pixel%2*8 + pixel/2)
+		}
+		p.Store(dst, grays.Shuffle(spread).As(v.U32).Or(v.Lit(0xff000000)))
 	}
 }
 

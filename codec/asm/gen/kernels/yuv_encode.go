@@ -21,6 +21,10 @@ func init() {
 		p.Store(3, a.ZipHigh(b).Collect(2))
 	})
 	define("encodeFullChroma", encodeFullChroma)
+	define("encodeGray", func(p *v.Program, k *kernel.EncodeParams) {
+		next := func() v.Vec { return lumaOfGray(k, grayOf(k, p.Load(src, v.U64), p.Load(src, v.U64))) }
+		p.Store(dst, next().PackUnsigned(next()).Collect(4))
+	})
 }
 
 // encodeLuma stores the luma of each row and returns their chroma, in order.
