@@ -38,7 +38,7 @@ func newCoder(c coding) *coder {
 		return pass{r.plan(planner), edge, rows}
 	}
 	routine := &coder{coding: c, edge: newPass(true, rows), body: newPass(false, rows)}
-	if !c.encodes && c.ShiftX > 0 && c.ShiftY > 0 && c.Depth.Bits == 8 && c.decodesToBytes() {
+	if !c.encodes && c.ShiftX > 0 && c.ShiftY > 0 && c.SampleSize() == 1 && c.decodesToBytes() {
 		routine.twoRows = newPass(false, 2)
 	}
 	return routine

@@ -66,7 +66,7 @@ func (r *request) planEncoding(p *engine.Plan) {
 	case !planar:
 		e.chroma = []engine.Buffer{p.Merge(bits, e.chroma...)}
 	}
-	out := append(e.luma, e.chroma...)
+	out := slices.Concat(e.luma, e.chroma)
 	if d.IsPacked() && !r.edge {
 		if d.ChromaFirst() {
 			slices.Reverse(out)

@@ -139,6 +139,14 @@ func TestStreamedOutputsEqualCachedOnes(t *testing.T) {
 	}
 	require.NoError(t, yuv.Decode(m, parts))
 	assert.True(t, bytes.Equal(decoded.Pix, m.Pix))
+
+	deep := wrap(t, yuv.P016, width, height, m.Pix[:3*width*height]) // off its cache lines, on pages that exist
+	deep.Matrix, deep.Range = whole.Matrix, whole.Range
+	clear(parts.Planes[0].Pix)
+	clear(parts.Planes[2].Pix)
+	require.NoError(t, yuv.Convert(deep, whole))
+	require.NoError(t, yuv.Convert(parts, deep))
+	assert.True(t, reflect.DeepEqual(whole, parts))
 }
 
 // A whole frame of this size runs with large tiles and long copies, and its parts do not.
