@@ -239,6 +239,8 @@ func init() {
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
+	kernel.Named("firstWords").Install(int(AVX2), firstWordsAVX2, nil)
+	kernel.Named("firstWords").Install(int(AVX512), firstWordsAVX512, nil)
 	kernel.Named("float8Below").Install(int(AVX2), float8BelowAVX2, nil)
 	kernel.Named("float8Below").Install(int(AVX512), float8BelowAVX512, float8BelowMaskedAVX512)
 	kernel.Named("float8Scales").Install(int(AVX2), float8ScalesAVX2, nil)
@@ -458,8 +460,6 @@ func init() {
 	kernel.Named("pickWords2").Install(int(AVX512), pickWords2AVX512, nil)
 	kernel.Named("pickWords4").Install(int(AVX2), pickWords4AVX2, nil)
 	kernel.Named("pickWords4").Install(int(AVX512), pickWords4AVX512, nil)
-	kernel.Named("pickWords8").Install(int(AVX2), pickWords8AVX2, nil)
-	kernel.Named("pickWords8").Install(int(AVX512), pickWords8AVX512, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX2), quantizeBFloatToByteAVX2, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(AVX512), quantizeBFloatToByteAVX512, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(AVX2), quantizeBFloatToShortAVX2, nil)
@@ -790,6 +790,7 @@ func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8WithoutHasSignsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
+func firstWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesWithoutStepAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -801,8 +802,6 @@ func pickWords2AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords2WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX2(c *kernel.Call, p kernel.Params) uint32
 func pickWords4WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords8AVX2(c *kernel.Call, p kernel.Params) uint32
-func pickWords8WithoutBitFieldsAVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX2(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX2(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1240,6 +1239,7 @@ func lookUpCodebook8WithoutHasSignsAVX512(c *kernel.Call, p kernel.Params) uint3
 func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func firstWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1252,8 +1252,6 @@ func pickWords2AVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords2WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords4AVX512(c *kernel.Call, p kernel.Params) uint32
 func pickWords4WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords8AVX512(c *kernel.Call, p kernel.Params) uint32
-func pickWords8WithoutBitFieldsAVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16AVX512(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32AVX512(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesAVX512(c *kernel.Call, p kernel.Params) uint32

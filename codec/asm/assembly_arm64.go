@@ -156,6 +156,7 @@ func init() {
 	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
+	kernel.Named("firstWords").Install(int(NEON), firstWordsNEON, nil)
 	kernel.Named("float8Below").Install(int(NEON), float8BelowNEON, nil)
 	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
 	kernel.Named("float8ToFloat").Install(int(NEON), float8ToFloatNEON, nil)
@@ -263,7 +264,6 @@ func init() {
 	kernel.Named("pickWords1").Install(int(NEON), pickWords1NEON, nil)
 	kernel.Named("pickWords2").Install(int(NEON), pickWords2NEON, nil)
 	kernel.Named("pickWords4").Install(int(NEON), pickWords4NEON, nil)
-	kernel.Named("pickWords8").Install(int(NEON), pickWords8NEON, nil)
 	kernel.Named("quantizeBFloatToByte").Install(int(NEON), quantizeBFloatToByteNEON, nil)
 	kernel.Named("quantizeBFloatToShort").Install(int(NEON), quantizeBFloatToShortNEON, nil)
 	kernel.Named("quantizeBFloatToSignedByte").Install(int(NEON), quantizeBFloatToSignedByteNEON, nil)
@@ -432,13 +432,13 @@ func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
+func firstWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords1NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords2NEON(c *kernel.Call, p kernel.Params) uint32
 func pickWords4NEON(c *kernel.Call, p kernel.Params) uint32
-func pickWords8NEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups16NEON(c *kernel.Call, p kernel.Params) uint32
 func describeGroups32NEON(c *kernel.Call, p kernel.Params) uint32
 func nearestCodesNEON(c *kernel.Call, p kernel.Params) uint32

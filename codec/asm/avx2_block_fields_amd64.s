@@ -108,6 +108,110 @@ loop:
 	VZEROUPPER
 	RET
 
+// func firstWordsAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstWordsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y3
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        16(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        18(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y1, Y1
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        32(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        34(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        36(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        38(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        40(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	MOVWQZX        42(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y13
+	MOVWQZX        44(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y14
+	MOVWQZX        46(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y15
+	MOVWQZX        48(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        50(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        52(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        54(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	MOVWQZX        56(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
+	MOVWQZX        58(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
+	MOVWQZX        60(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
+	MOVWQZX        62(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
+	VPUNPCKLWD     Y1, Y0, Y0
+	VPUNPCKLWD     Y3, Y2, Y1
+	VPUNPCKLWD     Y5, Y4, Y2
+	VPUNPCKLWD     Y7, Y6, Y3
+	VPUNPCKLWD     Y9, Y8, Y4
+	VPUNPCKLWD     Y11, Y10, Y5
+	VPUNPCKLWD     Y13, Y12, Y6
+	VPUNPCKLWD     Y15, Y14, Y7
+	VPUNPCKLDQ     Y1, Y0, Y0
+	VPUNPCKLDQ     Y3, Y2, Y1
+	VPUNPCKLDQ     Y5, Y4, Y2
+	VPUNPCKLDQ     Y7, Y6, Y3
+	VPUNPCKLQDQ    Y1, Y0, Y0
+	VPUNPCKLQDQ    Y3, Y2, Y1
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000040, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8ScalesAVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·float8ScalesAVX2(SB), NOSPLIT, $0-20
@@ -923,388 +1027,6 @@ loop:
 	VMOVUPS        Y9, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000020, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func pickWords8AVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·pickWords8AVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ pickParams_BitFields+0(BX), $0x00
-	JNE  general
-	JMP  ·pickWords8WithoutBitFieldsAVX2+0(SB)
-
-general:
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	VMOVUPS pickParams_Patterns+128(BX), Y0
-	VMOVUPS pickParams_Patterns+160(BX), Y1
-	VMOVUPS pickParams_Patterns+320(BX), Y2
-	VMOVUPS pickParams_Patterns+352(BX), Y3
-	VMOVUPS pickParams_Patterns+512(BX), Y4
-	VMOVUPS pickParams_Patterns+544(BX), Y5
-	VMOVUPS pickParams_Patterns+704(BX), Y6
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y14
-	MOVWQZX        16(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	MOVWQZX        18(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	MOVWQZX        20(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
-	MOVWQZX        22(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
-	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
-	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
-	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
-	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
-	VMOVUPS        pickParams_Patterns+0(BX), Y15
-	VPSHUFB        Y15, Y7, Y7
-	VMOVUPS        pickParams_Patterns+64(BX), Y15
-	VPAND          Y15, Y7, Y7
-	VPMULLW        Y0, Y7, Y15
-	VPMULHUW       Y0, Y7, Y7
-	VPOR           Y7, Y15, Y7
-	VMOVUPS        pickParams_Patterns+192(BX), Y15
-	VPSHUFB        Y15, Y8, Y8
-	VMOVUPS        pickParams_Patterns+256(BX), Y15
-	VPAND          Y15, Y8, Y8
-	VPMULLW        Y2, Y8, Y15
-	VPMULHUW       Y2, Y8, Y8
-	VPOR           Y8, Y15, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+384(BX), Y8
-	VPSHUFB        Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+448(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMULLW        Y4, Y8, Y9
-	VPMULHUW       Y4, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+576(BX), Y8
-	VPSHUFB        Y8, Y10, Y8
-	VMOVUPS        pickParams_Patterns+640(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMULLW        Y6, Y8, Y9
-	VPMULHUW       Y6, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+768(BX), Y8
-	VPSHUFB        Y8, Y11, Y8
-	VMOVUPS        pickParams_Patterns+832(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+896(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+896(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+960(BX), Y8
-	VPSHUFB        Y8, Y12, Y8
-	VMOVUPS        pickParams_Patterns+1024(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1088(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1088(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+1152(BX), Y8
-	VPSHUFB        Y8, Y13, Y8
-	VMOVUPS        pickParams_Patterns+1216(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1280(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1280(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+1344(BX), Y8
-	VPSHUFB        Y8, Y14, Y8
-	VMOVUPS        pickParams_Patterns+1408(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1472(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1472(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        Y7, (DI)
-	MOVWQZX        32(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        34(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        36(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        38(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        40(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        42(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        44(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	MOVWQZX        46(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y14
-	MOVWQZX        48(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	MOVWQZX        50(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	MOVWQZX        52(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
-	MOVWQZX        54(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
-	MOVWQZX        56(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
-	MOVWQZX        58(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
-	MOVWQZX        60(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
-	MOVWQZX        62(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
-	VMOVUPS        pickParams_Patterns+32(BX), Y15
-	VPSHUFB        Y15, Y7, Y7
-	VMOVUPS        pickParams_Patterns+96(BX), Y15
-	VPAND          Y15, Y7, Y7
-	VPMULLW        Y1, Y7, Y15
-	VPMULHUW       Y1, Y7, Y7
-	VPOR           Y7, Y15, Y7
-	VMOVUPS        pickParams_Patterns+224(BX), Y15
-	VPSHUFB        Y15, Y8, Y8
-	VMOVUPS        pickParams_Patterns+288(BX), Y15
-	VPAND          Y15, Y8, Y8
-	VPMULLW        Y3, Y8, Y15
-	VPMULHUW       Y3, Y8, Y8
-	VPOR           Y8, Y15, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+416(BX), Y8
-	VPSHUFB        Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+480(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMULLW        Y5, Y8, Y9
-	VPMULHUW       Y5, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+608(BX), Y8
-	VPSHUFB        Y8, Y10, Y8
-	VMOVUPS        pickParams_Patterns+672(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+736(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+736(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+800(BX), Y8
-	VPSHUFB        Y8, Y11, Y8
-	VMOVUPS        pickParams_Patterns+864(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+928(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+928(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+992(BX), Y8
-	VPSHUFB        Y8, Y12, Y8
-	VMOVUPS        pickParams_Patterns+1056(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1120(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1120(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+1184(BX), Y8
-	VPSHUFB        Y8, Y13, Y8
-	VMOVUPS        pickParams_Patterns+1248(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1312(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1312(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        pickParams_Patterns+1376(BX), Y8
-	VPSHUFB        Y8, Y14, Y8
-	VMOVUPS        pickParams_Patterns+1440(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VMOVUPS        pickParams_Patterns+1504(BX), Y9
-	VPMULLW        Y9, Y8, Y9
-	VMOVUPS        pickParams_Patterns+1504(BX), Y10
-	VPMULHUW       Y10, Y8, Y8
-	VPOR           Y8, Y9, Y8
-	VPOR           Y7, Y8, Y7
-	VMOVUPS        Y7, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000040, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func pickWords8WithoutBitFieldsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·pickWords8WithoutBitFieldsAVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	VMOVUPS pickParams_Patterns+0(BX), Y0
-	VMOVUPS pickParams_Patterns+32(BX), Y1
-	VMOVUPS pickParams_Patterns+192(BX), Y2
-	VMOVUPS pickParams_Patterns+224(BX), Y3
-	VMOVUPS pickParams_Patterns+384(BX), Y4
-	VMOVUPS pickParams_Patterns+416(BX), Y5
-	VMOVUPS pickParams_Patterns+576(BX), Y6
-	VMOVUPS pickParams_Patterns+608(BX), Y7
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	MOVWQZX        12(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y14
-	MOVWQZX        14(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y15
-	MOVWQZX        16(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	MOVWQZX        18(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
-	MOVWQZX        20(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
-	MOVWQZX        22(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
-	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
-	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
-	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
-	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
-	VPSHUFB        Y0, Y8, Y8
-	VPSHUFB        Y2, Y9, Y9
-	VPOR           Y8, Y9, Y8
-	VPSHUFB        Y4, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VPSHUFB        Y6, Y11, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+768(BX), Y9
-	VPSHUFB        Y9, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+960(BX), Y9
-	VPSHUFB        Y9, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+1152(BX), Y9
-	VPSHUFB        Y9, Y14, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+1344(BX), Y9
-	VPSHUFB        Y9, Y15, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, (DI)
-	MOVWQZX        32(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        34(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        36(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        38(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y11
-	MOVWQZX        40(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	MOVWQZX        42(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	MOVWQZX        44(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y14
-	MOVWQZX        46(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y15
-	MOVWQZX        48(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	MOVWQZX        50(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
-	MOVWQZX        52(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
-	MOVWQZX        54(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
-	MOVWQZX        56(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y12, Y12
-	MOVWQZX        58(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y13, Y13
-	MOVWQZX        60(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y14, Y14
-	MOVWQZX        62(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y15, Y15
-	VPSHUFB        Y1, Y8, Y8
-	VPSHUFB        Y3, Y9, Y9
-	VPOR           Y8, Y9, Y8
-	VPSHUFB        Y5, Y10, Y9
-	VPOR           Y8, Y9, Y8
-	VPSHUFB        Y7, Y11, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+800(BX), Y9
-	VPSHUFB        Y9, Y12, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+992(BX), Y9
-	VPSHUFB        Y9, Y13, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+1184(BX), Y9
-	VPSHUFB        Y9, Y14, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        pickParams_Patterns+1376(BX), Y9
-	VPSHUFB        Y9, Y15, Y9
-	VPOR           Y8, Y9, Y8
-	VMOVUPS        Y8, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000040, SI
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX

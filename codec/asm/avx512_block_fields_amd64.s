@@ -139,6 +139,102 @@ loop:
 	VZEROUPPER
 	RET
 
+// func firstWordsAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstWordsAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z2
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z3
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z4
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z5
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z6
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z0, Z0
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z1, Z1
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z6, Z6
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         32(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z0, Z0
+	MOVWQZX         34(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z1, Z1
+	MOVWQZX         36(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
+	MOVWQZX         38(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	MOVWQZX         40(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
+	MOVWQZX         42(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
+	MOVWQZX         44(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z6, Z6
+	MOVWQZX         46(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         48(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z0, Z0
+	MOVWQZX         50(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z1, Z1
+	MOVWQZX         52(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	MOVWQZX         54(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	MOVWQZX         56(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	MOVWQZX         58(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
+	MOVWQZX         60(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z6, Z6
+	MOVWQZX         62(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	VPUNPCKLWD      Z1, Z0, Z0
+	VPUNPCKLWD      Z3, Z2, Z1
+	VPUNPCKLWD      Z5, Z4, Z2
+	VPUNPCKLWD      Z7, Z6, Z3
+	VPUNPCKLDQ      Z1, Z0, Z0
+	VPUNPCKLDQ      Z3, Z2, Z1
+	VPUNPCKLQDQ     Z1, Z0, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000040, SI
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8ScalesAVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·float8ScalesAVX512(SB), NOSPLIT, $0-20
@@ -998,283 +1094,6 @@ loop:
 	VMOVUPS         Z4, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000020, SI
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func pickWords8AVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·pickWords8AVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ pickParams_BitFields+0(BX), $0x00
-	JNE  general
-	JMP  ·pickWords8WithoutBitFieldsAVX512+0(SB)
-
-general:
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	VMOVUPS pickParams_Patterns+128(BX), Z0
-	VMOVUPS pickParams_Patterns+320(BX), Z1
-	VMOVUPS pickParams_Patterns+512(BX), Z2
-	VMOVUPS pickParams_Patterns+704(BX), Z3
-	VMOVUPS pickParams_Patterns+896(BX), Z4
-	VMOVUPS pickParams_Patterns+1088(BX), Z5
-	VMOVUPS pickParams_Patterns+1280(BX), Z6
-	VMOVUPS pickParams_Patterns+1472(BX), Z7
-	VMOVUPS pickParams_Patterns+0(BX), Z8
-	VMOVUPS pickParams_Patterns+64(BX), Z9
-	VMOVUPS pickParams_Patterns+192(BX), Z10
-	VMOVUPS pickParams_Patterns+256(BX), Z11
-	VMOVUPS pickParams_Patterns+384(BX), Z12
-	VMOVUPS pickParams_Patterns+448(BX), Z13
-	VMOVUPS pickParams_Patterns+576(BX), Z14
-	VMOVUPS pickParams_Patterns+640(BX), Z15
-	VMOVUPS pickParams_Patterns+768(BX), Z16
-	VMOVUPS pickParams_Patterns+832(BX), Z17
-	VMOVUPS pickParams_Patterns+960(BX), Z18
-	VMOVUPS pickParams_Patterns+1024(BX), Z19
-	VMOVUPS pickParams_Patterns+1152(BX), Z20
-	VMOVUPS pickParams_Patterns+1216(BX), Z21
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z22
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z23
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z24
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z25
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z26
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z27
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z28
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z29
-	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z22, Z22
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z23, Z23
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z24, Z24
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z25, Z25
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z26, Z26
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z27, Z27
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z28, Z28
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z29, Z29
-	MOVWQZX         32(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z22, Z22
-	MOVWQZX         34(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z23, Z23
-	MOVWQZX         36(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z24, Z24
-	MOVWQZX         38(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z25, Z25
-	MOVWQZX         40(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z26, Z26
-	MOVWQZX         42(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z27, Z27
-	MOVWQZX         44(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z28, Z28
-	MOVWQZX         46(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z29, Z29
-	MOVWQZX         48(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z22, Z22
-	MOVWQZX         50(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z23, Z23
-	MOVWQZX         52(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z24, Z24
-	MOVWQZX         54(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z25, Z25
-	MOVWQZX         56(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z26, Z26
-	MOVWQZX         58(SI), R11
-	VPSHUFB         Z8, Z22, Z22
-	VPSHUFB         Z10, Z23, Z23
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z27, Z27
-	VPANDD          Z9, Z22, Z22
-	VPANDD          Z11, Z23, Z23
-	VPSHUFB         Z12, Z24, Z30
-	MOVWQZX         60(SI), R11
-	VPMULLW         Z0, Z22, Z24
-	VPMULHUW        Z0, Z22, Z22
-	VPMULLW         Z1, Z23, Z31
-	VPMULHUW        Z1, Z23, Z23
-	VPANDD          Z13, Z30, Z30
-	VPSHUFB         Z14, Z25, Z25
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z28, Z28
-	VPORD           Z22, Z24, Z22
-	VPORD           Z23, Z31, Z23
-	VPMULLW         Z2, Z30, Z24
-	VPMULHUW        Z2, Z30, Z30
-	VPANDD          Z15, Z25, Z25
-	VPSHUFB         Z16, Z26, Z26
-	MOVWQZX         62(SI), R11
-	VPORD           Z22, Z23, Z22
-	VPORD           Z30, Z24, Z23
-	VPMULLW         Z3, Z25, Z24
-	VPMULHUW        Z3, Z25, Z25
-	VPANDD          Z17, Z26, Z26
-	VPSHUFB         Z18, Z27, Z27
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z29, Z29
-	VPORD           Z22, Z23, Z22
-	VPORD           Z25, Z24, Z23
-	VPMULLW         Z4, Z26, Z24
-	VPMULHUW        Z4, Z26, Z25
-	VPANDD          Z19, Z27, Z26
-	VPSHUFB         Z20, Z28, Z27
-	VMOVUPS         pickParams_Patterns+1344(BX), Z28
-	VPORD           Z22, Z23, Z22
-	VPORD           Z25, Z24, Z23
-	VPMULLW         Z5, Z26, Z24
-	VPMULHUW        Z5, Z26, Z25
-	VPANDD          Z21, Z27, Z26
-	VPSHUFB         Z28, Z29, Z27
-	VMOVUPS         pickParams_Patterns+1408(BX), Z28
-	VPORD           Z22, Z23, Z22
-	VPORD           Z25, Z24, Z23
-	VPMULLW         Z6, Z26, Z24
-	VPMULHUW        Z6, Z26, Z25
-	VPANDD          Z28, Z27, Z26
-	VPORD           Z22, Z23, Z22
-	VPORD           Z25, Z24, Z23
-	VPMULLW         Z7, Z26, Z24
-	VPMULHUW        Z7, Z26, Z25
-	VPORD           Z22, Z23, Z22
-	VPORD           Z25, Z24, Z23
-	VPORD           Z22, Z23, Z22
-	VMOVUPS         Z22, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000040, SI
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func pickWords8WithoutBitFieldsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·pickWords8WithoutBitFieldsAVX512(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	VMOVUPS pickParams_Patterns+0(BX), Z0
-	VMOVUPS pickParams_Patterns+192(BX), Z1
-	VMOVUPS pickParams_Patterns+384(BX), Z2
-	VMOVUPS pickParams_Patterns+576(BX), Z3
-	VMOVUPS pickParams_Patterns+768(BX), Z4
-	VMOVUPS pickParams_Patterns+960(BX), Z5
-	VMOVUPS pickParams_Patterns+1152(BX), Z6
-	VMOVUPS pickParams_Patterns+1344(BX), Z7
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z8
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z9
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z10
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z11
-	MOVWQZX         8(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z12
-	MOVWQZX         10(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z13
-	MOVWQZX         12(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z14
-	MOVWQZX         14(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z15
-	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z15, Z15
-	MOVWQZX         32(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
-	MOVWQZX         34(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
-	MOVWQZX         36(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
-	MOVWQZX         38(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
-	MOVWQZX         40(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
-	MOVWQZX         42(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
-	MOVWQZX         44(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
-	MOVWQZX         46(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z15, Z15
-	MOVWQZX         48(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
-	MOVWQZX         50(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
-	MOVWQZX         52(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
-	MOVWQZX         54(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
-	MOVWQZX         56(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
-	MOVWQZX         58(SI), R11
-	VPSHUFB         Z0, Z8, Z8
-	VPSHUFB         Z1, Z9, Z9
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z2, Z10, Z9
-	MOVWQZX         60(SI), R11
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z3, Z11, Z9
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z10
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z4, Z12, Z9
-	MOVWQZX         62(SI), R11
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z5, Z13, Z9
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z15, Z11
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z6, Z10, Z9
-	VPORD           Z8, Z9, Z8
-	VPSHUFB         Z7, Z11, Z9
-	VPORD           Z8, Z9, Z8
-	VMOVUPS         Z8, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000040, SI
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX

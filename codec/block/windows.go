@@ -116,7 +116,11 @@ func (l *layout) newWordPicker(all fields, values, times int) *wordPicker {
 		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
 		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bit%8))
 	})
-	return &wordPicker{kernel.PickWords(windows, t.patterns), t.offsets, 2 * unitElements / values}
+	op := kernel.FirstWords() // a block's only word starts a window of its own
+	if l.elements > values {
+		op = kernel.PickWords(windows, t.patterns)
+	}
+	return &wordPicker{op, t.offsets, 2 * unitElements / values}
 }
 
 // appendStep adds what fills dst, unless w is nil.

@@ -46,11 +46,11 @@ func take(window *[WindowBytes]byte, index byte) byte {
 
 // PickParams are for [PickWords].
 type PickParams struct {
-	Patterns  [8][FactorRow + 1][RowBytes]byte
+	Patterns  [4][FactorRow + 1][RowBytes]byte
 	BitFields uint64 // not all fields are whole bytes that stay in place
 }
 
-// PickWords assembles 16-bit words from bit fields in 1, 2, 4 or 8 windows. Its inputs
+// PickWords assembles 16-bit words from bit fields in 1, 2 or 4 windows. Its inputs
 // are the offsets and the blocks. The patterns have three rows, and hold for every 64
 // bytes of words. A mask that is not zero needs a factor.
 func PickWords(windows int, patterns []byte) Op {
@@ -67,7 +67,7 @@ func PickWords(windows int, patterns []byte) Op {
 	return pickWords[windows].with(p)
 }
 
-var pickWords = map[int]declared[PickParams]{1: declarePickWords(1), 2: declarePickWords(2), 4: declarePickWords(4), 8: declarePickWords(8)}
+var pickWords = map[int]declared[PickParams]{1: declarePickWords(1), 2: declarePickWords(2), 4: declarePickWords(4)}
 
 func declarePickWords(windows int) declared[PickParams] {
 	return declareBinary(fmt.Sprint("pickWords", windows), 8, windows, TableBits, func(dst, offsets, blocks []byte, p *PickParams) {
@@ -88,6 +88,13 @@ func declarePickWords(windows int) declared[PickParams] {
 		}
 	})
 }
+
+// FirstWords gives the 16-bit word at the start of each window. Its inputs are as for [PickWords].
+var FirstWords = withoutParams(declareBinary("firstWords", 8, 8, TableBits, func(dst, offsets, blocks []byte, _ *none) {
+	for i := range len(dst) / 2 {
+		put16(dst, i, get16(window(blocks, offsets, i)[:], 0))
+	}
+}))
 
 // RotationFactor returns the entry of a [FactorRow] that moves a field n bits up,
 // or down if n is negative.

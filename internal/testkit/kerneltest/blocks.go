@@ -28,7 +28,7 @@ func repairIndexes(patterns []byte, rows int) {
 // An element of these cases is several lanes, so that no plane has less than four bits.
 func blockDecoding(all *cases) {
 	random := rand.New(rand.NewPCG(5, 5))
-	for _, windows := range []int{1, 2, 4, 8} {
+	for _, windows := range []int{1, 2, 4} {
 		for _, wholeBytes := range []bool{false, true} {
 			patterns := make([]byte, windows*3*kernel.RowBytes)
 			Fill(patterns, random)
@@ -46,6 +46,7 @@ func blockDecoding(all *cases) {
 			all.op(kernel.PickWords(windows, patterns), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 		}
 	}
+	all.op(kernel.FirstWords(), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 	for _, values := range []int{16, 32} {
 		for _, step := range []float32{0, 0.125} {
 			all.op(kernel.BlockScales(kernel.HalfScale, values, -32, step), 24, 24).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"fmt"
+	"slices"
 
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
@@ -10,9 +11,10 @@ import (
 // Each segment of a vector is loaded from a window of its own, so that one shuffle
 // puts the bytes of any block format in order.
 func init() {
-	for _, windows := range []int{1, 2, 4, 8} {
+	for _, windows := range []int{1, 2, 4} {
 		define(fmt.Sprint("pickWords", windows), func(p *v.Program, k *kernel.PickParams) { pickWords(p, k, windows) })
 	}
+	definePlain("firstWords", firstWords)
 	define("halfScales", func(p *v.Program, k *kernel.MultiplierParams) { storeScales(p, halfScales(p, k)) })
 	define("halfScalesTwice", func(p *v.Program, k *kernel.MultiplierParams) { storeScalesTwice(p, halfScales(p, k)) })
 	define("exponentScalesTwice", exponentScales)
@@ -40,6 +42,21 @@ func pickWords(p *v.Program, k *kernel.PickParams, windows int) {
 		}
 		p.Store(dst, words)
 	}
+}
+
+// firstWords zips eight windows into one, with lanes twice as wide at each level.
+func firstWords(p *v.Program) {
+	const offsets, blocks = src, second
+	p.InCache(dst, offsets)
+	vs := p.LoadSegmentsAt(blocks, offsets, v.U16, kernel.WindowBytes/2)
+	for bits := 16; len(vs) > 1; bits *= 2 {
+		var zipped []v.Vec
+		for pair := range slices.Chunk(vs, 2) {
+			zipped = append(zipped, pair[0].As(unsigned(bits)).ZipLow(pair[1]))
+		}
+		vs = zipped
+	}
+	p.Store(dst, vs[0])
 }
 
 func reportScales(p *v.Program, scales v.Vec) {
