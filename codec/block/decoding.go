@@ -74,13 +74,7 @@ func (d *decoding) all(n int) (int, error) {
 func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 	largest := runSteps(int(d.tier), d.scaleSteps, blocks[:unitsFor(n)*d.unpacker.unitBytes], unitsFor(n))
 	direct := largest < d.directBelow && n%kernel.CodeBlock == 0
-	tile := tileElements
-	switch {
-	case direct && d.staged:
-		tile = 8 * stageBytes / d.bits
-	case direct && d.unpacker.expander == nil:
-		tile = n // nothing passes through the scratch
-	}
+	tile := d.tileFor(direct)
 	for done := 0; done < n; done += tile {
 		count := min(n-done, tile)
 		d.findCodes(blocks, done/unitElements, unitsFor(count))
@@ -98,6 +92,23 @@ func (d *decoding) span(dst, blocks []byte, n int) (int, error) {
 		}
 	}
 	return n, nil
+}
+
+// burstBytes are streamed at a time where other passes come between. With more, memory
+// would be idle for too long during those.
+const burstBytes = 4 << 10
+
+// tileFor returns how many values of a span are finished at a time.
+func (d *decoding) tileFor(direct bool) int {
+	switch expands := d.unpacker.expander != nil; {
+	case !direct:
+		return tileElements
+	case d.staged || expands && d.finish.Stream:
+		return 8 * burstBytes / d.bits
+	case expands:
+		return tileElements
+	}
+	return spanElements // nothing passes through the scratch
 }
 
 // findCodes gives the finishing kernel the codes, scales and biases of some units of a span.

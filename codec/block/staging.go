@@ -9,9 +9,6 @@ import (
 // Only whole cache lines can be streamed. An output that does not start on one is
 // staged: its values go to the scratch, and are streamed from there.
 
-// stageBytes are staged at a time. With more, memory would be idle for too long between.
-const stageBytes = 4 << 10
-
 var copyLines = kernel.Copy()
 
 // finishStaged is the direct kernel for the first size bytes of dst. The parts of lines at
