@@ -89,12 +89,3 @@ func tensors(all *cases) {
 	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8, Signed: true}, 0.0187, -13), 32)
 	all.op(kernel.QuantizeChannel(kernel.Integer{Bits: 8}, 0.5, 131), 32)
 }
-
-// makeFinite leaves every float below 2 in magnitude.
-func makeFinite(sources [][]byte) {
-	for _, source := range sources {
-		for i := 3; i < len(source); i += 4 {
-			source[i] &^= 0x40
-		}
-	}
-}

@@ -120,7 +120,7 @@ func (f *function) loop(label string, s shape, trial *function) {
 		return
 	}
 	if f.program.Has("EndLead") {
-		f.pipelinedLoop(label, s, trial)
+		f.pipelinedLoop(label, trial)
 		return
 	}
 	if s.interleaved > s.unroll {

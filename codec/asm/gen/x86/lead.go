@@ -9,8 +9,9 @@ import (
 	"github.com/bufcast/bufcast/codec/asm/gen/vector"
 )
 
-// pipelinedLoop starts each round with the lead of the next, if there is one.
-func (f *function) pipelinedLoop(label string, s shape, trial *function) {
+// pipelinedLoop starts each round with the lead of the next, if there is one. Each part keeps
+// its own order, which leaves the most registers for constants.
+func (f *function) pipelinedLoop(label string, trial *function) {
 	whole := f.program
 	end := slices.IndexFunc(whole.Instructions, func(in vector.Instruction) bool { return in.Op == "EndLead" })
 	carried := whole.Instructions[end].Args
