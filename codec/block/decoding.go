@@ -54,10 +54,13 @@ func (d *decoding) setUp(stream bool) {
 }
 
 func (d *decoding) all(n int) (int, error) {
-	u := d.unpacker
+	u, longest := d.unpacker, spanElements
+	if d.finish.Stream && d.bits > 16 && u.expander == nil {
+		longest /= 2 // with little else to do, shorter pauses for the scales keep memory busier
+	}
 	for done, count := 0, 0; done < n; done += count {
 		blocks := d.src[done/unitElements*u.unitBytes:]
-		count = min((len(blocks)-u.overRead)/u.unitBytes*unitElements, spanElements)
+		count = min((len(blocks)-u.overRead)/u.unitBytes*unitElements, longest)
 		if count == 0 {
 			clear(d.padded[copy(d.padded[:], blocks):u.unitBytes])
 			count, blocks = n-done, d.padded[:]
