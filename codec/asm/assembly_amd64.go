@@ -55,6 +55,7 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	backgroundParams      kernel.BackgroundParams
+	packGrayParams        kernel.PackGrayParams
 	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
@@ -293,6 +294,7 @@ func init() {
 	kernel.Named("halfScalesTwice").Install(int(AVX512), halfScalesTwiceAVX512, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX2), halfToBFloatAVX2, nil)
 	kernel.Named("halfToBFloat").Install(int(AVX512), halfToBFloatAVX512, halfToBFloatMaskedAVX512)
+	addBFloatForm("halfToBFloat", halfToBFloatAVX512, halfToBFloatAVX512BF16, halfToBFloatMaskedAVX512)
 	kernel.Named("halfToByte").Install(int(AVX2), halfToByteAVX2, nil)
 	kernel.Named("halfToByte").Install(int(AVX512), halfToByteAVX512, halfToByteMaskedAVX512)
 	kernel.Named("halfToFloat").Install(int(AVX2), halfToFloatAVX2, nil)
@@ -446,6 +448,10 @@ func init() {
 	kernel.Named("overBackground").Install(int(AVX512), overBackgroundAVX512, overBackgroundMaskedAVX512)
 	kernel.Named("packBits").Install(int(AVX2), packBitsAVX2, nil)
 	kernel.Named("packBits").Install(int(AVX512), packBitsAVX512, nil)
+	kernel.Named("packGray16").Install(int(AVX2), packGray16AVX2, nil)
+	kernel.Named("packGray16").Install(int(AVX512), packGray16AVX512, packGray16MaskedAVX512)
+	kernel.Named("packGray8").Install(int(AVX2), packGray8AVX2, nil)
+	kernel.Named("packGray8").Install(int(AVX512), packGray8AVX512, packGray8MaskedAVX512)
 	kernel.Named("packNibbles").Install(int(AVX2), packNibblesAVX2, nil)
 	kernel.Named("packNibbles").Install(int(AVX512), packNibblesAVX512, packNibblesMaskedAVX512)
 	kernel.Named("packPlanes").Install(int(AVX2), packPlanesAVX2, nil)
@@ -488,6 +494,14 @@ func init() {
 	kernel.Named("quantizeHalfToSignedByte").Install(int(AVX512), quantizeHalfToSignedByteAVX512, nil)
 	kernel.Named("quantizeHints").Install(int(AVX2), quantizeHintsAVX2, nil)
 	kernel.Named("quantizeHints").Install(int(AVX512), quantizeHintsAVX512, nil)
+	kernel.Named("recodeFloatsToLuma16").Install(int(AVX2), recodeFloatsToLuma16AVX2, nil)
+	kernel.Named("recodeFloatsToLuma16").Install(int(AVX512), recodeFloatsToLuma16AVX512, nil)
+	kernel.Named("recodeFloatsToLuma8").Install(int(AVX2), recodeFloatsToLuma8AVX2, nil)
+	kernel.Named("recodeFloatsToLuma8").Install(int(AVX512), recodeFloatsToLuma8AVX512, nil)
+	kernel.Named("recodeFloatsToUnorms16").Install(int(AVX2), recodeFloatsToUnorms16AVX2, nil)
+	kernel.Named("recodeFloatsToUnorms16").Install(int(AVX512), recodeFloatsToUnorms16AVX512, nil)
+	kernel.Named("recodeFloatsToUnorms32").Install(int(AVX2), recodeFloatsToUnorms32AVX2, nil)
+	kernel.Named("recodeFloatsToUnorms32").Install(int(AVX512), recodeFloatsToUnorms32AVX512, recodeFloatsToUnorms32MaskedAVX512)
 	kernel.Named("recodeHalvesToLuma16").Install(int(AVX2), recodeHalvesToLuma16AVX2, nil)
 	kernel.Named("recodeHalvesToLuma16").Install(int(AVX512), recodeHalvesToLuma16AVX512, recodeHalvesToLuma16MaskedAVX512)
 	kernel.Named("recodeHalvesToLuma8").Install(int(AVX2), recodeHalvesToLuma8AVX2, nil)
@@ -504,6 +518,8 @@ func init() {
 	kernel.Named("recodePlanesToUnorms16").Install(int(AVX512), recodePlanesToUnorms16AVX512, nil)
 	kernel.Named("recodePlanesToUnorms32").Install(int(AVX2), recodePlanesToUnorms32AVX2, nil)
 	kernel.Named("recodePlanesToUnorms32").Install(int(AVX512), recodePlanesToUnorms32AVX512, nil)
+	kernel.Named("recodeUnorms16ToFloats").Install(int(AVX2), recodeUnorms16ToFloatsAVX2, nil)
+	kernel.Named("recodeUnorms16ToFloats").Install(int(AVX512), recodeUnorms16ToFloatsAVX512, recodeUnorms16ToFloatsMaskedAVX512)
 	kernel.Named("recodeUnorms16ToHalves").Install(int(AVX2), recodeUnorms16ToHalvesAVX2, nil)
 	kernel.Named("recodeUnorms16ToHalves").Install(int(AVX512), recodeUnorms16ToHalvesAVX512, recodeUnorms16ToHalvesMaskedAVX512)
 	kernel.Named("recodeUnorms16ToLuma16").Install(int(AVX2), recodeUnorms16ToLuma16AVX2, nil)
@@ -516,6 +532,8 @@ func init() {
 	kernel.Named("recodeUnorms16ToUnorms32").Install(int(AVX512), recodeUnorms16ToUnorms32AVX512, recodeUnorms16ToUnorms32MaskedAVX512)
 	kernel.Named("recodeUnorms16ToUnorms64").Install(int(AVX2), recodeUnorms16ToUnorms64AVX2, nil)
 	kernel.Named("recodeUnorms16ToUnorms64").Install(int(AVX512), recodeUnorms16ToUnorms64AVX512, recodeUnorms16ToUnorms64MaskedAVX512)
+	kernel.Named("recodeUnorms32ToFloats").Install(int(AVX2), recodeUnorms32ToFloatsAVX2, nil)
+	kernel.Named("recodeUnorms32ToFloats").Install(int(AVX512), recodeUnorms32ToFloatsAVX512, recodeUnorms32ToFloatsMaskedAVX512)
 	kernel.Named("recodeUnorms32ToHalves").Install(int(AVX2), recodeUnorms32ToHalvesAVX2, nil)
 	kernel.Named("recodeUnorms32ToHalves").Install(int(AVX512), recodeUnorms32ToHalvesAVX512, recodeUnorms32ToHalvesMaskedAVX512)
 	kernel.Named("recodeUnorms32ToLuma16").Install(int(AVX2), recodeUnorms32ToLuma16AVX2, nil)
@@ -1003,6 +1021,10 @@ func quantizeHalfToShortWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uin
 func quantizeHalfToSignedByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma8AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1015,6 +1037,7 @@ func recodePlanesToUnorms16AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms16WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1025,6 +1048,7 @@ func recodeUnorms16ToUnorms32AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms32WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms64AVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms64WithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesWithoutLastBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToLuma16AVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1093,6 +1117,8 @@ func transposeWide8AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16AVX2(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX2(c *kernel.Call, p kernel.Params) uint32
+func packGray16AVX2(c *kernel.Call, p kernel.Params) uint32
+func packGray8AVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX2(c *kernel.Call, p kernel.Params) uint32
 func packWordAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1355,6 +1381,7 @@ func floatToDoubleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func halfToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func halfToBFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToFloatMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1544,6 +1571,11 @@ func quantizeHalfToShortWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) u
 func quantizeHalfToSignedByteAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma16AVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma8AVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1559,6 +1591,8 @@ func recodePlanesToUnorms16AVX512(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms16WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms32AVX512(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms32WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1575,6 +1609,8 @@ func recodeUnorms16ToUnorms32MaskedAVX512(c *kernel.Call, p kernel.Params) uint3
 func recodeUnorms16ToUnorms64AVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms64WithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToFloatsMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesWithoutLastBitsAVX512(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1660,6 +1696,10 @@ func floatToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8AVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func packGray16AVX512(c *kernel.Call, p kernel.Params) uint32
+func packGray16MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func packGray8AVX512(c *kernel.Call, p kernel.Params) uint32
+func packGray8MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortWithoutFillAVX512(c *kernel.Call, p kernel.Params) uint32
 func packShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -55,6 +55,7 @@ type (
 	normalizeFloatsParams kernel.NormalizeFloatsParams
 	normalizeBytesParams  kernel.NormalizeBytesParams
 	backgroundParams      kernel.BackgroundParams
+	packGrayParams        kernel.PackGrayParams
 	packedParams          kernel.PackedParams
 	pairParams            kernel.PairParams
 	pickParams            kernel.PickParams
@@ -257,6 +258,8 @@ func init() {
 	kernel.Named("normalizeThreeBytes").Install(int(NEON), normalizeThreeBytesNEON, nil)
 	kernel.Named("overBackground").Install(int(NEON), overBackgroundNEON, nil)
 	kernel.Named("packBits").Install(int(NEON), packBitsNEON, nil)
+	kernel.Named("packGray16").Install(int(NEON), packGray16NEON, nil)
+	kernel.Named("packGray8").Install(int(NEON), packGray8NEON, nil)
 	kernel.Named("packNibbles").Install(int(NEON), packNibblesNEON, nil)
 	kernel.Named("packPlanes").Install(int(NEON), packPlanesNEON, nil)
 	kernel.Named("packShort").Install(int(NEON), packShortNEON, nil)
@@ -278,6 +281,10 @@ func init() {
 	kernel.Named("quantizeHalfToShort").Install(int(NEON), quantizeHalfToShortNEON, nil)
 	kernel.Named("quantizeHalfToSignedByte").Install(int(NEON), quantizeHalfToSignedByteNEON, nil)
 	kernel.Named("quantizeHints").Install(int(NEON), quantizeHintsNEON, nil)
+	kernel.Named("recodeFloatsToLuma16").Install(int(NEON), recodeFloatsToLuma16NEON, nil)
+	kernel.Named("recodeFloatsToLuma8").Install(int(NEON), recodeFloatsToLuma8NEON, nil)
+	kernel.Named("recodeFloatsToUnorms16").Install(int(NEON), recodeFloatsToUnorms16NEON, nil)
+	kernel.Named("recodeFloatsToUnorms32").Install(int(NEON), recodeFloatsToUnorms32NEON, nil)
 	kernel.Named("recodeHalvesToLuma16").Install(int(NEON), recodeHalvesToLuma16NEON, nil)
 	kernel.Named("recodeHalvesToLuma8").Install(int(NEON), recodeHalvesToLuma8NEON, nil)
 	kernel.Named("recodeHalvesToUnorms16").Install(int(NEON), recodeHalvesToUnorms16NEON, nil)
@@ -286,12 +293,14 @@ func init() {
 	kernel.Named("recodePlanesToLuma8").Install(int(NEON), recodePlanesToLuma8NEON, nil)
 	kernel.Named("recodePlanesToUnorms16").Install(int(NEON), recodePlanesToUnorms16NEON, nil)
 	kernel.Named("recodePlanesToUnorms32").Install(int(NEON), recodePlanesToUnorms32NEON, nil)
+	kernel.Named("recodeUnorms16ToFloats").Install(int(NEON), recodeUnorms16ToFloatsNEON, nil)
 	kernel.Named("recodeUnorms16ToHalves").Install(int(NEON), recodeUnorms16ToHalvesNEON, nil)
 	kernel.Named("recodeUnorms16ToLuma16").Install(int(NEON), recodeUnorms16ToLuma16NEON, nil)
 	kernel.Named("recodeUnorms16ToLuma8").Install(int(NEON), recodeUnorms16ToLuma8NEON, nil)
 	kernel.Named("recodeUnorms16ToUnorms16").Install(int(NEON), recodeUnorms16ToUnorms16NEON, nil)
 	kernel.Named("recodeUnorms16ToUnorms32").Install(int(NEON), recodeUnorms16ToUnorms32NEON, nil)
 	kernel.Named("recodeUnorms16ToUnorms64").Install(int(NEON), recodeUnorms16ToUnorms64NEON, nil)
+	kernel.Named("recodeUnorms32ToFloats").Install(int(NEON), recodeUnorms32ToFloatsNEON, nil)
 	kernel.Named("recodeUnorms32ToHalves").Install(int(NEON), recodeUnorms32ToHalvesNEON, nil)
 	kernel.Named("recodeUnorms32ToLuma16").Install(int(NEON), recodeUnorms32ToLuma16NEON, nil)
 	kernel.Named("recodeUnorms32ToLuma8").Install(int(NEON), recodeUnorms32ToLuma8NEON, nil)
@@ -600,6 +609,10 @@ func quantizeHalfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHalfToSignedByteNEON(c *kernel.Call, p kernel.Params) uint32
 func quantizeHintsNEON(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeFloatsToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeHalvesToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
@@ -608,12 +621,14 @@ func recodePlanesToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodePlanesToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms16ToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToHalvesNEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms32NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms16ToUnorms64NEON(c *kernel.Call, p kernel.Params) uint32
+func recodeUnorms32ToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToHalvesNEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToLuma16NEON(c *kernel.Call, p kernel.Params) uint32
 func recodeUnorms32ToLuma8NEON(c *kernel.Call, p kernel.Params) uint32
@@ -666,6 +681,8 @@ func transposeWide8NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm16NEON(c *kernel.Call, p kernel.Params) uint32
 func floatToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
 func halfToUnorm8NEON(c *kernel.Call, p kernel.Params) uint32
+func packGray16NEON(c *kernel.Call, p kernel.Params) uint32
+func packGray8NEON(c *kernel.Call, p kernel.Params) uint32
 func packShortNEON(c *kernel.Call, p kernel.Params) uint32
 func packWordNEON(c *kernel.Call, p kernel.Params) uint32
 func unorm16ToFloatNEON(c *kernel.Call, p kernel.Params) uint32

@@ -468,6 +468,314 @@ stream:
 	VZEROUPPER
 	RET
 
+// func packGray16AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packGray16AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Y0
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Y1
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Y2
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPMULHUW     Y0, Y4, Y5
+	VPMULLW      Y0, Y4, Y6
+	VPMULHUW     Y0, Y7, Y8
+	VPMULLW      Y0, Y7, Y9
+	VPADDUSW     Y6, Y5, Y6
+	VPMULHUW     Y1, Y4, Y10
+	VPMULLW      Y1, Y4, Y11
+	VPADDUSW     Y9, Y8, Y9
+	VPMULHUW     Y1, Y7, Y12
+	VPMULLW      Y1, Y7, Y13
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDUSW     Y11, Y10, Y11
+	VPMULHUW     Y2, Y4, Y14
+	VPMULLW      Y2, Y4, Y4
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDUSW     Y13, Y12, Y13
+	VPMULHUW     Y2, Y7, Y15
+	VPMULLW      Y2, Y7, Y7
+	VPADDW       Y6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y6
+	VPSRLW       $0x0f, Y11, Y11
+	VPADDUSW     Y4, Y14, Y4
+	VPADDW       Y9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y9
+	VPSRLW       $0x0f, Y13, Y13
+	VPADDUSW     Y7, Y15, Y7
+	VPSLLW       X6, Y5, Y5
+	VPADDW       Y11, Y10, Y6
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y10
+	VPSRLW       $0x0f, Y4, Y4
+	VPSLLW       X9, Y8, Y8
+	VPADDW       Y13, Y12, Y9
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y11
+	VPSRLW       $0x0f, Y7, Y7
+	VPOR         Y5, Y3, Y5
+	VPSLLW       X10, Y6, Y6
+	VPADDW       Y4, Y14, Y4
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y10
+	VPOR         Y8, Y3, Y8
+	VPSLLW       X11, Y9, Y9
+	VPADDW       Y7, Y15, Y7
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y11
+	VPOR         Y6, Y5, Y5
+	VPSLLW       X10, Y4, Y4
+	VPOR         Y9, Y8, Y6
+	VPSLLW       X11, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y7
+	VPMULHUW     Y0, Y4, Y5
+	VPMULLW      Y0, Y4, Y6
+	VPMULHUW     Y0, Y7, Y8
+	VPMULLW      Y0, Y7, Y9
+	VPADDUSW     Y6, Y5, Y6
+	VPMULHUW     Y1, Y4, Y10
+	VPMULLW      Y1, Y4, Y11
+	VPADDUSW     Y9, Y8, Y9
+	VPMULHUW     Y1, Y7, Y12
+	VPMULLW      Y1, Y7, Y13
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDUSW     Y11, Y10, Y11
+	VPMULHUW     Y2, Y4, Y14
+	VPMULLW      Y2, Y4, Y4
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDUSW     Y13, Y12, Y13
+	VPMULHUW     Y2, Y7, Y15
+	VPMULLW      Y2, Y7, Y7
+	VPADDW       Y6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y6
+	VPSRLW       $0x0f, Y11, Y11
+	VPADDUSW     Y4, Y14, Y4
+	VPADDW       Y9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y9
+	VPSRLW       $0x0f, Y13, Y13
+	VPADDUSW     Y7, Y15, Y7
+	VPSLLW       X6, Y5, Y5
+	VPADDW       Y11, Y10, Y6
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y10
+	VPSRLW       $0x0f, Y4, Y4
+	VPSLLW       X9, Y8, Y8
+	VPADDW       Y13, Y12, Y9
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y11
+	VPSRLW       $0x0f, Y7, Y7
+	VPOR         Y5, Y3, Y5
+	VPSLLW       X10, Y6, Y6
+	VPADDW       Y4, Y14, Y4
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y10
+	VPOR         Y8, Y3, Y8
+	VPSLLW       X11, Y9, Y9
+	VPADDW       Y7, Y15, Y7
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y11
+	VPOR         Y6, Y5, Y5
+	VPSLLW       X10, Y4, Y4
+	VPOR         Y9, Y8, Y6
+	VPSLLW       X11, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packGray8AVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packGray8AVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Y0
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Y1
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Y2
+	VPBROADCASTQ literals<>+64(SB), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW    (SI), Y4
+	VPMOVZXBW    16(SI), Y5
+	VPMULLW      Y3, Y4, Y4
+	VPMULLW      Y3, Y5, Y7
+	VPMULHUW     Y0, Y4, Y5
+	VPMULLW      Y0, Y4, Y6
+	VPMULHUW     Y0, Y7, Y8
+	VPMULLW      Y0, Y7, Y9
+	VPADDUSW     Y6, Y5, Y6
+	VPMULHUW     Y1, Y4, Y10
+	VPMULLW      Y1, Y4, Y11
+	VPADDUSW     Y9, Y8, Y9
+	VPMULHUW     Y1, Y7, Y12
+	VPMULLW      Y1, Y7, Y13
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDUSW     Y11, Y10, Y11
+	VPMULHUW     Y2, Y4, Y14
+	VPMULLW      Y2, Y4, Y4
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDUSW     Y13, Y12, Y13
+	VPMULHUW     Y2, Y7, Y15
+	VPMULLW      Y2, Y7, Y7
+	VPADDW       Y6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y6
+	VPSRLW       $0x0f, Y11, Y11
+	VPADDUSW     Y4, Y14, Y4
+	VPADDW       Y9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y9
+	VPSRLW       $0x0f, Y13, Y13
+	VPADDUSW     Y7, Y15, Y7
+	VPSLLW       X6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Y6
+	VPADDW       Y11, Y10, Y10
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y11
+	VPSRLW       $0x0f, Y4, Y4
+	VPSLLW       X9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Y9
+	VPADDW       Y13, Y12, Y12
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y13
+	VPSRLW       $0x0f, Y7, Y7
+	VPOR         Y5, Y6, Y5
+	VPSLLW       X11, Y10, Y6
+	VPADDW       Y4, Y14, Y4
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y10
+	VPOR         Y8, Y9, Y8
+	VPSLLW       X13, Y12, Y9
+	VPADDW       Y7, Y15, Y7
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y11
+	VPOR         Y6, Y5, Y5
+	VPSLLW       X10, Y4, Y4
+	VPOR         Y9, Y8, Y6
+	VPSLLW       X11, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW    (SI), Y4
+	VPMOVZXBW    16(SI), Y5
+	VPMULLW      Y3, Y4, Y4
+	VPMULLW      Y3, Y5, Y7
+	VPMULHUW     Y0, Y4, Y5
+	VPMULLW      Y0, Y4, Y6
+	VPMULHUW     Y0, Y7, Y8
+	VPMULLW      Y0, Y7, Y9
+	VPADDUSW     Y6, Y5, Y6
+	VPMULHUW     Y1, Y4, Y10
+	VPMULLW      Y1, Y4, Y11
+	VPADDUSW     Y9, Y8, Y9
+	VPMULHUW     Y1, Y7, Y12
+	VPMULLW      Y1, Y7, Y13
+	VPSRLW       $0x0f, Y6, Y6
+	VPADDUSW     Y11, Y10, Y11
+	VPMULHUW     Y2, Y4, Y14
+	VPMULLW      Y2, Y4, Y4
+	VPSRLW       $0x0f, Y9, Y9
+	VPADDUSW     Y13, Y12, Y13
+	VPMULHUW     Y2, Y7, Y15
+	VPMULLW      Y2, Y7, Y7
+	VPADDW       Y6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y6
+	VPSRLW       $0x0f, Y11, Y11
+	VPADDUSW     Y4, Y14, Y4
+	VPADDW       Y9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Y9
+	VPSRLW       $0x0f, Y13, Y13
+	VPADDUSW     Y7, Y15, Y7
+	VPSLLW       X6, Y5, Y5
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Y6
+	VPADDW       Y11, Y10, Y10
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y11
+	VPSRLW       $0x0f, Y4, Y4
+	VPSLLW       X9, Y8, Y8
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Y9
+	VPADDW       Y13, Y12, Y12
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Y13
+	VPSRLW       $0x0f, Y7, Y7
+	VPOR         Y5, Y6, Y5
+	VPSLLW       X11, Y10, Y6
+	VPADDW       Y4, Y14, Y4
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y10
+	VPOR         Y8, Y9, Y8
+	VPSLLW       X13, Y12, Y9
+	VPADDW       Y7, Y15, Y7
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Y11
+	VPOR         Y6, Y5, Y5
+	VPSLLW       X10, Y4, Y4
+	VPOR         Y9, Y8, Y6
+	VPSLLW       X11, Y7, Y7
+	VPOR         Y4, Y5, Y4
+	VPOR         Y7, Y6, Y5
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packShortAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packShortAVX2(SB), NOSPLIT, $0-20
@@ -768,7 +1076,7 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+64(SB), Y0
+	VPBROADCASTQ   literals<>+72(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -942,7 +1250,7 @@ TEXT ·packWordWithoutFillAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+64(SB), Y0
+	VPBROADCASTQ   literals<>+72(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Pairs+0(BX), Y3
@@ -1177,8 +1485,8 @@ TEXT ·unorm16ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+72(SB), Y0
-	VPBROADCASTQ literals<>+80(SB), Y1
+	VPBROADCASTQ literals<>+80(SB), Y0
+	VPBROADCASTQ literals<>+88(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1360,7 +1668,7 @@ TEXT ·unorm16ToUnorm8AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+88(SB), Y0
+	VPBROADCASTQ literals<>+96(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1497,8 +1805,8 @@ TEXT ·unorm8ToFloatAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+96(SB), Y0
-	VPBROADCASTQ literals<>+104(SB), Y1
+	VPBROADCASTQ literals<>+104(SB), Y0
+	VPBROADCASTQ literals<>+112(SB), Y1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1678,7 +1986,7 @@ TEXT ·unorm8ToHalfAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+104(SB), Y0
+	VPBROADCASTQ literals<>+112(SB), Y0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1861,7 +2169,7 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+112(SB), Y0
+	VPBROADCASTQ literals<>+120(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -2043,7 +2351,7 @@ TEXT ·unpackShortWithoutLastBitsAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+112(SB), Y0
+	VPBROADCASTQ literals<>+120(SB), Y0
 	VPBROADCASTQ unpackShortParams_Fields+0(BX), Y1
 	VPBROADCASTQ unpackShortParams_Fields+8(BX), Y2
 	VPBROADCASTQ unpackShortParams_Fields+16(BX), Y3
@@ -2198,7 +2506,7 @@ TEXT ·unpackWordAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+112(SB), Y0
+	VPBROADCASTQ   literals<>+120(SB), Y0
 	VBROADCASTI128 pairParams_Bytes+0(BX), Y1
 	VBROADCASTI128 pairParams_Bytes+16(BX), Y2
 	VPBROADCASTQ   pairParams_Fill+0(BX), Y3
@@ -2307,11 +2615,12 @@ DATA literals<>+32(SB)/8, $0x0000000400000000
 DATA literals<>+40(SB)/8, $0x0000000500000001
 DATA literals<>+48(SB)/8, $0x0000000600000002
 DATA literals<>+56(SB)/8, $0x0000000700000003
-DATA literals<>+64(SB)/8, $0x0020002000200020
-DATA literals<>+72(SB)/8, $0x2780008027800080
-DATA literals<>+80(SB)/8, $0x3780008037800080
-DATA literals<>+88(SB)/8, $0x0080008000800080
-DATA literals<>+96(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+104(SB)/8, $0x3b8080813b808081
-DATA literals<>+112(SB)/8, $0x0100010001000100
-GLOBL literals<>(SB), RODATA|NOPTR, $120
+DATA literals<>+64(SB)/8, $0x0101010101010101
+DATA literals<>+72(SB)/8, $0x0020002000200020
+DATA literals<>+80(SB)/8, $0x2780008027800080
+DATA literals<>+88(SB)/8, $0x3780008037800080
+DATA literals<>+96(SB)/8, $0x0080008000800080
+DATA literals<>+104(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+112(SB)/8, $0x3b8080813b808081
+DATA literals<>+120(SB)/8, $0x0100010001000100
+GLOBL literals<>(SB), RODATA|NOPTR, $128

@@ -1704,6 +1704,95 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func halfToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·halfToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	MOVQ    R13, R11
+	ORQ     R12, R11
+	JNE     loop
+	PCALIGN $0x40
+
+near:
+	VCVTPH2PS (SI), Z0
+	VCVTPH2PS 32(SI), Z1
+	LONG      $0x4877f262
+	WORD      $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS   Z0, (DI)
+	VCVTPH2PS 64(SI), Z0
+	VCVTPH2PS 96(SI), Z1
+	LONG      $0x4877f262
+	WORD      $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS   Z0, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS  (SI), Z0
+	VCVTPH2PS  32(SI), Z1
+	LONG       $0x4877f262
+	WORD       $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS    Z0, (DI)
+	VCVTPH2PS  64(SI), Z0
+	VCVTPH2PS  96(SI), Z1
+	LONG       $0x4877f262
+	WORD       $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVUPS    Z0, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS  (SI), Z0
+	VCVTPH2PS  32(SI), Z1
+	LONG       $0x4877f262
+	WORD       $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVNTPS   Z0, (DI)
+	VCVTPH2PS  64(SI), Z0
+	VCVTPH2PS  96(SI), Z1
+	LONG       $0x4877f262
+	WORD       $0xc072 // VCVTNE2PS2BF16 Z0, Z1, Z0
+	VMOVNTPS   Z0, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func halfToBFloatMaskedAVX512(c *byte, p *byte) uint32
 // Requires: AVX, CMOV
 TEXT ·halfToBFloatMaskedAVX512(SB), NOSPLIT, $0-20

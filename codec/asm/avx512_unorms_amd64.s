@@ -521,6 +521,437 @@ loop:
 	VZEROUPPER
 	RET
 
+// func packGray16AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packGray16AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z0
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z1
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z2
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Z3
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Z4
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Z5
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z7
+	VMOVUPS    64(SI), Z10
+	VPMULHUW   Z0, Z7, Z8
+	VPMULLW    Z0, Z7, Z9
+	VPMULHUW   Z0, Z10, Z11
+	VPMULLW    Z0, Z10, Z12
+	VPADDUSW   Z9, Z8, Z9
+	VPMULHUW   Z1, Z7, Z13
+	VPMULLW    Z1, Z7, Z14
+	VPADDUSW   Z12, Z11, Z12
+	VPMULHUW   Z1, Z10, Z15
+	VPMULLW    Z1, Z10, Z16
+	VPSRLW     $0x0f, Z9, Z9
+	VPADDUSW   Z14, Z13, Z14
+	VPMULHUW   Z2, Z7, Z17
+	VPMULLW    Z2, Z7, Z7
+	VPSRLW     $0x0f, Z12, Z12
+	VPADDUSW   Z16, Z15, Z16
+	VPMULHUW   Z2, Z10, Z18
+	VPMULLW    Z2, Z10, Z10
+	VPADDW     Z9, Z8, Z8
+	VPSRLW     $0x0f, Z14, Z9
+	VPADDUSW   Z7, Z17, Z7
+	VPADDW     Z12, Z11, Z11
+	VPSRLW     $0x0f, Z16, Z12
+	VPADDUSW   Z10, Z18, Z10
+	VPSLLW     X4, Z8, Z8
+	VPADDW     Z9, Z13, Z9
+	VPSRLW     $0x0f, Z7, Z7
+	VPSLLW     X4, Z11, Z11
+	VPADDW     Z12, Z15, Z12
+	VPSRLW     $0x0f, Z10, Z10
+	VPORD      Z8, Z3, Z8
+	VPSLLW     X5, Z9, Z9
+	VPADDW     Z7, Z17, Z7
+	VPORD      Z11, Z3, Z11
+	VPSLLW     X5, Z12, Z12
+	VPADDW     Z10, Z18, Z10
+	VPORD      Z9, Z8, Z8
+	VPSLLW     X6, Z7, Z7
+	VPORD      Z12, Z11, Z9
+	VPSLLW     X6, Z10, Z10
+	VPORD      Z7, Z8, Z7
+	VPORD      Z10, Z9, Z8
+	VMOVUPS    Z7, (DI)
+	VMOVUPS    Z8, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z7
+	VMOVUPS    64(SI), Z10
+	VPMULHUW   Z0, Z7, Z8
+	VPMULLW    Z0, Z7, Z9
+	VPMULHUW   Z0, Z10, Z11
+	VPMULLW    Z0, Z10, Z12
+	VPADDUSW   Z9, Z8, Z9
+	VPMULHUW   Z1, Z7, Z13
+	VPMULLW    Z1, Z7, Z14
+	VPADDUSW   Z12, Z11, Z12
+	VPMULHUW   Z1, Z10, Z15
+	VPMULLW    Z1, Z10, Z16
+	VPSRLW     $0x0f, Z9, Z9
+	VPADDUSW   Z14, Z13, Z14
+	VPMULHUW   Z2, Z7, Z17
+	VPMULLW    Z2, Z7, Z7
+	VPSRLW     $0x0f, Z12, Z12
+	VPADDUSW   Z16, Z15, Z16
+	VPMULHUW   Z2, Z10, Z18
+	VPMULLW    Z2, Z10, Z10
+	VPADDW     Z9, Z8, Z8
+	VPSRLW     $0x0f, Z14, Z9
+	VPADDUSW   Z7, Z17, Z7
+	VPADDW     Z12, Z11, Z11
+	VPSRLW     $0x0f, Z16, Z12
+	VPADDUSW   Z10, Z18, Z10
+	VPSLLW     X4, Z8, Z8
+	VPADDW     Z9, Z13, Z9
+	VPSRLW     $0x0f, Z7, Z7
+	VPSLLW     X4, Z11, Z11
+	VPADDW     Z12, Z15, Z12
+	VPSRLW     $0x0f, Z10, Z10
+	VPORD      Z8, Z3, Z8
+	VPSLLW     X5, Z9, Z9
+	VPADDW     Z7, Z17, Z7
+	VPORD      Z11, Z3, Z11
+	VPSLLW     X5, Z12, Z12
+	VPADDW     Z10, Z18, Z10
+	VPORD      Z9, Z8, Z8
+	VPSLLW     X6, Z7, Z7
+	VPORD      Z12, Z11, Z9
+	VPSLLW     X6, Z10, Z10
+	VPORD      Z7, Z8, Z7
+	VPORD      Z10, Z9, Z8
+	VMOVNTPS   Z7, (DI)
+	VMOVNTPS   Z8, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packGray16MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·packGray16MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z2
+	VPMULHUW     Z2, Z1, Z2
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPADDUSW     Z3, Z2, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Z3
+	VPSLLW       X3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Z3
+	VPORD        Z2, Z3, Z2
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z3
+	VPMULHUW     Z3, Z1, Z3
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z4
+	VPMULLW      Z4, Z1, Z4
+	VPADDUSW     Z4, Z3, Z4
+	VPSRLW       $0x0f, Z4, Z4
+	VPADDW       Z4, Z3, Z3
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Z4
+	VPSLLW       X4, Z3, Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z3
+	VPMULHUW     Z3, Z1, Z3
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z4
+	VPMULLW      Z4, Z1, Z1
+	VPADDUSW     Z1, Z3, Z1
+	VPSRLW       $0x0f, Z1, Z1
+	VPADDW       Z1, Z3, Z1
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Z3
+	VPSLLW       X3, Z1, Z1
+	VPORD        Z1, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packGray8AVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·packGray8AVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z0
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z1
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z2
+	VPBROADCASTQ literals<>+768(SB), Z3
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Z4
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Z5
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Z6
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Z7
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VPMOVZXBW  (SI), Z8
+	VPMOVZXBW  32(SI), Z9
+	VPMULLW    Z3, Z8, Z8
+	VPMULLW    Z3, Z9, Z11
+	VPMULHUW   Z0, Z8, Z9
+	VPMULLW    Z0, Z8, Z10
+	VPMULHUW   Z0, Z11, Z12
+	VPMULLW    Z0, Z11, Z13
+	VPADDUSW   Z10, Z9, Z10
+	VPMULHUW   Z1, Z8, Z14
+	VPMULLW    Z1, Z8, Z15
+	VPADDUSW   Z13, Z12, Z13
+	VPMULHUW   Z1, Z11, Z16
+	VPMULLW    Z1, Z11, Z17
+	VPSRLW     $0x0f, Z10, Z10
+	VPADDUSW   Z15, Z14, Z15
+	VPMULHUW   Z2, Z8, Z18
+	VPMULLW    Z2, Z8, Z8
+	VPSRLW     $0x0f, Z13, Z13
+	VPADDUSW   Z17, Z16, Z17
+	VPMULHUW   Z2, Z11, Z19
+	VPMULLW    Z2, Z11, Z11
+	VPADDW     Z10, Z9, Z9
+	VPSRLW     $0x0f, Z15, Z10
+	VPADDUSW   Z8, Z18, Z8
+	VPADDW     Z13, Z12, Z12
+	VPSRLW     $0x0f, Z17, Z13
+	VPADDUSW   Z11, Z19, Z11
+	VPSLLW     X5, Z9, Z9
+	VPADDW     Z10, Z14, Z10
+	VPSRLW     $0x0f, Z8, Z8
+	VPSLLW     X5, Z12, Z12
+	VPADDW     Z13, Z16, Z13
+	VPSRLW     $0x0f, Z11, Z11
+	VPORD      Z9, Z4, Z9
+	VPSLLW     X6, Z10, Z10
+	VPADDW     Z8, Z18, Z8
+	VPORD      Z12, Z4, Z12
+	VPSLLW     X6, Z13, Z13
+	VPADDW     Z11, Z19, Z11
+	VPORD      Z10, Z9, Z9
+	VPSLLW     X7, Z8, Z8
+	VPORD      Z13, Z12, Z10
+	VPSLLW     X7, Z11, Z11
+	VPORD      Z8, Z9, Z8
+	VPORD      Z11, Z10, Z9
+	VMOVUPS    Z8, (DI)
+	VMOVUPS    Z9, 64(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXBW  (SI), Z8
+	VPMOVZXBW  32(SI), Z9
+	VPMULLW    Z3, Z8, Z8
+	VPMULLW    Z3, Z9, Z11
+	VPMULHUW   Z0, Z8, Z9
+	VPMULLW    Z0, Z8, Z10
+	VPMULHUW   Z0, Z11, Z12
+	VPMULLW    Z0, Z11, Z13
+	VPADDUSW   Z10, Z9, Z10
+	VPMULHUW   Z1, Z8, Z14
+	VPMULLW    Z1, Z8, Z15
+	VPADDUSW   Z13, Z12, Z13
+	VPMULHUW   Z1, Z11, Z16
+	VPMULLW    Z1, Z11, Z17
+	VPSRLW     $0x0f, Z10, Z10
+	VPADDUSW   Z15, Z14, Z15
+	VPMULHUW   Z2, Z8, Z18
+	VPMULLW    Z2, Z8, Z8
+	VPSRLW     $0x0f, Z13, Z13
+	VPADDUSW   Z17, Z16, Z17
+	VPMULHUW   Z2, Z11, Z19
+	VPMULLW    Z2, Z11, Z11
+	VPADDW     Z10, Z9, Z9
+	VPSRLW     $0x0f, Z15, Z10
+	VPADDUSW   Z8, Z18, Z8
+	VPADDW     Z13, Z12, Z12
+	VPSRLW     $0x0f, Z17, Z13
+	VPADDUSW   Z11, Z19, Z11
+	VPSLLW     X5, Z9, Z9
+	VPADDW     Z10, Z14, Z10
+	VPSRLW     $0x0f, Z8, Z8
+	VPSLLW     X5, Z12, Z12
+	VPADDW     Z13, Z16, Z13
+	VPSRLW     $0x0f, Z11, Z11
+	VPORD      Z9, Z4, Z9
+	VPSLLW     X6, Z10, Z10
+	VPADDW     Z8, Z18, Z8
+	VPORD      Z12, Z4, Z12
+	VPSLLW     X6, Z13, Z13
+	VPADDW     Z11, Z19, Z11
+	VPORD      Z10, Z9, Z9
+	VPSLLW     X7, Z8, Z8
+	VPORD      Z13, Z12, Z10
+	VPSLLW     X7, Z11, Z11
+	VPORD      Z8, Z9, Z8
+	VPORD      Z11, Z10, Z9
+	VMOVNTPS   Z8, (DI)
+	VMOVNTPS   Z9, 64(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000080, DI
+	PREFETCHT0 (SI)(R12*1)
+	ADDQ       $0x00000040, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func packGray8MaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·packGray8MaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXBW    Y1, Z1
+	VPBROADCASTQ literals<>+768(SB), Z2
+	VPMULLW      Z2, Z1, Z1
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z2
+	VPMULHUW     Z2, Z1, Z2
+	VPBROADCASTQ packGrayParams_Largest+0(BX), Z3
+	VPMULLW      Z3, Z1, Z3
+	VPADDUSW     Z3, Z2, Z3
+	VPSRLW       $0x0f, Z3, Z3
+	VPADDW       Z3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Shift+0(BX), Z3
+	VPSLLW       X3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Fill+0(BX), Z3
+	VPORD        Z2, Z3, Z2
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z3
+	VPMULHUW     Z3, Z1, Z3
+	VPBROADCASTQ packGrayParams_Largest+8(BX), Z4
+	VPMULLW      Z4, Z1, Z4
+	VPADDUSW     Z4, Z3, Z4
+	VPSRLW       $0x0f, Z4, Z4
+	VPADDW       Z4, Z3, Z3
+	VPBROADCASTQ packGrayParams_Shift+8(BX), Z4
+	VPSLLW       X4, Z3, Z3
+	VPORD        Z3, Z2, Z2
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z3
+	VPMULHUW     Z3, Z1, Z3
+	VPBROADCASTQ packGrayParams_Largest+16(BX), Z4
+	VPMULLW      Z4, Z1, Z1
+	VPADDUSW     Z1, Z3, Z1
+	VPSRLW       $0x0f, Z1, Z1
+	VPADDW       Z1, Z3, Z1
+	VPBROADCASTQ packGrayParams_Shift+16(BX), Z3
+	VPSLLW       X3, Z1, Z1
+	VPORD        Z1, Z2, Z1
+	VMOVUPS      literals<>+128(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func packShortAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·packShortAVX512(SB), NOSPLIT, $0-20
@@ -912,7 +1343,7 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+768(SB), Z0
+	VPBROADCASTQ    literals<>+776(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Fill+0(BX), Z3
@@ -1092,7 +1523,7 @@ TEXT ·packWordWithoutFillAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+768(SB), Z0
+	VPBROADCASTQ    literals<>+776(SB), Z0
 	VBROADCASTI32X4 pairParams_Bytes+0(BX), Z1
 	VBROADCASTI32X4 pairParams_Bytes+16(BX), Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -1351,7 +1782,7 @@ loop:
 	VPSHUFB         Z2, Z1, Z2
 	VPBROADCASTQ    pairParams_Pairs+16(BX), Z3
 	VPMULHUW        Z3, Z2, Z2
-	VPBROADCASTQ    literals<>+768(SB), Z3
+	VPBROADCASTQ    literals<>+776(SB), Z3
 	VPADDW          Z3, Z2, Z2
 	VPSRLW          $0x06, Z2, Z2
 	VPBROADCASTQ    pairParams_Pairs+0(BX), Z3
@@ -1360,7 +1791,7 @@ loop:
 	VPSHUFB         Z3, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+40(BX), Z3
 	VPMULHUW        Z3, Z1, Z1
-	VPBROADCASTQ    literals<>+768(SB), Z3
+	VPBROADCASTQ    literals<>+776(SB), Z3
 	VPADDW          Z3, Z1, Z1
 	VPSRLW          $0x06, Z1, Z1
 	VPBROADCASTQ    pairParams_Pairs+24(BX), Z3
@@ -1394,8 +1825,8 @@ TEXT ·unorm16ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+776(SB), Z0
-	VPBROADCASTQ literals<>+784(SB), Z1
+	VPBROADCASTQ literals<>+784(SB), Z0
+	VPBROADCASTQ literals<>+792(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1532,9 +1963,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, Y1
 	VPMOVZXWD    Y1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+776(SB), Z2
+	VPBROADCASTQ literals<>+784(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+784(SB), Z3
+	VPBROADCASTQ literals<>+792(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -1560,7 +1991,7 @@ TEXT ·unorm16ToUnorm8AVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+792(SB), Z0
+	VPBROADCASTQ literals<>+800(SB), Z0
 	VMOVUPS      literals<>+64(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1806,7 +2237,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z2, K1
 	VMOVDQU8.Z   (SI), K1, Z2
 	VMOVUPS      Z2, Z2
-	VPBROADCASTQ literals<>+792(SB), Z3
+	VPBROADCASTQ literals<>+800(SB), Z3
 	VPADDUSW     Z3, Z2, Z2
 	VPSRLW       $0x08, Z2, Z3
 	VPSUBW       Z3, Z2, Z2
@@ -1815,7 +2246,7 @@ loop:
 	VPCMPUB      $0x02, Z1, Z3, K1
 	VMOVDQU8.Z   64(SI), K1, Z1
 	VMOVUPS      Z1, Z1
-	VPBROADCASTQ literals<>+792(SB), Z3
+	VPBROADCASTQ literals<>+800(SB), Z3
 	VPADDUSW     Z3, Z1, Z1
 	VPSRLW       $0x08, Z1, Z3
 	VPSUBW       Z3, Z1, Z1
@@ -1847,8 +2278,8 @@ TEXT ·unorm8ToFloatAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+800(SB), Z0
-	VPBROADCASTQ literals<>+808(SB), Z1
+	VPBROADCASTQ literals<>+808(SB), Z0
+	VPBROADCASTQ literals<>+816(SB), Z1
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -1983,9 +2414,9 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+800(SB), Z2
+	VPBROADCASTQ literals<>+808(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+808(SB), Z3
+	VPBROADCASTQ literals<>+816(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
 	VMOVUPS      literals<>+128(SB), Z1
 	VPCMPUB      $0x02, Z0, Z1, K1
@@ -2011,7 +2442,7 @@ TEXT ·unorm8ToHalfAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+808(SB), Z0
+	VPBROADCASTQ literals<>+816(SB), Z0
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVQ         R13, R11
@@ -2144,7 +2575,7 @@ loop:
 	VMOVDQU8.Z   (SI), K1, X1
 	VPMOVZXBD    X1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+808(SB), Z2
+	VPBROADCASTQ literals<>+816(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VCVTPS2PH    $0x00, Z1, Y1
 	VMOVUPS      literals<>+128(SB), Z2
@@ -2846,13 +3277,13 @@ DATA literals<>+736(SB)/8, $0x4f4d4b4947454341
 DATA literals<>+744(SB)/8, $0x5f5d5b5957555351
 DATA literals<>+752(SB)/8, $0x6f6d6b6967656361
 DATA literals<>+760(SB)/8, $0x7f7d7b7977757371
-DATA literals<>+768(SB)/8, $0x0020002000200020
-DATA literals<>+776(SB)/8, $0x2780008027800080
-DATA literals<>+784(SB)/8, $0x3780008037800080
-DATA literals<>+792(SB)/8, $0x0080008000800080
-DATA literals<>+800(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+808(SB)/8, $0x3b8080813b808081
-DATA literals<>+816(SB)/8, $0x0000000000000000
+DATA literals<>+768(SB)/8, $0x0101010101010101
+DATA literals<>+776(SB)/8, $0x0020002000200020
+DATA literals<>+784(SB)/8, $0x2780008027800080
+DATA literals<>+792(SB)/8, $0x3780008037800080
+DATA literals<>+800(SB)/8, $0x0080008000800080
+DATA literals<>+808(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+816(SB)/8, $0x3b8080813b808081
 DATA literals<>+824(SB)/8, $0x0000000000000000
 DATA literals<>+832(SB)/8, $0x0000000100000000
 DATA literals<>+840(SB)/8, $0x0000000900000008

@@ -6,6 +6,441 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
+// A round takes 16 lanes and moves 224 bytes.
+TEXT ·recodeFloatsToLuma16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
+	FMOVQ 64(R8), F16
+	FMOVQ 80(R8), F17
+	PCALIGN $16
+loop:
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R1), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R1), [V6.S4, V7.S4, V8.S4]
+	VLD3.P 48(R1), [V9.S4, V10.S4, V11.S4]
+	EOR_16B(18, 0, 1)
+	EOR_16B(19, 2, 1)
+	FMUL_4S(0, 0, 13)
+	FMUL_4S(20, 1, 14)
+	FMUL_4S(2, 2, 15)
+	EOR_16B(21, 3, 4)
+	EOR_16B(22, 5, 4)
+	ORR_16B(18, 18, 19)
+	FMUL_4S(3, 3, 13)
+	FMUL_4S(19, 4, 14)
+	FMUL_4S(5, 5, 15)
+	FADD_4S(0, 0, 20)
+	ORR_16B(20, 21, 22)
+	CMEQ_4S(18, 18, 12)
+	EOR_16B(21, 6, 7)
+	EOR_16B(22, 8, 7)
+	FMUL_4S(6, 6, 13)
+	FADD_4S(3, 3, 19)
+	CMEQ_4S(19, 20, 12)
+	FADD_4S(0, 0, 2)
+	FMUL_4S(2, 7, 14)
+	ORR_16B(20, 21, 22)
+	FMUL_4S(8, 8, 15)
+	EOR_16B(21, 9, 10)
+	EOR_16B(22, 11, 10)
+	FADD_4S(3, 3, 5)
+	FMUL_4S(5, 9, 13)
+	BSL_16B(18, 1, 0)
+	CMEQ_4S(0, 20, 12)
+	FADD_4S(1, 6, 2)
+	ORR_16B(2, 21, 22)
+	FMUL_4S(6, 10, 14)
+	FMUL_4S(9, 11, 15)
+	FCMGT_4S(11, 18, 12)
+	BSL_16B(19, 4, 3)
+	CMEQ_4S(2, 2, 12)
+	FADD_4S(1, 1, 8)
+	FADD_4S(3, 5, 6)
+	FCMGT_4S(4, 19, 12)
+	BSL_16B(11, 18, 12)
+	BSL_16B(0, 7, 1)
+	SMIN_4S(1, 11, 16)
+	BSL_16B(4, 19, 12)
+	FADD_4S(3, 3, 9)
+	FCMGT_4S(5, 0, 12)
+	FMUL_4S(1, 1, 17)
+	SMIN_4S(4, 4, 16)
+	BSL_16B(2, 10, 3)
+	BSL_16B(5, 0, 12)
+	FMUL_4S(0, 4, 17)
+	FCVTNS_4S(1, 1)
+	FCMGT_4S(3, 2, 12)
+	SMIN_4S(4, 5, 16)
+	FCVTNS_4S(0, 0)
+	SQXTUN_4S(1, 1)
+	FMUL_4S(4, 4, 17)
+	BSL_16B(3, 2, 12)
+	SQXTUN2_4S(1, 0)
+	SMIN_4S(0, 3, 16)
+	FCVTNS_4S(2, 4)
+	FMUL_4S(0, 0, 17)
+	SQXTUN_4S(2, 2)
+	FCVTNS_4S(0, 0)
+	SQXTUN2_4S(2, 0)
+	FSTPQ (F1, F2), 0(R0)
+	ADD $32, R0
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 208 bytes.
+TEXT ·recodeFloatsToLuma8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F12
+	FMOVQ 16(R8), F13
+	FMOVQ 32(R8), F14
+	FMOVQ 48(R8), F15
+	FMOVQ 64(R8), F16
+	FMOVQ 96(R8), F17
+	PCALIGN $16
+loop:
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R1), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R1), [V6.S4, V7.S4, V8.S4]
+	VLD3.P 48(R1), [V9.S4, V10.S4, V11.S4]
+	EOR_16B(18, 0, 1)
+	EOR_16B(19, 2, 1)
+	FMUL_4S(0, 0, 13)
+	FMUL_4S(20, 1, 14)
+	FMUL_4S(2, 2, 15)
+	EOR_16B(21, 3, 4)
+	EOR_16B(22, 5, 4)
+	ORR_16B(18, 18, 19)
+	FMUL_4S(3, 3, 13)
+	FMUL_4S(19, 4, 14)
+	FMUL_4S(5, 5, 15)
+	FADD_4S(0, 0, 20)
+	ORR_16B(20, 21, 22)
+	CMEQ_4S(18, 18, 12)
+	EOR_16B(21, 6, 7)
+	EOR_16B(22, 8, 7)
+	FMUL_4S(6, 6, 13)
+	FADD_4S(3, 3, 19)
+	CMEQ_4S(19, 20, 12)
+	FADD_4S(0, 0, 2)
+	FMUL_4S(2, 7, 14)
+	ORR_16B(20, 21, 22)
+	FMUL_4S(8, 8, 15)
+	EOR_16B(21, 9, 10)
+	EOR_16B(22, 11, 10)
+	FADD_4S(3, 3, 5)
+	FMUL_4S(5, 9, 13)
+	BSL_16B(18, 1, 0)
+	CMEQ_4S(0, 20, 12)
+	FADD_4S(1, 6, 2)
+	ORR_16B(2, 21, 22)
+	FMUL_4S(6, 10, 14)
+	FMUL_4S(9, 11, 15)
+	FCMGT_4S(11, 18, 12)
+	BSL_16B(19, 4, 3)
+	CMEQ_4S(2, 2, 12)
+	FADD_4S(1, 1, 8)
+	FADD_4S(3, 5, 6)
+	FCMGT_4S(4, 19, 12)
+	BSL_16B(11, 18, 12)
+	BSL_16B(0, 7, 1)
+	SMIN_4S(1, 11, 16)
+	BSL_16B(4, 19, 12)
+	FADD_4S(3, 3, 9)
+	FCMGT_4S(5, 0, 12)
+	FMUL_4S(1, 1, 17)
+	SMIN_4S(4, 4, 16)
+	BSL_16B(2, 10, 3)
+	BSL_16B(5, 0, 12)
+	FMUL_4S(0, 4, 17)
+	FCVTNS_4S(1, 1)
+	FCMGT_4S(3, 2, 12)
+	SMIN_4S(4, 5, 16)
+	FCVTNS_4S(0, 0)
+	SQXTN_4S(1, 1)
+	FMUL_4S(4, 4, 17)
+	BSL_16B(3, 2, 12)
+	SQXTN2_4S(1, 0)
+	SMIN_4S(0, 3, 16)
+	FCVTNS_4S(2, 4)
+	SQXTUN_8H(1, 1)
+	FMUL_4S(0, 0, 17)
+	SQXTN_4S(2, 2)
+	FCVTNS_4S(0, 0)
+	SQXTN2_4S(2, 0)
+	SQXTUN2_8H(1, 2)
+	FMOVQ F1, 0(R0)
+	ADD $16, R0
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 224 bytes.
+TEXT ·recodeFloatsToUnorms16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F9
+	FMOVQ 64(R8), F10
+	ADD $(recodeParams_To+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_To+16), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_To+32), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_To+8), R7, R10
+	VLD1R (R10), [V14.B16]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V15.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V16.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V17.B16]
+	PCALIGN $16
+loop:
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R1), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R1), [V6.S4, V7.S4, V8.S4]
+	FCMGT_4S(18, 0, 9)
+	FCMGT_4S(19, 1, 9)
+	FCMGT_4S(20, 2, 9)
+	FCMGT_4S(21, 3, 9)
+	FCMGT_4S(22, 4, 9)
+	FCMGT_4S(23, 5, 9)
+	FCMGT_4S(24, 6, 9)
+	FCMGT_4S(25, 7, 9)
+	BSL_16B(18, 0, 9)
+	BSL_16B(19, 1, 9)
+	BSL_16B(20, 2, 9)
+	BSL_16B(21, 3, 9)
+	BSL_16B(22, 4, 9)
+	BSL_16B(23, 5, 9)
+	SMIN_4S(0, 18, 10)
+	SMIN_4S(1, 19, 10)
+	SMIN_4S(2, 20, 10)
+	SMIN_4S(3, 21, 10)
+	SMIN_4S(4, 22, 10)
+	SMIN_4S(5, 23, 10)
+	FMUL_4S(0, 0, 11)
+	FMUL_4S(1, 1, 12)
+	FMUL_4S(2, 2, 13)
+	FMUL_4S(3, 3, 11)
+	FMUL_4S(4, 4, 12)
+	FMUL_4S(5, 5, 13)
+	BSL_16B(24, 6, 9)
+	BSL_16B(25, 7, 9)
+	FCVTNS_4S(0, 0)
+	FCVTNS_4S(1, 1)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(5, 5)
+	SMIN_4S(6, 24, 10)
+	SMIN_4S(7, 25, 10)
+	USHL_4S(0, 0, 14)
+	USHL_4S(18, 1, 16)
+	USHL_4S(19, 2, 17)
+	USHL_4S(1, 3, 14)
+	USHL_4S(3, 4, 16)
+	USHL_4S(4, 5, 17)
+	ORR_16B(5, 15, 0)
+	FMUL_4S(6, 6, 11)
+	FMUL_4S(7, 7, 12)
+	ORR_16B(20, 15, 1)
+	FCMGT_4S(21, 8, 9)
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	ORR_16B(5, 5, 18)
+	ORR_16B(3, 20, 3)
+	FCVTNS_4S(6, 6)
+	FCVTNS_4S(7, 7)
+	ORR_16B(5, 5, 19)
+	BSL_16B(21, 8, 9)
+	ORR_16B(3, 3, 4)
+	SQXTUN_4S(4, 5)
+	SMIN_4S(5, 21, 10)
+	USHL_4S(6, 6, 14)
+	USHL_4S(7, 7, 16)
+	FCMGT_4S(8, 0, 9)
+	FCMGT_4S(18, 1, 9)
+	SQXTUN2_4S(4, 3)
+	FMUL_4S(3, 5, 13)
+	ORR_16B(5, 15, 6)
+	FCMGT_4S(6, 2, 9)
+	BSL_16B(8, 0, 9)
+	BSL_16B(18, 1, 9)
+	ORR_16B(0, 5, 7)
+	FCVTNS_4S(1, 3)
+	BSL_16B(6, 2, 9)
+	SMIN_4S(2, 8, 10)
+	SMIN_4S(3, 18, 10)
+	USHL_4S(1, 1, 17)
+	FMUL_4S(2, 2, 11)
+	FMUL_4S(3, 3, 12)
+	SMIN_4S(5, 6, 10)
+	ORR_16B(0, 0, 1)
+	FCVTNS_4S(1, 2)
+	FCVTNS_4S(2, 3)
+	FMUL_4S(3, 5, 13)
+	SQXTUN_4S(0, 0)
+	USHL_4S(1, 1, 14)
+	USHL_4S(2, 2, 16)
+	FCVTNS_4S(3, 3)
+	ORR_16B(1, 15, 1)
+	USHL_4S(3, 3, 17)
+	ORR_16B(1, 1, 2)
+	ORR_16B(1, 1, 3)
+	SQXTUN2_4S(0, 1)
+	FSTPQ (F4, F0), 0(R0)
+	ADD $32, R0
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·recodeFloatsToUnorms32NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F9
+	FMOVQ 64(R8), F10
+	ADD $(recodeParams_To+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_To+16), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_To+32), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_To+8), R7, R10
+	VLD1R (R10), [V14.B16]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V15.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V16.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V17.B16]
+	PCALIGN $16
+loop:
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	VLD3.P 48(R1), [V3.S4, V4.S4, V5.S4]
+	VLD3.P 48(R1), [V6.S4, V7.S4, V8.S4]
+	FCMGT_4S(18, 0, 9)
+	FCMGT_4S(19, 1, 9)
+	FCMGT_4S(20, 2, 9)
+	FCMGT_4S(21, 3, 9)
+	FCMGT_4S(22, 4, 9)
+	FCMGT_4S(23, 5, 9)
+	FCMGT_4S(24, 6, 9)
+	FCMGT_4S(25, 7, 9)
+	BSL_16B(18, 0, 9)
+	BSL_16B(19, 1, 9)
+	BSL_16B(20, 2, 9)
+	BSL_16B(21, 3, 9)
+	BSL_16B(22, 4, 9)
+	BSL_16B(23, 5, 9)
+	SMIN_4S(0, 18, 10)
+	SMIN_4S(1, 19, 10)
+	SMIN_4S(2, 20, 10)
+	SMIN_4S(3, 21, 10)
+	SMIN_4S(4, 22, 10)
+	SMIN_4S(5, 23, 10)
+	FMUL_4S(0, 0, 11)
+	FMUL_4S(1, 1, 12)
+	FMUL_4S(2, 2, 13)
+	FMUL_4S(3, 3, 11)
+	FMUL_4S(4, 4, 12)
+	FMUL_4S(5, 5, 13)
+	BSL_16B(24, 6, 9)
+	BSL_16B(25, 7, 9)
+	FCVTNS_4S(0, 0)
+	FCVTNS_4S(1, 1)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(3, 3)
+	FCVTNS_4S(4, 4)
+	FCVTNS_4S(5, 5)
+	SMIN_4S(6, 24, 10)
+	SMIN_4S(7, 25, 10)
+	USHL_4S(0, 0, 14)
+	USHL_4S(18, 1, 16)
+	USHL_4S(19, 2, 17)
+	USHL_4S(1, 3, 14)
+	USHL_4S(3, 4, 16)
+	USHL_4S(4, 5, 17)
+	ORR_16B(5, 15, 0)
+	FMUL_4S(6, 6, 11)
+	FMUL_4S(7, 7, 12)
+	ORR_16B(20, 15, 1)
+	FCMGT_4S(21, 8, 9)
+	VLD3.P 48(R1), [V0.S4, V1.S4, V2.S4]
+	ORR_16B(5, 5, 18)
+	ORR_16B(3, 20, 3)
+	FCVTNS_4S(6, 6)
+	FCVTNS_4S(7, 7)
+	ORR_16B(5, 5, 19)
+	BSL_16B(21, 8, 9)
+	ORR_16B(3, 3, 4)
+	USHL_4S(4, 6, 14)
+	SMIN_4S(6, 21, 10)
+	USHL_4S(7, 7, 16)
+	FSTPQ (F5, F3), 0(R0)
+	FCMGT_4S(3, 0, 9)
+	FCMGT_4S(5, 1, 9)
+	ORR_16B(4, 15, 4)
+	FMUL_4S(6, 6, 13)
+	FCMGT_4S(8, 2, 9)
+	ORR_16B(4, 4, 7)
+	BSL_16B(3, 0, 9)
+	BSL_16B(5, 1, 9)
+	FCVTNS_4S(0, 6)
+	BSL_16B(8, 2, 9)
+	SMIN_4S(1, 3, 10)
+	SMIN_4S(2, 5, 10)
+	SMIN_4S(3, 8, 10)
+	USHL_4S(0, 0, 17)
+	FMUL_4S(1, 1, 11)
+	FMUL_4S(2, 2, 12)
+	FMUL_4S(3, 3, 13)
+	ORR_16B(0, 4, 0)
+	FCVTNS_4S(1, 1)
+	FCVTNS_4S(2, 2)
+	FCVTNS_4S(3, 3)
+	USHL_4S(1, 1, 14)
+	USHL_4S(2, 2, 16)
+	USHL_4S(3, 3, 17)
+	ORR_16B(1, 15, 1)
+	ORR_16B(1, 1, 2)
+	ORR_16B(1, 1, 3)
+	FSTPQ (F0, F1), 32(R0)
+	ADD $64, R0
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 160 bytes.
 TEXT ·recodeHalvesToLuma16NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -47,80 +482,80 @@ loop:
 	FCVTL_8H(9, 9)
 	FCVTL_8H(15, 10)
 	FCVTL2_8H(10, 10)
-	FMUL_4S(16, 12, 1)
-	FMUL_4S(17, 13, 2)
-	FMUL_4S(18, 7, 3)
+	FMUL_4S(16, 12, 2)
 	EOR_16B(12, 12, 13)
-	EOR_16B(7, 7, 13)
-	FMUL_4S(19, 14, 1)
-	FMUL_4S(20, 8, 2)
-	FMUL_4S(21, 9, 3)
-	EOR_16B(14, 14, 8)
-	FADD_4S(16, 16, 17)
-	ORR_16B(7, 12, 7)
-	EOR_16B(9, 9, 8)
-	FCVTL_8H(11, 11)
-	FMUL_4S(12, 15, 1)
-	FADD_4S(17, 19, 20)
-	FMUL_4S(19, 10, 2)
-	CMEQ_4S(7, 7, 4)
+	EOR_16B(17, 7, 13)
+	FMUL_4S(18, 13, 3)
+	FMUL_4S(7, 7, 4)
+	EOR_16B(19, 14, 8)
+	EOR_16B(20, 9, 8)
+	FMUL_4S(14, 14, 2)
+	ORR_16B(12, 12, 17)
+	FMUL_4S(17, 8, 3)
+	FMUL_4S(9, 9, 4)
 	FADD_4S(16, 16, 18)
-	ORR_16B(9, 14, 9)
-	EOR_16B(14, 15, 10)
-	FMUL_4S(15, 11, 3)
-	EOR_16B(11, 11, 10)
-	FADD_4S(17, 17, 21)
-	FADD_4S(12, 12, 19)
-	CMEQ_4S(9, 9, 4)
-	BSL_16B(7, 13, 16)
-	FLDPQ 96(R1), (F13, F16)
-	ORR_16B(11, 14, 11)
-	BSL_16B(9, 8, 17)
-	FCMGT_4S(8, 7, 4)
-	FADD_4S(12, 12, 15)
-	CMEQ_4S(11, 11, 4)
-	FCMGT_4S(14, 9, 4)
-	TBL_16B(13, 13, 0)
-	TBL_16B(15, 16, 0)
-	BSL_16B(8, 7, 4)
-	BSL_16B(11, 10, 12)
-	BSL_16B(14, 9, 4)
-	SMIN_4S(7, 8, 5)
-	FCMGT_4S(8, 11, 4)
-	ZIP1_4S(9, 13, 15)
-	ZIP2_4S(10, 13, 15)
-	SMIN_4S(12, 14, 5)
-	FMUL_4S(7, 7, 6)
-	FCVTL_8H(13, 9)
-	BSL_16B(8, 11, 4)
-	FCVTL2_8H(9, 9)
-	FMUL_4S(11, 12, 6)
-	FCVTL_8H(10, 10)
-	FCVTNS_4S(7, 7)
-	SMIN_4S(8, 8, 5)
-	FMUL_4S(12, 13, 1)
-	FMUL_4S(14, 9, 2)
-	FCVTNS_4S(11, 11)
-	FMUL_4S(15, 10, 3)
-	FMUL_4S(8, 8, 6)
-	SQXTUN_4S(7, 7)
-	EOR_16B(13, 13, 9)
-	EOR_16B(10, 10, 9)
-	FADD_4S(12, 12, 14)
-	SQXTUN2_4S(7, 11)
-	FCVTNS_4S(8, 8)
-	ORR_16B(10, 13, 10)
-	FADD_4S(11, 12, 15)
-	CMEQ_4S(10, 10, 4)
-	SQXTUN_4S(8, 8)
-	BSL_16B(10, 9, 11)
-	FCMGT_4S(9, 10, 4)
-	BSL_16B(9, 10, 4)
-	SMIN_4S(9, 9, 5)
+	ORR_16B(18, 19, 20)
+	FCVTL_8H(11, 11)
+	CMEQ_4S(12, 12, 1)
+	EOR_16B(19, 15, 10)
+	FMUL_4S(15, 15, 2)
+	FADD_4S(14, 14, 17)
+	CMEQ_4S(17, 18, 1)
+	FADD_4S(7, 16, 7)
+	FMUL_4S(16, 10, 3)
+	EOR_16B(18, 11, 10)
+	FMUL_4S(11, 11, 4)
+	FLDPQ 96(R1), (F20, F21)
+	FADD_4S(9, 14, 9)
+	BSL_16B(12, 13, 7)
+	ORR_16B(7, 19, 18)
+	FADD_4S(13, 15, 16)
+	FCMGT_4S(14, 12, 1)
+	BSL_16B(17, 8, 9)
+	CMEQ_4S(7, 7, 1)
+	TBL_16B(8, 20, 0)
+	FADD_4S(9, 13, 11)
+	TBL_16B(11, 21, 0)
+	FCMGT_4S(13, 17, 1)
+	BSL_16B(14, 12, 1)
+	ZIP1_4S(12, 8, 11)
+	BSL_16B(7, 10, 9)
+	ZIP2_4S(8, 8, 11)
+	SMIN_4S(9, 14, 5)
+	BSL_16B(13, 17, 1)
+	FCVTL_8H(10, 12)
+	FCMGT_4S(11, 7, 1)
+	FCVTL2_8H(12, 12)
 	FMUL_4S(9, 9, 6)
+	SMIN_4S(13, 13, 5)
+	FCVTL_8H(8, 8)
+	FMUL_4S(14, 10, 2)
+	BSL_16B(11, 7, 1)
+	FMUL_4S(7, 13, 6)
 	FCVTNS_4S(9, 9)
-	SQXTUN2_4S(8, 9)
-	FSTPQ (F7, F8), 0(R0)
+	EOR_16B(10, 10, 12)
+	EOR_16B(13, 8, 12)
+	FMUL_4S(15, 12, 3)
+	SMIN_4S(11, 11, 5)
+	FMUL_4S(8, 8, 4)
+	FCVTNS_4S(7, 7)
+	SQXTUN_4S(9, 9)
+	ORR_16B(10, 10, 13)
+	FMUL_4S(11, 11, 6)
+	FADD_4S(13, 14, 15)
+	SQXTUN2_4S(9, 7)
+	CMEQ_4S(7, 10, 1)
+	FCVTNS_4S(10, 11)
+	FADD_4S(8, 13, 8)
+	SQXTUN_4S(10, 10)
+	BSL_16B(7, 12, 8)
+	FCMGT_4S(8, 7, 1)
+	BSL_16B(8, 7, 1)
+	SMIN_4S(7, 8, 5)
+	FMUL_4S(7, 7, 6)
+	FCVTNS_4S(7, 7)
+	SQXTUN2_4S(10, 7)
+	FSTPQ (F9, F10), 0(R0)
 	ADD $32, R0
 	ADD $128, R1
 	CMP R9, R0
@@ -169,82 +604,82 @@ loop:
 	FCVTL_8H(9, 9)
 	FCVTL_8H(15, 10)
 	FCVTL2_8H(10, 10)
-	FMUL_4S(16, 12, 1)
-	FMUL_4S(17, 13, 2)
-	FMUL_4S(18, 7, 3)
+	FMUL_4S(16, 12, 2)
 	EOR_16B(12, 12, 13)
-	EOR_16B(7, 7, 13)
-	FMUL_4S(19, 14, 1)
-	FMUL_4S(20, 8, 2)
-	FMUL_4S(21, 9, 3)
-	EOR_16B(14, 14, 8)
-	FADD_4S(16, 16, 17)
-	ORR_16B(7, 12, 7)
-	EOR_16B(9, 9, 8)
-	FCVTL_8H(11, 11)
-	FMUL_4S(12, 15, 1)
-	FADD_4S(17, 19, 20)
-	FMUL_4S(19, 10, 2)
-	CMEQ_4S(7, 7, 4)
+	EOR_16B(17, 7, 13)
+	FMUL_4S(18, 13, 3)
+	FMUL_4S(7, 7, 4)
+	EOR_16B(19, 14, 8)
+	EOR_16B(20, 9, 8)
+	FMUL_4S(14, 14, 2)
+	ORR_16B(12, 12, 17)
+	FMUL_4S(17, 8, 3)
+	FMUL_4S(9, 9, 4)
 	FADD_4S(16, 16, 18)
-	ORR_16B(9, 14, 9)
-	EOR_16B(14, 15, 10)
-	FMUL_4S(15, 11, 3)
-	EOR_16B(11, 11, 10)
-	FADD_4S(17, 17, 21)
-	FADD_4S(12, 12, 19)
-	CMEQ_4S(9, 9, 4)
-	BSL_16B(7, 13, 16)
-	FLDPQ 96(R1), (F13, F16)
-	ORR_16B(11, 14, 11)
-	BSL_16B(9, 8, 17)
-	FCMGT_4S(8, 7, 4)
-	FADD_4S(12, 12, 15)
-	CMEQ_4S(11, 11, 4)
-	FCMGT_4S(14, 9, 4)
-	TBL_16B(13, 13, 0)
-	TBL_16B(15, 16, 0)
-	BSL_16B(8, 7, 4)
-	BSL_16B(11, 10, 12)
-	BSL_16B(14, 9, 4)
-	SMIN_4S(7, 8, 5)
-	FCMGT_4S(8, 11, 4)
-	ZIP1_4S(9, 13, 15)
-	ZIP2_4S(10, 13, 15)
-	SMIN_4S(12, 14, 5)
-	FMUL_4S(7, 7, 6)
-	FCVTL_8H(13, 9)
-	BSL_16B(8, 11, 4)
-	FCVTL2_8H(9, 9)
-	FMUL_4S(11, 12, 6)
-	FCVTL_8H(10, 10)
-	FCVTNS_4S(7, 7)
-	SMIN_4S(8, 8, 5)
-	FMUL_4S(12, 13, 1)
-	FMUL_4S(14, 9, 2)
-	FCVTNS_4S(11, 11)
-	FMUL_4S(15, 10, 3)
-	FMUL_4S(8, 8, 6)
-	SQXTN_4S(7, 7)
-	EOR_16B(13, 13, 9)
-	EOR_16B(10, 10, 9)
-	FADD_4S(12, 12, 14)
-	SQXTN2_4S(7, 11)
-	FCVTNS_4S(8, 8)
-	ORR_16B(10, 13, 10)
-	FADD_4S(11, 12, 15)
-	SQXTUN_8H(7, 7)
-	CMEQ_4S(10, 10, 4)
-	SQXTN_4S(8, 8)
-	BSL_16B(10, 9, 11)
-	FCMGT_4S(9, 10, 4)
-	BSL_16B(9, 10, 4)
-	SMIN_4S(9, 9, 5)
+	ORR_16B(18, 19, 20)
+	FCVTL_8H(11, 11)
+	CMEQ_4S(12, 12, 1)
+	EOR_16B(19, 15, 10)
+	FMUL_4S(15, 15, 2)
+	FADD_4S(14, 14, 17)
+	CMEQ_4S(17, 18, 1)
+	FADD_4S(7, 16, 7)
+	FMUL_4S(16, 10, 3)
+	EOR_16B(18, 11, 10)
+	FMUL_4S(11, 11, 4)
+	FLDPQ 96(R1), (F20, F21)
+	FADD_4S(9, 14, 9)
+	BSL_16B(12, 13, 7)
+	ORR_16B(7, 19, 18)
+	FADD_4S(13, 15, 16)
+	FCMGT_4S(14, 12, 1)
+	BSL_16B(17, 8, 9)
+	CMEQ_4S(7, 7, 1)
+	TBL_16B(8, 20, 0)
+	FADD_4S(9, 13, 11)
+	TBL_16B(11, 21, 0)
+	FCMGT_4S(13, 17, 1)
+	BSL_16B(14, 12, 1)
+	ZIP1_4S(12, 8, 11)
+	BSL_16B(7, 10, 9)
+	ZIP2_4S(8, 8, 11)
+	SMIN_4S(9, 14, 5)
+	BSL_16B(13, 17, 1)
+	FCVTL_8H(10, 12)
+	FCMGT_4S(11, 7, 1)
+	FCVTL2_8H(12, 12)
 	FMUL_4S(9, 9, 6)
+	SMIN_4S(13, 13, 5)
+	FCVTL_8H(8, 8)
+	FMUL_4S(14, 10, 2)
+	BSL_16B(11, 7, 1)
+	FMUL_4S(7, 13, 6)
 	FCVTNS_4S(9, 9)
-	SQXTN2_4S(8, 9)
-	SQXTUN2_8H(7, 8)
-	FMOVQ F7, 0(R0)
+	EOR_16B(10, 10, 12)
+	EOR_16B(13, 8, 12)
+	FMUL_4S(15, 12, 3)
+	SMIN_4S(11, 11, 5)
+	FMUL_4S(8, 8, 4)
+	FCVTNS_4S(7, 7)
+	SQXTN_4S(9, 9)
+	ORR_16B(10, 10, 13)
+	FMUL_4S(11, 11, 6)
+	FADD_4S(13, 14, 15)
+	SQXTN2_4S(9, 7)
+	CMEQ_4S(7, 10, 1)
+	FCVTNS_4S(10, 11)
+	FADD_4S(8, 13, 8)
+	SQXTUN_8H(9, 9)
+	SQXTN_4S(10, 10)
+	BSL_16B(7, 12, 8)
+	FCMGT_4S(8, 7, 1)
+	BSL_16B(8, 7, 1)
+	SMIN_4S(7, 8, 5)
+	FMUL_4S(7, 7, 6)
+	FCVTNS_4S(7, 7)
+	SQXTN2_4S(10, 7)
+	SQXTUN2_8H(9, 10)
+	FMOVQ F9, 0(R0)
 	ADD $16, R0
 	ADD $128, R1
 	CMP R9, R0
@@ -262,18 +697,18 @@ TEXT recodeHalvesToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 48(R8), F1
+	FMOVQ 0(R8), F1
 	FMOVQ 64(R8), F2
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V6.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V7.B16]
 	ADD $(recodeParams_To+40), R7, R10
 	VLD1R (R10), [V8.B16]
 	PCALIGN $16
@@ -313,22 +748,22 @@ loop:
 	SMIN_4S(13, 19, 2)
 	SMIN_4S(14, 20, 2)
 	FMUL_4S(9, 9, 3)
-	FMUL_4S(10, 10, 5)
-	FMUL_4S(11, 11, 7)
+	FMUL_4S(10, 10, 4)
+	FMUL_4S(11, 11, 5)
 	FMUL_4S(12, 12, 3)
-	FMUL_4S(13, 13, 5)
-	FMUL_4S(14, 14, 7)
+	FMUL_4S(13, 13, 4)
+	FMUL_4S(14, 14, 5)
 	FCVTNS_4S(9, 9)
 	FCVTNS_4S(10, 10)
 	FCVTNS_4S(11, 11)
 	FCVTNS_4S(12, 12)
 	FCVTNS_4S(13, 13)
 	FCVTNS_4S(14, 14)
-	ORR_16B(9, 4, 9)
-	USHL_4S(10, 10, 6)
+	ORR_16B(9, 6, 9)
+	USHL_4S(10, 10, 7)
 	USHL_4S(11, 11, 8)
-	ORR_16B(12, 4, 12)
-	USHL_4S(13, 13, 6)
+	ORR_16B(12, 6, 12)
+	USHL_4S(13, 13, 7)
 	USHL_4S(14, 14, 8)
 	ORR_16B(9, 9, 10)
 	ORR_16B(10, 12, 13)
@@ -359,22 +794,22 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 48(R8), F1
+	FMOVQ 0(R8), F1
 	FMOVQ 64(R8), F2
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V6.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V8.B16]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V8.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V9.B16]
 	ADD $(recodeParams_To+56), R7, R10
 	VLD1R (R10), [V10.B16]
 	PCALIGN $16
@@ -418,11 +853,11 @@ loop:
 	SMIN_4S(16, 23, 2)
 	SMIN_4S(17, 24, 2)
 	FMUL_4S(11, 11, 3)
-	FMUL_4S(12, 12, 5)
-	FMUL_4S(14, 14, 7)
-	FMUL_4S(15, 15, 9)
+	FMUL_4S(12, 12, 4)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(15, 15, 6)
 	FMUL_4S(16, 16, 3)
-	FMUL_4S(17, 17, 5)
+	FMUL_4S(17, 17, 4)
 	BSL_16B(25, 18, 1)
 	BSL_16B(26, 13, 1)
 	FCVTNS_4S(11, 11)
@@ -433,25 +868,25 @@ loop:
 	FCVTNS_4S(16, 17)
 	SMIN_4S(17, 25, 2)
 	SMIN_4S(18, 26, 2)
-	ORR_16B(11, 4, 11)
-	USHL_4S(12, 12, 6)
-	USHL_4S(13, 13, 8)
+	ORR_16B(11, 7, 11)
+	USHL_4S(12, 12, 8)
+	USHL_4S(13, 13, 9)
 	USHL_4S(14, 14, 10)
-	ORR_16B(15, 4, 15)
-	USHL_4S(16, 16, 6)
-	FMUL_4S(17, 17, 7)
+	FMUL_4S(17, 17, 5)
+	FMUL_4S(18, 18, 6)
+	ORR_16B(15, 7, 15)
 	ORR_16B(11, 11, 12)
-	FMUL_4S(12, 18, 9)
-	ORR_16B(15, 15, 16)
+	USHL_4S(12, 16, 8)
+	FCVTNS_4S(16, 17)
 	ORR_16B(11, 11, 13)
-	FCVTNS_4S(13, 17)
-	FCVTNS_4S(12, 12)
+	FCVTNS_4S(13, 18)
+	ORR_16B(12, 15, 12)
 	ORR_16B(11, 11, 14)
-	USHL_4S(13, 13, 8)
-	USHL_4S(12, 12, 10)
+	USHL_4S(14, 16, 9)
+	USHL_4S(13, 13, 10)
 	SQXTUN_4S(11, 11)
-	ORR_16B(13, 15, 13)
-	ORR_16B(12, 13, 12)
+	ORR_16B(12, 12, 14)
+	ORR_16B(12, 12, 13)
 	SQXTUN2_4S(11, 12)
 	FMOVQ F11, 0(R0)
 	ADD $16, R0
@@ -471,18 +906,18 @@ TEXT recodeHalvesToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 48(R8), F1
+	FMOVQ 0(R8), F1
 	FMOVQ 64(R8), F2
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V6.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V7.B16]
 	ADD $(recodeParams_To+40), R7, R10
 	VLD1R (R10), [V8.B16]
 	PCALIGN $16
@@ -522,22 +957,22 @@ loop:
 	SMIN_4S(13, 19, 2)
 	SMIN_4S(14, 20, 2)
 	FMUL_4S(9, 9, 3)
-	FMUL_4S(10, 10, 5)
-	FMUL_4S(11, 11, 7)
+	FMUL_4S(10, 10, 4)
+	FMUL_4S(11, 11, 5)
 	FMUL_4S(12, 12, 3)
-	FMUL_4S(13, 13, 5)
-	FMUL_4S(14, 14, 7)
+	FMUL_4S(13, 13, 4)
+	FMUL_4S(14, 14, 5)
 	FCVTNS_4S(9, 9)
 	FCVTNS_4S(10, 10)
 	FCVTNS_4S(11, 11)
 	FCVTNS_4S(12, 12)
 	FCVTNS_4S(13, 13)
 	FCVTNS_4S(14, 14)
-	ORR_16B(9, 4, 9)
-	USHL_4S(10, 10, 6)
+	ORR_16B(9, 6, 9)
+	USHL_4S(10, 10, 7)
 	USHL_4S(11, 11, 8)
-	ORR_16B(12, 4, 12)
-	USHL_4S(13, 13, 6)
+	ORR_16B(12, 6, 12)
+	USHL_4S(13, 13, 7)
 	USHL_4S(14, 14, 8)
 	ORR_16B(9, 9, 10)
 	ORR_16B(10, 12, 13)
@@ -566,22 +1001,22 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 48(R8), F1
+	FMOVQ 0(R8), F1
 	FMOVQ 64(R8), F2
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V6.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V7.D2]
-	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V8.B16]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V8.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V9.B16]
 	ADD $(recodeParams_To+56), R7, R10
 	VLD1R (R10), [V10.B16]
 	PCALIGN $16
@@ -625,11 +1060,11 @@ loop:
 	SMIN_4S(16, 23, 2)
 	SMIN_4S(17, 24, 2)
 	FMUL_4S(11, 11, 3)
-	FMUL_4S(12, 12, 5)
-	FMUL_4S(14, 14, 7)
-	FMUL_4S(15, 15, 9)
+	FMUL_4S(12, 12, 4)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(15, 15, 6)
 	FMUL_4S(16, 16, 3)
-	FMUL_4S(17, 17, 5)
+	FMUL_4S(17, 17, 4)
 	BSL_16B(25, 18, 1)
 	BSL_16B(26, 13, 1)
 	FCVTNS_4S(11, 11)
@@ -640,24 +1075,24 @@ loop:
 	FCVTNS_4S(16, 17)
 	SMIN_4S(17, 25, 2)
 	SMIN_4S(18, 26, 2)
-	ORR_16B(11, 4, 11)
-	USHL_4S(12, 12, 6)
-	USHL_4S(13, 13, 8)
+	ORR_16B(11, 7, 11)
+	USHL_4S(12, 12, 8)
+	USHL_4S(13, 13, 9)
 	USHL_4S(14, 14, 10)
-	ORR_16B(15, 4, 15)
-	USHL_4S(16, 16, 6)
-	FMUL_4S(17, 17, 7)
+	FMUL_4S(17, 17, 5)
+	FMUL_4S(18, 18, 6)
+	ORR_16B(15, 7, 15)
 	ORR_16B(11, 11, 12)
-	FMUL_4S(12, 18, 9)
-	ORR_16B(15, 15, 16)
+	USHL_4S(12, 16, 8)
+	FCVTNS_4S(16, 17)
 	ORR_16B(11, 11, 13)
-	FCVTNS_4S(13, 17)
-	FCVTNS_4S(12, 12)
+	FCVTNS_4S(13, 18)
+	ORR_16B(12, 15, 12)
 	ORR_16B(11, 11, 14)
-	USHL_4S(13, 13, 8)
-	USHL_4S(12, 12, 10)
-	ORR_16B(13, 15, 13)
-	ORR_16B(12, 13, 12)
+	USHL_4S(14, 16, 9)
+	USHL_4S(13, 13, 10)
+	ORR_16B(12, 12, 14)
+	ORR_16B(12, 12, 13)
 	FSTPQ (F11, F12), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
@@ -691,71 +1126,71 @@ loop:
 	FLDPQ 32(R1), (F12, F13)
 	FLDPQ 32(R2), (F14, F15)
 	FLDPQ 32(R3), (F16, F17)
-	FMUL_4S(18, 6, 0)
-	FMUL_4S(19, 8, 1)
-	FMUL_4S(20, 10, 2)
+	FMUL_4S(18, 6, 1)
 	EOR_16B(6, 6, 8)
-	EOR_16B(10, 10, 8)
-	FMUL_4S(21, 7, 0)
-	FMUL_4S(22, 9, 1)
-	FMUL_4S(23, 11, 2)
-	EOR_16B(7, 7, 9)
-	FADD_4S(18, 18, 19)
-	ORR_16B(6, 6, 10)
-	EOR_16B(10, 11, 9)
-	FMUL_4S(11, 12, 0)
-	FMUL_4S(19, 14, 1)
-	FADD_4S(21, 21, 22)
-	FMUL_4S(22, 16, 2)
-	CMEQ_4S(6, 6, 3)
+	EOR_16B(19, 10, 8)
+	FMUL_4S(20, 8, 2)
+	FMUL_4S(10, 10, 3)
+	EOR_16B(21, 7, 9)
+	EOR_16B(22, 11, 9)
+	FMUL_4S(7, 7, 1)
+	ORR_16B(6, 6, 19)
+	FMUL_4S(19, 9, 2)
+	FMUL_4S(11, 11, 3)
 	FADD_4S(18, 18, 20)
-	ORR_16B(7, 7, 10)
-	EOR_16B(10, 12, 14)
-	EOR_16B(12, 16, 14)
-	FADD_4S(11, 11, 19)
-	FADD_4S(16, 21, 23)
-	FMUL_4S(19, 13, 0)
-	CMEQ_4S(7, 7, 3)
-	BSL_16B(6, 8, 18)
-	ORR_16B(8, 10, 12)
-	FMUL_4S(10, 15, 1)
-	FMUL_4S(12, 17, 2)
-	FADD_4S(11, 11, 22)
-	BSL_16B(7, 9, 16)
-	FCMGT_4S(9, 6, 3)
-	CMEQ_4S(8, 8, 3)
-	EOR_16B(13, 13, 15)
-	EOR_16B(16, 17, 15)
-	FADD_4S(10, 19, 10)
-	FCMGT_4S(17, 7, 3)
-	BSL_16B(8, 14, 11)
-	BSL_16B(9, 6, 3)
-	ORR_16B(6, 13, 16)
-	FADD_4S(10, 10, 12)
-	BSL_16B(17, 7, 3)
-	SMIN_4S(7, 9, 4)
-	FCMGT_4S(9, 8, 3)
-	CMEQ_4S(6, 6, 3)
-	SMIN_4S(11, 17, 4)
-	FMUL_4S(7, 7, 5)
-	BSL_16B(6, 15, 10)
-	BSL_16B(9, 8, 3)
+	ORR_16B(20, 21, 22)
+	EOR_16B(21, 12, 14)
+	CMEQ_4S(6, 6, 0)
+	EOR_16B(22, 16, 14)
+	FMUL_4S(12, 12, 1)
+	FADD_4S(7, 7, 19)
+	CMEQ_4S(19, 20, 0)
+	FADD_4S(10, 18, 10)
+	FMUL_4S(18, 14, 2)
+	ORR_16B(20, 21, 22)
+	FMUL_4S(16, 16, 3)
+	EOR_16B(21, 13, 15)
+	EOR_16B(22, 17, 15)
+	FADD_4S(7, 7, 11)
+	FMUL_4S(11, 13, 1)
+	BSL_16B(6, 8, 10)
+	CMEQ_4S(8, 20, 0)
+	FADD_4S(10, 12, 18)
+	ORR_16B(12, 21, 22)
+	FMUL_4S(13, 15, 2)
+	FMUL_4S(17, 17, 3)
+	FCMGT_4S(18, 6, 0)
+	BSL_16B(19, 9, 7)
+	CMEQ_4S(7, 12, 0)
+	FADD_4S(9, 10, 16)
+	FADD_4S(10, 11, 13)
+	FCMGT_4S(11, 19, 0)
+	BSL_16B(18, 6, 0)
+	BSL_16B(8, 14, 9)
+	SMIN_4S(6, 18, 4)
+	BSL_16B(11, 19, 0)
+	FADD_4S(9, 10, 17)
+	FCMGT_4S(10, 8, 0)
+	FMUL_4S(6, 6, 5)
+	SMIN_4S(11, 11, 4)
+	BSL_16B(7, 15, 9)
+	BSL_16B(10, 8, 0)
 	FMUL_4S(8, 11, 5)
-	FCVTNS_4S(7, 7)
-	SMIN_4S(9, 9, 4)
-	FCMGT_4S(10, 6, 3)
+	FCVTNS_4S(6, 6)
+	FCMGT_4S(9, 7, 0)
+	SMIN_4S(10, 10, 4)
 	FCVTNS_4S(8, 8)
-	FMUL_4S(9, 9, 5)
-	SQXTUN_4S(7, 7)
-	BSL_16B(10, 6, 3)
-	SQXTUN2_4S(7, 8)
-	FCVTNS_4S(6, 9)
-	SMIN_4S(8, 10, 4)
-	FMUL_4S(8, 8, 5)
 	SQXTUN_4S(6, 6)
-	FCVTNS_4S(8, 8)
+	FMUL_4S(10, 10, 5)
+	BSL_16B(9, 7, 0)
 	SQXTUN2_4S(6, 8)
-	FSTPQ (F7, F6), 0(R0)
+	SMIN_4S(7, 9, 4)
+	FCVTNS_4S(8, 10)
+	FMUL_4S(7, 7, 5)
+	SQXTUN_4S(8, 8)
+	FCVTNS_4S(7, 7)
+	SQXTUN2_4S(8, 7)
+	FSTPQ (F6, F8), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
 	ADD $64, R2
@@ -790,73 +1225,73 @@ loop:
 	FLDPQ 32(R1), (F12, F13)
 	FLDPQ 32(R2), (F14, F15)
 	FLDPQ 32(R3), (F16, F17)
-	FMUL_4S(18, 6, 0)
-	FMUL_4S(19, 8, 1)
-	FMUL_4S(20, 10, 2)
+	FMUL_4S(18, 6, 1)
 	EOR_16B(6, 6, 8)
-	EOR_16B(10, 10, 8)
-	FMUL_4S(21, 7, 0)
-	FMUL_4S(22, 9, 1)
-	FMUL_4S(23, 11, 2)
-	EOR_16B(7, 7, 9)
-	FADD_4S(18, 18, 19)
-	ORR_16B(6, 6, 10)
-	EOR_16B(10, 11, 9)
-	FMUL_4S(11, 12, 0)
-	FMUL_4S(19, 14, 1)
-	FADD_4S(21, 21, 22)
-	FMUL_4S(22, 16, 2)
-	CMEQ_4S(6, 6, 3)
+	EOR_16B(19, 10, 8)
+	FMUL_4S(20, 8, 2)
+	FMUL_4S(10, 10, 3)
+	EOR_16B(21, 7, 9)
+	EOR_16B(22, 11, 9)
+	FMUL_4S(7, 7, 1)
+	ORR_16B(6, 6, 19)
+	FMUL_4S(19, 9, 2)
+	FMUL_4S(11, 11, 3)
 	FADD_4S(18, 18, 20)
-	ORR_16B(7, 7, 10)
-	EOR_16B(10, 12, 14)
-	EOR_16B(12, 16, 14)
-	FADD_4S(11, 11, 19)
-	FADD_4S(16, 21, 23)
-	FMUL_4S(19, 13, 0)
-	CMEQ_4S(7, 7, 3)
-	BSL_16B(6, 8, 18)
-	ORR_16B(8, 10, 12)
-	FMUL_4S(10, 15, 1)
-	FMUL_4S(12, 17, 2)
-	FADD_4S(11, 11, 22)
-	BSL_16B(7, 9, 16)
-	FCMGT_4S(9, 6, 3)
-	CMEQ_4S(8, 8, 3)
-	EOR_16B(13, 13, 15)
-	EOR_16B(16, 17, 15)
-	FADD_4S(10, 19, 10)
-	FCMGT_4S(17, 7, 3)
-	BSL_16B(8, 14, 11)
-	BSL_16B(9, 6, 3)
-	ORR_16B(6, 13, 16)
-	FADD_4S(10, 10, 12)
-	BSL_16B(17, 7, 3)
-	SMIN_4S(7, 9, 4)
-	FCMGT_4S(9, 8, 3)
-	CMEQ_4S(6, 6, 3)
-	SMIN_4S(11, 17, 4)
-	FMUL_4S(7, 7, 5)
-	BSL_16B(6, 15, 10)
-	BSL_16B(9, 8, 3)
+	ORR_16B(20, 21, 22)
+	EOR_16B(21, 12, 14)
+	CMEQ_4S(6, 6, 0)
+	EOR_16B(22, 16, 14)
+	FMUL_4S(12, 12, 1)
+	FADD_4S(7, 7, 19)
+	CMEQ_4S(19, 20, 0)
+	FADD_4S(10, 18, 10)
+	FMUL_4S(18, 14, 2)
+	ORR_16B(20, 21, 22)
+	FMUL_4S(16, 16, 3)
+	EOR_16B(21, 13, 15)
+	EOR_16B(22, 17, 15)
+	FADD_4S(7, 7, 11)
+	FMUL_4S(11, 13, 1)
+	BSL_16B(6, 8, 10)
+	CMEQ_4S(8, 20, 0)
+	FADD_4S(10, 12, 18)
+	ORR_16B(12, 21, 22)
+	FMUL_4S(13, 15, 2)
+	FMUL_4S(17, 17, 3)
+	FCMGT_4S(18, 6, 0)
+	BSL_16B(19, 9, 7)
+	CMEQ_4S(7, 12, 0)
+	FADD_4S(9, 10, 16)
+	FADD_4S(10, 11, 13)
+	FCMGT_4S(11, 19, 0)
+	BSL_16B(18, 6, 0)
+	BSL_16B(8, 14, 9)
+	SMIN_4S(6, 18, 4)
+	BSL_16B(11, 19, 0)
+	FADD_4S(9, 10, 17)
+	FCMGT_4S(10, 8, 0)
+	FMUL_4S(6, 6, 5)
+	SMIN_4S(11, 11, 4)
+	BSL_16B(7, 15, 9)
+	BSL_16B(10, 8, 0)
 	FMUL_4S(8, 11, 5)
-	FCVTNS_4S(7, 7)
-	SMIN_4S(9, 9, 4)
-	FCMGT_4S(10, 6, 3)
+	FCVTNS_4S(6, 6)
+	FCMGT_4S(9, 7, 0)
+	SMIN_4S(10, 10, 4)
 	FCVTNS_4S(8, 8)
-	FMUL_4S(9, 9, 5)
-	SQXTN_4S(7, 7)
-	BSL_16B(10, 6, 3)
-	SQXTN2_4S(7, 8)
-	FCVTNS_4S(6, 9)
-	SMIN_4S(8, 10, 4)
-	SQXTUN_8H(7, 7)
-	FMUL_4S(8, 8, 5)
 	SQXTN_4S(6, 6)
-	FCVTNS_4S(8, 8)
+	FMUL_4S(10, 10, 5)
+	BSL_16B(9, 7, 0)
 	SQXTN2_4S(6, 8)
-	SQXTUN2_8H(7, 6)
-	FMOVQ F7, 0(R0)
+	SMIN_4S(7, 9, 4)
+	FCVTNS_4S(8, 10)
+	SQXTUN_8H(6, 6)
+	FMUL_4S(7, 7, 5)
+	SQXTN_4S(8, 8)
+	FCVTNS_4S(7, 7)
+	SQXTN2_4S(8, 7)
+	SQXTUN2_8H(6, 8)
+	FMOVQ F6, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
 	ADD $64, R2
@@ -877,18 +1312,18 @@ TEXT recodePlanesToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V5.B16]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V6.B16]
 	ADD $(recodeParams_To+40), R7, R10
 	VLD1R (R10), [V7.B16]
 	PCALIGN $16
@@ -920,11 +1355,11 @@ loop:
 	SMIN_4S(12, 24, 1)
 	SMIN_4S(13, 25, 1)
 	FMUL_4S(8, 8, 2)
-	FMUL_4S(9, 9, 4)
-	FMUL_4S(10, 10, 6)
+	FMUL_4S(9, 9, 3)
+	FMUL_4S(10, 10, 4)
 	FMUL_4S(11, 11, 2)
-	FMUL_4S(12, 12, 4)
-	FMUL_4S(13, 13, 6)
+	FMUL_4S(12, 12, 3)
+	FMUL_4S(13, 13, 4)
 	BSL_16B(26, 14, 0)
 	BSL_16B(27, 16, 0)
 	FCVTNS_4S(8, 8)
@@ -935,15 +1370,15 @@ loop:
 	FCVTNS_4S(13, 13)
 	SMIN_4S(14, 26, 1)
 	SMIN_4S(16, 27, 1)
-	ORR_16B(8, 3, 8)
-	USHL_4S(9, 9, 5)
+	ORR_16B(8, 5, 8)
+	USHL_4S(9, 9, 6)
 	USHL_4S(10, 10, 7)
-	ORR_16B(11, 3, 11)
-	USHL_4S(12, 12, 5)
+	ORR_16B(11, 5, 11)
+	USHL_4S(12, 12, 6)
 	USHL_4S(13, 13, 7)
 	FMUL_4S(14, 14, 2)
 	ORR_16B(8, 8, 9)
-	FMUL_4S(9, 16, 4)
+	FMUL_4S(9, 16, 3)
 	FCMGT_4S(16, 18, 0)
 	ORR_16B(11, 11, 12)
 	FCMGT_4S(12, 15, 0)
@@ -957,26 +1392,26 @@ loop:
 	SQXTUN_4S(8, 8)
 	BSL_16B(12, 15, 0)
 	BSL_16B(20, 17, 0)
-	ORR_16B(10, 3, 10)
+	ORR_16B(10, 5, 10)
 	BSL_16B(14, 19, 0)
 	SMIN_4S(13, 16, 1)
 	SQXTUN2_4S(8, 11)
-	USHL_4S(9, 9, 5)
+	USHL_4S(9, 9, 6)
 	SMIN_4S(11, 12, 1)
 	SMIN_4S(12, 20, 1)
 	SMIN_4S(14, 14, 1)
-	FMUL_4S(13, 13, 6)
+	FMUL_4S(13, 13, 4)
 	ORR_16B(9, 10, 9)
 	FMUL_4S(10, 11, 2)
-	FMUL_4S(11, 12, 4)
-	FMUL_4S(12, 14, 6)
+	FMUL_4S(11, 12, 3)
+	FMUL_4S(12, 14, 4)
 	FCVTNS_4S(13, 13)
 	FCVTNS_4S(10, 10)
 	FCVTNS_4S(11, 11)
 	FCVTNS_4S(12, 12)
 	USHL_4S(13, 13, 7)
-	ORR_16B(10, 3, 10)
-	USHL_4S(11, 11, 5)
+	ORR_16B(10, 5, 10)
+	USHL_4S(11, 11, 6)
 	USHL_4S(12, 12, 7)
 	ORR_16B(9, 9, 13)
 	ORR_16B(10, 10, 11)
@@ -1010,22 +1445,22 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V5.B16]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V7.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V8.D2]
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V7.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V8.B16]
 	ADD $(recodeParams_To+56), R7, R10
 	VLD1R (R10), [V9.B16]
 	PCALIGN $16
@@ -1055,11 +1490,11 @@ loop:
 	SMIN_4S(14, 22, 1)
 	SMIN_4S(16, 23, 1)
 	FMUL_4S(10, 10, 2)
-	FMUL_4S(11, 11, 4)
-	FMUL_4S(12, 12, 6)
-	FMUL_4S(13, 13, 8)
+	FMUL_4S(11, 11, 3)
+	FMUL_4S(12, 12, 4)
+	FMUL_4S(13, 13, 5)
 	FMUL_4S(14, 14, 2)
-	FMUL_4S(16, 16, 4)
+	FMUL_4S(16, 16, 3)
 	BSL_16B(24, 15, 0)
 	BSL_16B(25, 17, 0)
 	FCVTNS_4S(10, 10)
@@ -1070,25 +1505,25 @@ loop:
 	FCVTNS_4S(15, 16)
 	SMIN_4S(16, 24, 1)
 	SMIN_4S(17, 25, 1)
-	ORR_16B(10, 3, 10)
-	USHL_4S(11, 11, 5)
-	USHL_4S(12, 12, 7)
+	ORR_16B(10, 6, 10)
+	USHL_4S(11, 11, 7)
+	USHL_4S(12, 12, 8)
 	USHL_4S(13, 13, 9)
-	ORR_16B(14, 3, 14)
-	USHL_4S(15, 15, 5)
-	FMUL_4S(16, 16, 6)
+	FMUL_4S(16, 16, 4)
+	FMUL_4S(17, 17, 5)
+	ORR_16B(14, 6, 14)
 	ORR_16B(10, 10, 11)
-	FMUL_4S(11, 17, 8)
-	ORR_16B(14, 14, 15)
+	USHL_4S(11, 15, 7)
+	FCVTNS_4S(15, 16)
 	ORR_16B(10, 10, 12)
-	FCVTNS_4S(12, 16)
-	FCVTNS_4S(11, 11)
+	FCVTNS_4S(12, 17)
+	ORR_16B(11, 14, 11)
 	ORR_16B(10, 10, 13)
-	USHL_4S(12, 12, 7)
-	USHL_4S(11, 11, 9)
+	USHL_4S(13, 15, 8)
+	USHL_4S(12, 12, 9)
 	SQXTUN_4S(10, 10)
-	ORR_16B(12, 14, 12)
-	ORR_16B(11, 12, 11)
+	ORR_16B(11, 11, 13)
+	ORR_16B(11, 11, 12)
 	SQXTUN2_4S(10, 11)
 	FMOVQ F10, 0(R0)
 	ADD $16, R0
@@ -1112,18 +1547,18 @@ TEXT recodePlanesToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V5.B16]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V6.B16]
 	ADD $(recodeParams_To+40), R7, R10
 	VLD1R (R10), [V7.B16]
 	PCALIGN $16
@@ -1155,11 +1590,11 @@ loop:
 	SMIN_4S(12, 24, 1)
 	SMIN_4S(13, 25, 1)
 	FMUL_4S(8, 8, 2)
-	FMUL_4S(9, 9, 4)
-	FMUL_4S(10, 10, 6)
+	FMUL_4S(9, 9, 3)
+	FMUL_4S(10, 10, 4)
 	FMUL_4S(11, 11, 2)
-	FMUL_4S(12, 12, 4)
-	FMUL_4S(13, 13, 6)
+	FMUL_4S(12, 12, 3)
+	FMUL_4S(13, 13, 4)
 	BSL_16B(26, 14, 0)
 	BSL_16B(27, 16, 0)
 	FCVTNS_4S(8, 8)
@@ -1170,15 +1605,15 @@ loop:
 	FCVTNS_4S(13, 13)
 	SMIN_4S(14, 26, 1)
 	SMIN_4S(16, 27, 1)
-	ORR_16B(8, 3, 8)
-	USHL_4S(9, 9, 5)
+	ORR_16B(8, 5, 8)
+	USHL_4S(9, 9, 6)
 	USHL_4S(10, 10, 7)
-	ORR_16B(11, 3, 11)
-	USHL_4S(12, 12, 5)
+	ORR_16B(11, 5, 11)
+	USHL_4S(12, 12, 6)
 	USHL_4S(13, 13, 7)
 	FMUL_4S(14, 14, 2)
 	ORR_16B(8, 8, 9)
-	FMUL_4S(9, 16, 4)
+	FMUL_4S(9, 16, 3)
 	FCMGT_4S(16, 18, 0)
 	ORR_16B(11, 11, 12)
 	FCMGT_4S(12, 15, 0)
@@ -1192,24 +1627,24 @@ loop:
 	BSL_16B(12, 15, 0)
 	BSL_16B(20, 17, 0)
 	FSTPQ (F8, F11), 0(R0)
-	ORR_16B(8, 3, 10)
+	ORR_16B(8, 5, 10)
 	SMIN_4S(10, 16, 1)
-	USHL_4S(9, 9, 5)
+	USHL_4S(9, 9, 6)
 	SMIN_4S(11, 12, 1)
 	SMIN_4S(12, 20, 1)
 	BSL_16B(14, 19, 0)
-	FMUL_4S(10, 10, 6)
+	FMUL_4S(10, 10, 4)
 	ORR_16B(8, 8, 9)
 	FMUL_4S(9, 11, 2)
-	FMUL_4S(11, 12, 4)
+	FMUL_4S(11, 12, 3)
 	SMIN_4S(12, 14, 1)
 	FCVTNS_4S(10, 10)
 	FCVTNS_4S(9, 9)
 	FCVTNS_4S(11, 11)
-	FMUL_4S(12, 12, 6)
+	FMUL_4S(12, 12, 4)
 	USHL_4S(10, 10, 7)
-	ORR_16B(9, 3, 9)
-	USHL_4S(11, 11, 5)
+	ORR_16B(9, 5, 9)
+	USHL_4S(11, 11, 6)
 	FCVTNS_4S(12, 12)
 	ORR_16B(8, 8, 10)
 	ORR_16B(9, 9, 11)
@@ -1242,22 +1677,22 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	FMOVQ 64(R8), F1
 	ADD $(recodeParams_To+0), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V5.B16]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V7.B16]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V8.D2]
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_Fill+0), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_To+24), R7, R10
+	VLD1R (R10), [V7.B16]
+	ADD $(recodeParams_To+40), R7, R10
+	VLD1R (R10), [V8.B16]
 	ADD $(recodeParams_To+56), R7, R10
 	VLD1R (R10), [V9.B16]
 	PCALIGN $16
@@ -1287,11 +1722,11 @@ loop:
 	SMIN_4S(14, 22, 1)
 	SMIN_4S(16, 23, 1)
 	FMUL_4S(10, 10, 2)
-	FMUL_4S(11, 11, 4)
-	FMUL_4S(12, 12, 6)
-	FMUL_4S(13, 13, 8)
+	FMUL_4S(11, 11, 3)
+	FMUL_4S(12, 12, 4)
+	FMUL_4S(13, 13, 5)
 	FMUL_4S(14, 14, 2)
-	FMUL_4S(16, 16, 4)
+	FMUL_4S(16, 16, 3)
 	BSL_16B(24, 15, 0)
 	BSL_16B(25, 17, 0)
 	FCVTNS_4S(10, 10)
@@ -1302,30 +1737,123 @@ loop:
 	FCVTNS_4S(15, 16)
 	SMIN_4S(16, 24, 1)
 	SMIN_4S(17, 25, 1)
-	ORR_16B(10, 3, 10)
-	USHL_4S(11, 11, 5)
-	USHL_4S(12, 12, 7)
+	ORR_16B(10, 6, 10)
+	USHL_4S(11, 11, 7)
+	USHL_4S(12, 12, 8)
 	USHL_4S(13, 13, 9)
-	ORR_16B(14, 3, 14)
-	USHL_4S(15, 15, 5)
-	FMUL_4S(16, 16, 6)
+	FMUL_4S(16, 16, 4)
+	FMUL_4S(17, 17, 5)
+	ORR_16B(14, 6, 14)
 	ORR_16B(10, 10, 11)
-	FMUL_4S(11, 17, 8)
-	ORR_16B(14, 14, 15)
+	USHL_4S(11, 15, 7)
+	FCVTNS_4S(15, 16)
 	ORR_16B(10, 10, 12)
-	FCVTNS_4S(12, 16)
-	FCVTNS_4S(11, 11)
+	FCVTNS_4S(12, 17)
+	ORR_16B(11, 14, 11)
 	ORR_16B(10, 10, 13)
-	USHL_4S(12, 12, 7)
-	USHL_4S(11, 11, 9)
-	ORR_16B(12, 14, 12)
-	ORR_16B(11, 12, 11)
+	USHL_4S(13, 15, 8)
+	USHL_4S(12, 12, 9)
+	ORR_16B(11, 11, 13)
+	ORR_16B(11, 11, 12)
 	FSTPQ (F10, F11), 0(R0)
 	ADD $32, R0
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 224 bytes.
+TEXT ·recodeUnorms16ToFloatsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F6
+	ADD $(recodeParams_From+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+24), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+64), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+72), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+112), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+80), R7, R10
+	VLD1R (R10), [V14.D2]
+	ADD $(recodeParams_From+128), R7, R10
+	VLD1R (R10), [V15.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	ZIP1_8H(2, 0, 6)
+	ZIP2_8H(0, 0, 6)
+	ZIP1_8H(16, 1, 6)
+	ZIP2_8H(17, 1, 6)
+	AND_16B(1, 2, 7)
+	AND_16B(3, 2, 9)
+	AND_16B(2, 2, 11)
+	AND_16B(4, 0, 7)
+	AND_16B(5, 0, 9)
+	AND_16B(0, 0, 11)
+	SCVTF_4S(1, 1)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(18, 0)
+	AND_16B(0, 16, 7)
+	AND_16B(19, 16, 9)
+	FMLA_4S(1, 1, 8)
+	FMLA_4S(3, 3, 10)
+	FMLA_4S(2, 2, 12)
+	FMLA_4S(4, 4, 8)
+	FMLA_4S(5, 5, 10)
+	FMLA_4S(18, 18, 12)
+	SCVTF_4S(20, 0)
+	SCVTF_4S(19, 19)
+	FMUL_4S(0, 1, 13)
+	FMUL_4S(1, 3, 14)
+	FMUL_4S(2, 2, 15)
+	FMUL_4S(3, 4, 13)
+	FMUL_4S(4, 5, 14)
+	FMUL_4S(5, 18, 15)
+	FMLA_4S(20, 20, 8)
+	FMLA_4S(19, 19, 10)
+	AND_16B(16, 16, 11)
+	AND_16B(18, 17, 7)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	AND_16B(2, 17, 9)
+	AND_16B(17, 17, 11)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	SCVTF_4S(3, 16)
+	FMUL_4S(0, 20, 13)
+	FMUL_4S(1, 19, 14)
+	SCVTF_4S(4, 18)
+	SCVTF_4S(5, 2)
+	SCVTF_4S(16, 17)
+	FMLA_4S(3, 3, 12)
+	FMLA_4S(4, 4, 8)
+	FMLA_4S(5, 5, 10)
+	FMLA_4S(16, 16, 12)
+	FMUL_4S(2, 3, 15)
+	FMUL_4S(3, 4, 13)
+	FMUL_4S(4, 5, 14)
+	FMUL_4S(5, 16, 15)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -1340,24 +1868,24 @@ TEXT recodeUnorms16ToHalvesWithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+80), R7, R10
 	VLD1R (R10), [V8.D2]
-	ADD $(recodeParams_From+136), R7, R10
+	ADD $(recodeParams_From+128), R7, R10
 	VLD1R (R10), [V9.D2]
 	FMOVQ recodeParams_Mix+0(R7), F10
 	ADD $(recodeParams_Fill+0), R7, R10
@@ -1371,93 +1899,93 @@ loop:
 	ZIP2_8H(13, 13, 0)
 	ZIP1_8H(16, 14, 0)
 	AND_16B(17, 15, 1)
-	AND_16B(18, 15, 4)
-	AND_16B(15, 15, 7)
+	AND_16B(18, 15, 3)
+	AND_16B(15, 15, 5)
 	AND_16B(19, 13, 1)
-	AND_16B(20, 13, 4)
-	AND_16B(13, 13, 7)
-	ORR_16B(17, 2, 17)
-	ORR_16B(18, 5, 18)
-	ORR_16B(15, 8, 15)
-	ORR_16B(19, 2, 19)
-	ORR_16B(20, 5, 20)
-	ORR_16B(13, 8, 13)
-	FSUB_4S(17, 17, 2)
-	FSUB_4S(18, 18, 5)
-	FSUB_4S(15, 15, 8)
-	FSUB_4S(19, 19, 2)
-	FSUB_4S(20, 20, 5)
-	FSUB_4S(13, 13, 8)
+	AND_16B(20, 13, 3)
+	AND_16B(13, 13, 5)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(13, 13)
 	AND_16B(21, 16, 1)
-	AND_16B(22, 16, 4)
-	FMLA_4S(17, 17, 3)
-	FMLA_4S(18, 18, 6)
-	FMLA_4S(15, 15, 9)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(20, 20, 6)
-	FMLA_4S(13, 13, 9)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 5, 22)
+	AND_16B(22, 16, 3)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(15, 15, 6)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(13, 13, 6)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(15, 15, 9)
+	FMUL_4S(19, 19, 7)
+	FMUL_4S(20, 20, 8)
+	FMUL_4S(13, 13, 9)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 4)
 	FCVTN_4S(17, 17)
-	AND_16B(16, 16, 7)
+	AND_16B(16, 16, 5)
 	FCVTN_4S(15, 15)
 	FCVTN_4S(19, 19)
-	FSUB_4S(21, 21, 2)
-	FCVTN_4S(13, 13)
-	FSUB_4S(22, 22, 5)
-	ORR_16B(16, 8, 16)
-	FCVTN2_4S(17, 18)
 	ZIP2_8H(14, 14, 0)
+	FCVTN_4S(13, 13)
+	FMUL_4S(21, 21, 7)
+	SCVTF_4S(16, 16)
+	FCVTN2_4S(17, 18)
+	FMUL_4S(18, 22, 8)
 	FCVTN2_4S(15, 0)
 	FCVTN2_4S(19, 20)
-	FMLA_4S(21, 21, 3)
+	AND_16B(20, 14, 1)
 	FCVTN2_4S(13, 0)
-	FMLA_4S(22, 22, 6)
-	FSUB_4S(16, 16, 8)
+	FCVTN_4S(21, 21)
+	FMLA_4S(16, 16, 6)
 	TBL_16B(17, 17, 10)
-	AND_16B(18, 14, 1)
+	AND_16B(22, 14, 3)
 	TBL_16B(15, 15, 10)
 	TBL_16B(19, 19, 10)
-	FCVTN_4S(20, 21)
+	SCVTF_4S(20, 20)
 	TBL_16B(13, 13, 10)
 	ORR_16B(17, 17, 11)
-	FMLA_4S(16, 16, 9)
+	FMUL_4S(16, 16, 9)
 	ORR_16B(15, 15, 12)
 	ORR_16B(19, 19, 11)
-	ORR_16B(18, 2, 18)
+	FCVTN2_4S(21, 18)
 	ORR_16B(13, 13, 12)
-	FCVTN2_4S(20, 22)
-	AND_16B(21, 14, 4)
+	FMLA_4S(20, 20, 2)
+	SCVTF_4S(18, 22)
 	ZIP1_4S(22, 17, 15)
 	ZIP2_4S(15, 17, 15)
 	FCVTN_4S(16, 16)
 	ZIP1_4S(17, 19, 13)
 	ZIP2_4S(13, 19, 13)
-	FSUB_4S(18, 18, 2)
-	TBL_16B(19, 20, 10)
+	TBL_16B(19, 21, 10)
+	AND_16B(14, 14, 5)
 	FSTPQ (F22, F15), 0(R0)
-	ORR_16B(15, 5, 21)
-	AND_16B(14, 14, 7)
+	FMLA_4S(18, 18, 4)
+	FMUL_4S(15, 20, 7)
 	FSTPQ (F17, F13), 32(R0)
-	FCVTN2_4S(16, 0)
 	ORR_16B(13, 19, 11)
-	FMLA_4S(18, 18, 3)
-	FSUB_4S(15, 15, 5)
-	ORR_16B(14, 8, 14)
+	FCVTN2_4S(16, 0)
+	SCVTF_4S(14, 14)
+	FMUL_4S(17, 18, 8)
+	FCVTN_4S(15, 15)
 	TBL_16B(16, 16, 10)
-	FSUB_4S(14, 14, 8)
-	FMLA_4S(15, 15, 6)
-	FCVTN_4S(17, 18)
+	FMLA_4S(14, 14, 6)
+	FCVTN2_4S(15, 17)
 	ORR_16B(16, 16, 12)
-	FMLA_4S(14, 14, 9)
-	ZIP1_4S(18, 13, 16)
+	FMUL_4S(14, 14, 9)
+	ZIP1_4S(17, 13, 16)
 	ZIP2_4S(13, 13, 16)
-	FCVTN2_4S(17, 15)
+	TBL_16B(15, 15, 10)
 	FCVTN_4S(14, 14)
-	FSTPQ (F18, F13), 64(R0)
-	TBL_16B(13, 17, 10)
+	FSTPQ (F17, F13), 64(R0)
+	ORR_16B(13, 15, 11)
 	FCVTN2_4S(14, 0)
-	ORR_16B(13, 13, 11)
 	TBL_16B(14, 14, 10)
 	ORR_16B(14, 14, 12)
 	ZIP1_4S(15, 13, 14)
@@ -1484,30 +2012,30 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+80), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+128), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_From+184), R7, R10
+	ADD $(recodeParams_From+176), R7, R10
 	VLD1R (R10), [V12.D2]
 	FMOVQ recodeParams_Mix+0(R7), F13
 	ADD $(recodeParams_Fill+0), R7, R10
@@ -1520,59 +2048,59 @@ loop:
 	ZIP1_8H(17, 16, 0)
 	ZIP2_8H(16, 16, 0)
 	AND_16B(18, 17, 1)
-	AND_16B(19, 17, 4)
-	AND_16B(20, 17, 7)
-	AND_16B(17, 17, 10)
+	AND_16B(19, 17, 3)
+	AND_16B(20, 17, 5)
+	AND_16B(17, 17, 7)
 	AND_16B(21, 16, 1)
-	AND_16B(22, 16, 4)
-	ORR_16B(18, 2, 18)
-	ORR_16B(19, 5, 19)
-	ORR_16B(20, 8, 20)
-	ORR_16B(17, 11, 17)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 5, 22)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FSUB_4S(20, 20, 8)
-	FSUB_4S(17, 17, 11)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 5)
-	AND_16B(23, 16, 7)
-	AND_16B(16, 16, 10)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FMLA_4S(20, 20, 9)
-	FMLA_4S(17, 17, 12)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 6)
-	ORR_16B(23, 8, 23)
-	ORR_16B(16, 11, 16)
+	AND_16B(22, 16, 3)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	AND_16B(23, 16, 5)
+	AND_16B(16, 16, 7)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(19, 19, 4)
+	FMLA_4S(20, 20, 6)
+	FMLA_4S(17, 17, 8)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 4)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(16, 16)
+	FMUL_4S(18, 18, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(20, 20, 11)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(21, 21, 9)
+	FMUL_4S(22, 22, 10)
+	FMLA_4S(23, 23, 6)
+	FMLA_4S(16, 16, 8)
 	FCVTN_4S(18, 18)
 	FCVTN_4S(20, 20)
-	FSUB_4S(23, 23, 8)
-	FSUB_4S(16, 16, 11)
 	FCVTN_4S(21, 21)
+	FMUL_4S(23, 23, 11)
+	FMUL_4S(16, 16, 12)
 	FCVTN2_4S(18, 19)
 	FCVTN2_4S(20, 17)
-	FMLA_4S(23, 23, 9)
-	FMLA_4S(16, 16, 12)
 	FCVTN2_4S(21, 22)
-	TBL_16B(17, 18, 13)
-	TBL_16B(18, 20, 13)
-	FCVTN_4S(19, 23)
-	ORR_16B(17, 17, 14)
+	FCVTN_4S(17, 23)
+	TBL_16B(18, 18, 13)
+	TBL_16B(19, 20, 13)
 	TBL_16B(20, 21, 13)
-	ORR_16B(18, 18, 15)
-	FCVTN2_4S(19, 16)
-	ORR_16B(16, 20, 14)
-	ZIP1_4S(20, 17, 18)
-	ZIP2_4S(17, 17, 18)
-	TBL_16B(18, 19, 13)
-	FSTPQ (F20, F17), 0(R0)
-	ORR_16B(17, 18, 15)
-	ZIP1_4S(18, 16, 17)
-	ZIP2_4S(16, 16, 17)
-	FSTPQ (F18, F16), 32(R0)
+	ORR_16B(18, 18, 14)
+	FCVTN2_4S(17, 16)
+	ORR_16B(16, 19, 15)
+	ORR_16B(19, 20, 14)
+	ZIP1_4S(20, 18, 16)
+	ZIP2_4S(16, 18, 16)
+	TBL_16B(17, 17, 13)
+	FSTPQ (F20, F16), 0(R0)
+	ORR_16B(16, 17, 15)
+	ZIP1_4S(17, 19, 16)
+	ZIP2_4S(16, 19, 16)
+	FSTPQ (F17, F16), 32(R0)
 	ADD $64, R0
 	ADD $16, R1
 	CMP R9, R0
@@ -1589,117 +2117,102 @@ TEXT ·recodeUnorms16ToLuma16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	FMOVQ 32(R8), F12
-	FMOVQ 80(R8), F13
+	FMOVQ 80(R8), F10
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F14, F15)
-	ZIP1_8H(16, 14, 0)
-	ZIP2_8H(14, 14, 0)
-	ZIP1_8H(17, 15, 0)
-	ZIP2_8H(15, 15, 0)
-	AND_16B(18, 16, 1)
-	AND_16B(19, 16, 4)
-	AND_16B(16, 16, 7)
-	AND_16B(20, 14, 1)
-	AND_16B(21, 14, 4)
-	AND_16B(14, 14, 7)
-	ORR_16B(18, 2, 18)
-	ORR_16B(19, 5, 19)
-	ORR_16B(16, 8, 16)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 5, 21)
-	ORR_16B(14, 8, 14)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FSUB_4S(16, 16, 8)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 5)
-	FSUB_4S(14, 14, 8)
-	AND_16B(22, 17, 1)
-	AND_16B(23, 17, 4)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FMLA_4S(16, 16, 9)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 6)
-	FMLA_4S(14, 14, 9)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 5, 23)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(19, 19, 11)
-	FMUL_4S(16, 16, 12)
-	FMUL_4S(20, 20, 10)
-	FMUL_4S(21, 21, 11)
-	FMUL_4S(14, 14, 12)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 5)
-	AND_16B(17, 17, 7)
-	FADD_4S(18, 18, 19)
-	AND_16B(19, 15, 1)
-	AND_16B(24, 15, 4)
-	FADD_4S(20, 20, 21)
-	AND_16B(15, 15, 7)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 6)
-	ORR_16B(17, 8, 17)
-	FADD_4S(16, 18, 16)
-	ORR_16B(18, 2, 19)
-	ORR_16B(19, 5, 24)
-	FADD_4S(14, 20, 14)
-	ORR_16B(15, 8, 15)
-	FSUB_4S(17, 17, 8)
-	FMUL_4S(20, 22, 10)
-	FMUL_4S(21, 23, 11)
-	FMUL_4S(16, 16, 13)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FMUL_4S(14, 14, 13)
-	FSUB_4S(15, 15, 8)
-	FMLA_4S(17, 17, 9)
-	FADD_4S(20, 20, 21)
-	FCVTNS_4S(16, 16)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FCVTNS_4S(14, 14)
-	FMLA_4S(15, 15, 9)
-	FMUL_4S(17, 17, 12)
-	SQXTUN_4S(16, 16)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(19, 19, 11)
-	FMUL_4S(15, 15, 12)
-	FADD_4S(17, 20, 17)
-	SQXTUN2_4S(16, 14)
-	FADD_4S(14, 18, 19)
-	FMUL_4S(17, 17, 13)
-	FADD_4S(14, 14, 15)
-	FCVTNS_4S(15, 17)
-	FMUL_4S(14, 14, 13)
-	SQXTUN_4S(15, 15)
-	FCVTNS_4S(14, 14)
-	SQXTUN2_4S(15, 14)
-	FSTPQ (F16, F15), 0(R0)
+	FLDPQ 0(R1), (F11, F12)
+	ZIP1_8H(13, 11, 0)
+	ZIP2_8H(11, 11, 0)
+	ZIP1_8H(14, 12, 0)
+	ZIP2_8H(12, 12, 0)
+	AND_16B(15, 13, 1)
+	AND_16B(16, 13, 3)
+	AND_16B(13, 13, 5)
+	AND_16B(17, 11, 1)
+	AND_16B(18, 11, 3)
+	AND_16B(11, 11, 5)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(11, 11)
+	AND_16B(19, 14, 1)
+	AND_16B(20, 14, 3)
+	FMLA_4S(15, 15, 2)
+	FMLA_4S(16, 16, 4)
+	FMLA_4S(13, 13, 6)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(11, 11, 6)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(16, 16, 8)
+	FMUL_4S(13, 13, 9)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(11, 11, 9)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	AND_16B(14, 14, 5)
+	FADD_4S(15, 15, 16)
+	AND_16B(16, 12, 1)
+	AND_16B(21, 12, 3)
+	FADD_4S(17, 17, 18)
+	AND_16B(12, 12, 5)
+	SCVTF_4S(14, 14)
+	FMUL_4S(18, 19, 7)
+	FMUL_4S(19, 20, 8)
+	FADD_4S(13, 15, 13)
+	SCVTF_4S(15, 16)
+	SCVTF_4S(16, 21)
+	FADD_4S(11, 17, 11)
+	SCVTF_4S(12, 12)
+	FMLA_4S(14, 14, 6)
+	FADD_4S(17, 18, 19)
+	FMUL_4S(13, 13, 10)
+	FMLA_4S(15, 15, 2)
+	FMLA_4S(16, 16, 4)
+	FMUL_4S(11, 11, 10)
+	FMLA_4S(12, 12, 6)
+	FMUL_4S(14, 14, 9)
+	FCVTNS_4S(13, 13)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(16, 16, 8)
+	FCVTNS_4S(11, 11)
+	FMUL_4S(12, 12, 9)
+	FADD_4S(14, 17, 14)
+	SQXTUN_4S(13, 13)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(14, 14, 10)
+	SQXTUN2_4S(13, 11)
+	FADD_4S(11, 15, 12)
+	FCVTNS_4S(12, 14)
+	FMUL_4S(11, 11, 10)
+	SQXTUN_4S(12, 12)
+	FCVTNS_4S(11, 11)
+	SQXTUN2_4S(12, 11)
+	FSTPQ (F13, F12), 0(R0)
 	ADD $32, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -1716,119 +2229,104 @@ TEXT ·recodeUnorms16ToLuma8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V9.D2]
-	FMOVQ 0(R8), F10
-	FMOVQ 16(R8), F11
-	FMOVQ 32(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 96(R8), F10
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F14, F15)
-	ZIP1_8H(16, 14, 0)
-	ZIP2_8H(14, 14, 0)
-	ZIP1_8H(17, 15, 0)
-	ZIP2_8H(15, 15, 0)
-	AND_16B(18, 16, 1)
-	AND_16B(19, 16, 4)
-	AND_16B(16, 16, 7)
-	AND_16B(20, 14, 1)
-	AND_16B(21, 14, 4)
-	AND_16B(14, 14, 7)
-	ORR_16B(18, 2, 18)
-	ORR_16B(19, 5, 19)
-	ORR_16B(16, 8, 16)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 5, 21)
-	ORR_16B(14, 8, 14)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FSUB_4S(16, 16, 8)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 5)
-	FSUB_4S(14, 14, 8)
-	AND_16B(22, 17, 1)
-	AND_16B(23, 17, 4)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FMLA_4S(16, 16, 9)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 6)
-	FMLA_4S(14, 14, 9)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 5, 23)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(19, 19, 11)
-	FMUL_4S(16, 16, 12)
-	FMUL_4S(20, 20, 10)
-	FMUL_4S(21, 21, 11)
-	FMUL_4S(14, 14, 12)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 5)
-	AND_16B(17, 17, 7)
-	FADD_4S(18, 18, 19)
-	AND_16B(19, 15, 1)
-	AND_16B(24, 15, 4)
-	FADD_4S(20, 20, 21)
-	AND_16B(15, 15, 7)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 6)
-	ORR_16B(17, 8, 17)
-	FADD_4S(16, 18, 16)
-	ORR_16B(18, 2, 19)
-	ORR_16B(19, 5, 24)
-	FADD_4S(14, 20, 14)
-	ORR_16B(15, 8, 15)
-	FSUB_4S(17, 17, 8)
-	FMUL_4S(20, 22, 10)
-	FMUL_4S(21, 23, 11)
-	FMUL_4S(16, 16, 13)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FMUL_4S(14, 14, 13)
-	FSUB_4S(15, 15, 8)
-	FMLA_4S(17, 17, 9)
-	FADD_4S(20, 20, 21)
-	FCVTNS_4S(16, 16)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FCVTNS_4S(14, 14)
-	FMLA_4S(15, 15, 9)
-	FMUL_4S(17, 17, 12)
-	SQXTN_4S(16, 16)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(19, 19, 11)
-	FMUL_4S(15, 15, 12)
-	FADD_4S(17, 20, 17)
-	SQXTN2_4S(16, 14)
-	FADD_4S(14, 18, 19)
-	SQXTUN_8H(16, 16)
-	FMUL_4S(17, 17, 13)
-	FADD_4S(14, 14, 15)
-	FCVTNS_4S(15, 17)
-	FMUL_4S(14, 14, 13)
-	SQXTN_4S(15, 15)
-	FCVTNS_4S(14, 14)
-	SQXTN2_4S(15, 14)
-	SQXTUN2_8H(16, 15)
-	FMOVQ F16, 0(R0)
+	FLDPQ 0(R1), (F11, F12)
+	ZIP1_8H(13, 11, 0)
+	ZIP2_8H(11, 11, 0)
+	ZIP1_8H(14, 12, 0)
+	ZIP2_8H(12, 12, 0)
+	AND_16B(15, 13, 1)
+	AND_16B(16, 13, 3)
+	AND_16B(13, 13, 5)
+	AND_16B(17, 11, 1)
+	AND_16B(18, 11, 3)
+	AND_16B(11, 11, 5)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(11, 11)
+	AND_16B(19, 14, 1)
+	AND_16B(20, 14, 3)
+	FMLA_4S(15, 15, 2)
+	FMLA_4S(16, 16, 4)
+	FMLA_4S(13, 13, 6)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(11, 11, 6)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(16, 16, 8)
+	FMUL_4S(13, 13, 9)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(11, 11, 9)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	AND_16B(14, 14, 5)
+	FADD_4S(15, 15, 16)
+	AND_16B(16, 12, 1)
+	AND_16B(21, 12, 3)
+	FADD_4S(17, 17, 18)
+	AND_16B(12, 12, 5)
+	SCVTF_4S(14, 14)
+	FMUL_4S(18, 19, 7)
+	FMUL_4S(19, 20, 8)
+	FADD_4S(13, 15, 13)
+	SCVTF_4S(15, 16)
+	SCVTF_4S(16, 21)
+	FADD_4S(11, 17, 11)
+	SCVTF_4S(12, 12)
+	FMLA_4S(14, 14, 6)
+	FADD_4S(17, 18, 19)
+	FMUL_4S(13, 13, 10)
+	FMLA_4S(15, 15, 2)
+	FMLA_4S(16, 16, 4)
+	FMUL_4S(11, 11, 10)
+	FMLA_4S(12, 12, 6)
+	FMUL_4S(14, 14, 9)
+	FCVTNS_4S(13, 13)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(16, 16, 8)
+	FCVTNS_4S(11, 11)
+	FMUL_4S(12, 12, 9)
+	FADD_4S(14, 17, 14)
+	SQXTN_4S(13, 13)
+	FADD_4S(15, 15, 16)
+	FMUL_4S(14, 14, 10)
+	SQXTN2_4S(13, 11)
+	FADD_4S(11, 15, 12)
+	SQXTUN_8H(12, 13)
+	FCVTNS_4S(13, 14)
+	FMUL_4S(11, 11, 10)
+	SQXTN_4S(13, 13)
+	FCVTNS_4S(11, 11)
+	SQXTN2_4S(13, 11)
+	SQXTUN2_8H(12, 13)
+	FMOVQ F12, 0(R0)
 	ADD $16, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -1836,7 +2334,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 32 bytes.
+// A round takes 16 lanes and moves 64 bytes.
 TEXT recodeUnorms16ToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1845,93 +2343,125 @@ TEXT recodeUnorms16ToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V13.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V11.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V15.B16]
+	VLD1R (R10), [V12.B16]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F16
-	ZIP1_8H(17, 16, 0)
-	ZIP2_8H(16, 16, 0)
-	AND_16B(18, 17, 1)
-	AND_16B(19, 17, 4)
-	AND_16B(17, 17, 7)
-	AND_16B(20, 16, 1)
-	AND_16B(21, 16, 4)
-	AND_16B(16, 16, 7)
-	ORR_16B(18, 2, 18)
-	ORR_16B(19, 5, 19)
-	ORR_16B(17, 8, 17)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 5, 21)
-	ORR_16B(16, 8, 16)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 5)
-	FSUB_4S(17, 17, 8)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 5)
-	FSUB_4S(16, 16, 8)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 6)
-	FMLA_4S(17, 17, 9)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 6)
-	FMLA_4S(16, 16, 9)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(19, 19, 12)
-	FMUL_4S(17, 17, 14)
-	FMUL_4S(20, 20, 10)
-	FMUL_4S(21, 21, 12)
-	FMUL_4S(16, 16, 14)
-	FCVTNS_4S(18, 18)
-	FCVTNS_4S(19, 19)
+	FLDPQ 0(R1), (F13, F14)
+	ZIP1_8H(15, 13, 0)
+	ZIP2_8H(13, 13, 0)
+	ZIP1_8H(16, 14, 0)
+	AND_16B(17, 15, 1)
+	AND_16B(18, 15, 3)
+	AND_16B(15, 15, 5)
+	AND_16B(19, 13, 1)
+	AND_16B(20, 13, 3)
+	AND_16B(13, 13, 5)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(13, 13)
+	AND_16B(21, 16, 1)
+	AND_16B(22, 16, 3)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(15, 15, 6)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(13, 13, 6)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(15, 15, 9)
+	FMUL_4S(19, 19, 7)
+	FMUL_4S(20, 20, 8)
+	FMUL_4S(13, 13, 9)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 4)
 	FCVTNS_4S(17, 17)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(15, 15)
+	FCVTNS_4S(19, 19)
 	FCVTNS_4S(20, 20)
-	FCVTNS_4S(21, 21)
+	FCVTNS_4S(13, 13)
+	AND_16B(16, 16, 5)
+	FMUL_4S(21, 21, 7)
+	ORR_16B(17, 10, 17)
+	USHL_4S(18, 18, 11)
+	USHL_4S(15, 15, 12)
+	ORR_16B(19, 10, 19)
+	USHL_4S(20, 20, 11)
+	USHL_4S(13, 13, 12)
+	SCVTF_4S(16, 16)
+	ORR_16B(17, 17, 18)
+	FCVTNS_4S(18, 21)
+	FMUL_4S(21, 22, 8)
+	ORR_16B(19, 19, 20)
+	ZIP2_8H(14, 14, 0)
+	ORR_16B(15, 17, 15)
+	FMLA_4S(16, 16, 6)
+	ORR_16B(13, 19, 13)
+	FCVTNS_4S(17, 21)
+	ORR_16B(18, 10, 18)
+	SQXTUN_4S(15, 15)
+	AND_16B(19, 14, 1)
+	AND_16B(20, 14, 3)
+	FMUL_4S(16, 16, 9)
+	AND_16B(14, 14, 5)
+	SQXTUN2_4S(15, 13)
+	USHL_4S(13, 17, 11)
+	SCVTF_4S(17, 19)
+	SCVTF_4S(19, 20)
+	SCVTF_4S(14, 14)
 	FCVTNS_4S(16, 16)
-	ORR_16B(18, 11, 18)
-	USHL_4S(19, 19, 13)
-	USHL_4S(17, 17, 15)
-	ORR_16B(20, 11, 20)
-	USHL_4S(21, 21, 13)
-	USHL_4S(16, 16, 15)
-	ORR_16B(18, 18, 19)
-	ORR_16B(19, 20, 21)
-	ORR_16B(17, 18, 17)
-	ORR_16B(16, 19, 16)
-	SQXTUN_4S(17, 17)
-	SQXTUN2_4S(17, 16)
-	FMOVQ F17, 0(R0)
-	ADD $16, R0
-	ADD $16, R1
+	ORR_16B(13, 18, 13)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(19, 19, 4)
+	FMLA_4S(14, 14, 6)
+	USHL_4S(16, 16, 12)
+	FMUL_4S(17, 17, 7)
+	ORR_16B(13, 13, 16)
+	FMUL_4S(16, 19, 8)
+	FMUL_4S(14, 14, 9)
+	SQXTUN_4S(13, 13)
+	FCVTNS_4S(17, 17)
+	FCVTNS_4S(16, 16)
+	FCVTNS_4S(14, 14)
+	ORR_16B(17, 10, 17)
+	USHL_4S(16, 16, 11)
+	USHL_4S(14, 14, 12)
+	ORR_16B(16, 17, 16)
+	ORR_16B(14, 16, 14)
+	SQXTUN2_4S(13, 14)
+	FSTPQ (F15, F13), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -1951,117 +2481,101 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V12.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V13.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V14.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V15.D2]
+	VLD1R (R10), [V13.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V16.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V17.D2]
+	VLD1R (R10), [V14.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V18.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V19.D2]
+	VLD1R (R10), [V15.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V20.B16]
+	VLD1R (R10), [V16.B16]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F21
-	ZIP1_8H(22, 21, 0)
-	ZIP2_8H(21, 21, 0)
-	AND_16B(23, 22, 1)
-	AND_16B(24, 22, 4)
-	AND_16B(25, 22, 7)
-	AND_16B(22, 22, 10)
-	AND_16B(26, 21, 1)
-	AND_16B(27, 21, 4)
-	ORR_16B(23, 2, 23)
-	ORR_16B(24, 5, 24)
-	ORR_16B(25, 8, 25)
-	ORR_16B(22, 11, 22)
-	ORR_16B(26, 2, 26)
-	ORR_16B(27, 5, 27)
-	FSUB_4S(23, 23, 2)
-	FSUB_4S(24, 24, 5)
-	FSUB_4S(25, 25, 8)
-	FSUB_4S(22, 22, 11)
-	FSUB_4S(26, 26, 2)
-	FSUB_4S(27, 27, 5)
-	AND_16B(28, 21, 7)
-	AND_16B(21, 21, 10)
-	FMLA_4S(23, 23, 3)
+	FMOVQ 0(R1), F17
+	ZIP1_8H(18, 17, 0)
+	ZIP2_8H(17, 17, 0)
+	AND_16B(19, 18, 1)
+	AND_16B(20, 18, 3)
+	AND_16B(21, 18, 5)
+	AND_16B(18, 18, 7)
+	AND_16B(22, 17, 1)
+	AND_16B(23, 17, 3)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	AND_16B(24, 17, 5)
+	AND_16B(17, 17, 7)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(21, 21, 6)
+	FMLA_4S(18, 18, 8)
+	FMLA_4S(22, 22, 2)
+	FMLA_4S(23, 23, 4)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(17, 17)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(21, 21, 11)
+	FMUL_4S(18, 18, 12)
+	FMUL_4S(22, 22, 9)
+	FMUL_4S(23, 23, 10)
 	FMLA_4S(24, 24, 6)
-	FMLA_4S(25, 25, 9)
-	FMLA_4S(22, 22, 12)
-	FMLA_4S(26, 26, 3)
-	FMLA_4S(27, 27, 6)
-	ORR_16B(28, 8, 28)
-	ORR_16B(21, 11, 21)
-	FMUL_4S(23, 23, 13)
-	FMUL_4S(24, 24, 15)
-	FMUL_4S(25, 25, 17)
-	FMUL_4S(22, 22, 19)
-	FSUB_4S(28, 28, 8)
-	FSUB_4S(21, 21, 11)
-	FMUL_4S(26, 26, 13)
-	FMUL_4S(27, 27, 15)
-	FCVTNS_4S(23, 23)
-	FCVTNS_4S(24, 24)
-	FCVTNS_4S(25, 25)
-	FCVTNS_4S(22, 22)
-	FMLA_4S(28, 28, 9)
-	FMLA_4S(21, 21, 12)
-	FCVTNS_4S(26, 26)
-	FCVTNS_4S(27, 27)
-	ORR_16B(23, 14, 23)
-	USHL_4S(24, 24, 16)
-	USHL_4S(25, 25, 18)
-	USHL_4S(22, 22, 20)
-	FMUL_4S(28, 28, 17)
-	FMUL_4S(21, 21, 19)
-	ORR_16B(26, 14, 26)
-	ORR_16B(23, 23, 24)
-	USHL_4S(24, 27, 16)
-	FCVTNS_4S(27, 28)
-	ORR_16B(23, 23, 25)
-	ORR_16B(24, 26, 24)
+	FMLA_4S(17, 17, 8)
+	FCVTNS_4S(19, 19)
+	FCVTNS_4S(20, 20)
 	FCVTNS_4S(21, 21)
-	ORR_16B(22, 23, 22)
-	USHL_4S(23, 27, 18)
-	USHL_4S(21, 21, 20)
-	SQXTUN_4S(22, 22)
-	ORR_16B(23, 24, 23)
-	ORR_16B(21, 23, 21)
-	SQXTUN2_4S(22, 21)
-	FMOVQ F22, 0(R0)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(23, 23)
+	FMUL_4S(24, 24, 11)
+	FMUL_4S(17, 17, 12)
+	ORR_16B(19, 13, 19)
+	USHL_4S(20, 20, 14)
+	USHL_4S(21, 21, 15)
+	USHL_4S(18, 18, 16)
+	ORR_16B(22, 13, 22)
+	USHL_4S(23, 23, 14)
+	FCVTNS_4S(24, 24)
+	ORR_16B(19, 19, 20)
+	FCVTNS_4S(17, 17)
+	ORR_16B(20, 22, 23)
+	ORR_16B(19, 19, 21)
+	USHL_4S(21, 24, 15)
+	USHL_4S(17, 17, 16)
+	ORR_16B(18, 19, 18)
+	ORR_16B(19, 20, 21)
+	SQXTUN_4S(18, 18)
+	ORR_16B(17, 19, 17)
+	SQXTUN2_4S(18, 17)
+	FMOVQ F18, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
 	CMP R9, R0
@@ -2078,138 +2592,120 @@ TEXT recodeUnorms16ToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V13.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V11.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V15.B16]
+	VLD1R (R10), [V12.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F16, F17)
-	ZIP1_8H(18, 16, 0)
-	ZIP2_8H(16, 16, 0)
-	ZIP1_8H(19, 17, 0)
-	AND_16B(20, 18, 1)
-	AND_16B(21, 18, 4)
-	AND_16B(18, 18, 7)
-	AND_16B(22, 16, 1)
-	AND_16B(23, 16, 4)
-	AND_16B(16, 16, 7)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 5, 21)
-	ORR_16B(18, 8, 18)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 5, 23)
-	ORR_16B(16, 8, 16)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 5)
-	FSUB_4S(18, 18, 8)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 5)
-	FSUB_4S(16, 16, 8)
-	AND_16B(24, 19, 1)
-	AND_16B(25, 19, 4)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 6)
-	FMLA_4S(18, 18, 9)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 6)
-	FMLA_4S(16, 16, 9)
-	ORR_16B(24, 2, 24)
-	ORR_16B(25, 5, 25)
-	FMUL_4S(20, 20, 10)
-	FMUL_4S(21, 21, 12)
-	FMUL_4S(18, 18, 14)
-	FMUL_4S(22, 22, 10)
-	FMUL_4S(23, 23, 12)
-	FMUL_4S(16, 16, 14)
-	FSUB_4S(24, 24, 2)
-	FSUB_4S(25, 25, 5)
+	FLDPQ 0(R1), (F13, F14)
+	ZIP1_8H(15, 13, 0)
+	ZIP2_8H(13, 13, 0)
+	ZIP1_8H(16, 14, 0)
+	ZIP2_8H(14, 14, 0)
+	AND_16B(17, 15, 1)
+	AND_16B(18, 15, 3)
+	AND_16B(15, 15, 5)
+	AND_16B(19, 13, 1)
+	AND_16B(20, 13, 3)
+	AND_16B(13, 13, 5)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(13, 13)
+	AND_16B(21, 16, 1)
+	AND_16B(22, 16, 3)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(15, 15, 6)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(13, 13, 6)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(15, 15, 9)
+	FMUL_4S(19, 19, 7)
+	FMUL_4S(20, 20, 8)
+	FMUL_4S(13, 13, 9)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 4)
+	FCVTNS_4S(17, 17)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(15, 15)
+	FCVTNS_4S(19, 19)
 	FCVTNS_4S(20, 20)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(18, 18)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
-	FCVTNS_4S(16, 16)
-	FMLA_4S(24, 24, 3)
-	FMLA_4S(25, 25, 6)
-	ORR_16B(20, 11, 20)
-	USHL_4S(21, 21, 13)
-	USHL_4S(18, 18, 15)
-	ORR_16B(22, 11, 22)
-	USHL_4S(23, 23, 13)
-	USHL_4S(16, 16, 15)
-	AND_16B(19, 19, 7)
-	ORR_16B(20, 20, 21)
-	FMUL_4S(21, 24, 10)
-	FMUL_4S(24, 25, 12)
-	ORR_16B(22, 22, 23)
-	ZIP2_8H(17, 17, 0)
-	ORR_16B(19, 8, 19)
-	ORR_16B(18, 20, 18)
-	ORR_16B(16, 22, 16)
-	FCVTNS_4S(20, 21)
-	FSUB_4S(19, 19, 8)
-	FCVTNS_4S(21, 24)
-	AND_16B(22, 17, 1)
-	AND_16B(23, 17, 4)
-	FSTPQ (F18, F16), 0(R0)
-	AND_16B(16, 17, 7)
-	ORR_16B(17, 11, 20)
-	FMLA_4S(19, 19, 9)
-	USHL_4S(18, 21, 13)
-	ORR_16B(20, 2, 22)
-	ORR_16B(21, 5, 23)
-	ORR_16B(16, 8, 16)
+	FCVTNS_4S(13, 13)
+	AND_16B(16, 16, 5)
+	FMUL_4S(21, 21, 7)
+	ORR_16B(17, 10, 17)
+	USHL_4S(18, 18, 11)
+	USHL_4S(15, 15, 12)
+	ORR_16B(19, 10, 19)
+	USHL_4S(20, 20, 11)
+	USHL_4S(13, 13, 12)
+	SCVTF_4S(16, 16)
 	ORR_16B(17, 17, 18)
-	FMUL_4S(18, 19, 14)
-	FSUB_4S(19, 20, 2)
-	FSUB_4S(20, 21, 5)
-	FSUB_4S(16, 16, 8)
-	FCVTNS_4S(18, 18)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(20, 20, 6)
-	FMLA_4S(16, 16, 9)
-	USHL_4S(18, 18, 15)
-	FMUL_4S(19, 19, 10)
-	FMUL_4S(20, 20, 12)
-	FMUL_4S(16, 16, 14)
-	ORR_16B(17, 17, 18)
-	FCVTNS_4S(18, 19)
-	FCVTNS_4S(19, 20)
+	FCVTNS_4S(18, 21)
+	FMUL_4S(21, 22, 8)
+	ORR_16B(19, 19, 20)
+	AND_16B(20, 14, 1)
+	AND_16B(22, 14, 3)
+	ORR_16B(15, 17, 15)
+	FMLA_4S(16, 16, 6)
+	AND_16B(14, 14, 5)
+	ORR_16B(13, 19, 13)
+	FCVTNS_4S(17, 21)
+	ORR_16B(18, 10, 18)
+	SCVTF_4S(19, 20)
+	SCVTF_4S(20, 22)
+	SCVTF_4S(14, 14)
+	FSTPQ (F15, F13), 0(R0)
+	FMUL_4S(13, 16, 9)
+	USHL_4S(15, 17, 11)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(14, 14, 6)
+	FCVTNS_4S(13, 13)
+	ORR_16B(15, 18, 15)
+	FMUL_4S(16, 19, 7)
+	FMUL_4S(17, 20, 8)
+	FMUL_4S(14, 14, 9)
+	USHL_4S(13, 13, 12)
 	FCVTNS_4S(16, 16)
-	ORR_16B(18, 11, 18)
-	USHL_4S(19, 19, 13)
-	USHL_4S(16, 16, 15)
-	ORR_16B(18, 18, 19)
-	ORR_16B(16, 18, 16)
-	FSTPQ (F17, F16), 32(R0)
+	FCVTNS_4S(17, 17)
+	ORR_16B(13, 15, 13)
+	FCVTNS_4S(14, 14)
+	ORR_16B(15, 10, 16)
+	USHL_4S(16, 17, 11)
+	USHL_4S(14, 14, 12)
+	ORR_16B(15, 15, 16)
+	ORR_16B(14, 15, 14)
+	FSTPQ (F13, F14), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -2231,115 +2727,99 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V12.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V13.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V14.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V15.D2]
+	VLD1R (R10), [V13.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V16.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V17.D2]
+	VLD1R (R10), [V14.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V18.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V19.D2]
+	VLD1R (R10), [V15.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V20.B16]
+	VLD1R (R10), [V16.B16]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F21
-	ZIP1_8H(22, 21, 0)
-	ZIP2_8H(21, 21, 0)
-	AND_16B(23, 22, 1)
-	AND_16B(24, 22, 4)
-	AND_16B(25, 22, 7)
-	AND_16B(22, 22, 10)
-	AND_16B(26, 21, 1)
-	AND_16B(27, 21, 4)
-	ORR_16B(23, 2, 23)
-	ORR_16B(24, 5, 24)
-	ORR_16B(25, 8, 25)
-	ORR_16B(22, 11, 22)
-	ORR_16B(26, 2, 26)
-	ORR_16B(27, 5, 27)
-	FSUB_4S(23, 23, 2)
-	FSUB_4S(24, 24, 5)
-	FSUB_4S(25, 25, 8)
-	FSUB_4S(22, 22, 11)
-	FSUB_4S(26, 26, 2)
-	FSUB_4S(27, 27, 5)
-	AND_16B(28, 21, 7)
-	AND_16B(21, 21, 10)
-	FMLA_4S(23, 23, 3)
+	FMOVQ 0(R1), F17
+	ZIP1_8H(18, 17, 0)
+	ZIP2_8H(17, 17, 0)
+	AND_16B(19, 18, 1)
+	AND_16B(20, 18, 3)
+	AND_16B(21, 18, 5)
+	AND_16B(18, 18, 7)
+	AND_16B(22, 17, 1)
+	AND_16B(23, 17, 3)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	AND_16B(24, 17, 5)
+	AND_16B(17, 17, 7)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 4)
+	FMLA_4S(21, 21, 6)
+	FMLA_4S(18, 18, 8)
+	FMLA_4S(22, 22, 2)
+	FMLA_4S(23, 23, 4)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(17, 17)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(21, 21, 11)
+	FMUL_4S(18, 18, 12)
+	FMUL_4S(22, 22, 9)
+	FMUL_4S(23, 23, 10)
 	FMLA_4S(24, 24, 6)
-	FMLA_4S(25, 25, 9)
-	FMLA_4S(22, 22, 12)
-	FMLA_4S(26, 26, 3)
-	FMLA_4S(27, 27, 6)
-	ORR_16B(28, 8, 28)
-	ORR_16B(21, 11, 21)
-	FMUL_4S(23, 23, 13)
-	FMUL_4S(24, 24, 15)
-	FMUL_4S(25, 25, 17)
-	FMUL_4S(22, 22, 19)
-	FSUB_4S(28, 28, 8)
-	FSUB_4S(21, 21, 11)
-	FMUL_4S(26, 26, 13)
-	FMUL_4S(27, 27, 15)
-	FCVTNS_4S(23, 23)
-	FCVTNS_4S(24, 24)
-	FCVTNS_4S(25, 25)
-	FCVTNS_4S(22, 22)
-	FMLA_4S(28, 28, 9)
-	FMLA_4S(21, 21, 12)
-	FCVTNS_4S(26, 26)
-	FCVTNS_4S(27, 27)
-	ORR_16B(23, 14, 23)
-	USHL_4S(24, 24, 16)
-	USHL_4S(25, 25, 18)
-	USHL_4S(22, 22, 20)
-	FMUL_4S(28, 28, 17)
-	FMUL_4S(21, 21, 19)
-	ORR_16B(26, 14, 26)
-	ORR_16B(23, 23, 24)
-	USHL_4S(24, 27, 16)
-	FCVTNS_4S(27, 28)
-	ORR_16B(23, 23, 25)
-	ORR_16B(24, 26, 24)
+	FMLA_4S(17, 17, 8)
+	FCVTNS_4S(19, 19)
+	FCVTNS_4S(20, 20)
 	FCVTNS_4S(21, 21)
-	ORR_16B(22, 23, 22)
-	USHL_4S(23, 27, 18)
-	USHL_4S(21, 21, 20)
-	ORR_16B(23, 24, 23)
-	ORR_16B(21, 23, 21)
-	FSTPQ (F22, F21), 0(R0)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(23, 23)
+	FMUL_4S(24, 24, 11)
+	FMUL_4S(17, 17, 12)
+	ORR_16B(19, 13, 19)
+	USHL_4S(20, 20, 14)
+	USHL_4S(21, 21, 15)
+	USHL_4S(18, 18, 16)
+	ORR_16B(22, 13, 22)
+	USHL_4S(23, 23, 14)
+	FCVTNS_4S(24, 24)
+	ORR_16B(19, 19, 20)
+	FCVTNS_4S(17, 17)
+	ORR_16B(20, 22, 23)
+	ORR_16B(19, 19, 21)
+	USHL_4S(21, 24, 15)
+	USHL_4S(17, 17, 16)
+	ORR_16B(18, 19, 18)
+	ORR_16B(19, 20, 21)
+	ORR_16B(17, 19, 17)
+	FSTPQ (F18, F17), 0(R0)
 	ADD $32, R0
 	ADD $16, R1
 	CMP R9, R0
@@ -2356,103 +2836,87 @@ TEXT recodeUnorms16ToUnorms64WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ recodeParams_Mix+0(R7), F12
+	FMOVQ recodeParams_Mix+0(R7), F10
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V13.D2]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V14.D2]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V15.D2]
-	FMUL_4S(15, 0, 15)
-	FCVTNS_4S(15, 15)
+	VLD1R (R10), [V11.D2]
 	ADD $(recodeParams_Fill+8), R7, R10
-	VLD1R (R10), [V16.D2]
+	VLD1R (R10), [V12.D2]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F17
-	ZIP1_8H(18, 17, 0)
-	ZIP2_8H(17, 17, 0)
-	AND_16B(19, 18, 1)
-	AND_16B(20, 18, 4)
-	AND_16B(18, 18, 7)
-	AND_16B(21, 17, 1)
-	AND_16B(22, 17, 4)
-	AND_16B(17, 17, 7)
-	ORR_16B(19, 2, 19)
-	ORR_16B(20, 5, 20)
-	ORR_16B(18, 8, 18)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 5, 22)
-	ORR_16B(17, 8, 17)
-	FSUB_4S(19, 19, 2)
-	FSUB_4S(20, 20, 5)
-	FSUB_4S(18, 18, 8)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 5)
-	FSUB_4S(17, 17, 8)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(20, 20, 6)
-	FMLA_4S(18, 18, 9)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 6)
-	FMLA_4S(17, 17, 9)
-	FMUL_4S(19, 19, 10)
-	FMUL_4S(20, 20, 11)
-	FMUL_4S(18, 18, 14)
-	FMUL_4S(21, 21, 10)
-	FMUL_4S(22, 22, 11)
-	FMUL_4S(17, 17, 14)
-	FCVTNS_4S(19, 19)
-	FCVTNS_4S(20, 20)
-	FCVTNS_4S(18, 18)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(22, 22)
+	FMOVQ 0(R1), F13
+	ZIP1_8H(14, 13, 0)
+	ZIP2_8H(13, 13, 0)
+	AND_16B(15, 14, 1)
+	AND_16B(16, 14, 3)
+	AND_16B(14, 14, 5)
+	AND_16B(17, 13, 1)
+	AND_16B(18, 13, 3)
+	AND_16B(13, 13, 5)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(13, 13)
+	FMLA_4S(15, 15, 2)
+	FMLA_4S(16, 16, 4)
+	FMLA_4S(14, 14, 6)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 4)
+	FMLA_4S(13, 13, 6)
+	FMUL_4S(15, 15, 7)
+	FMUL_4S(16, 16, 8)
+	FMUL_4S(14, 14, 9)
+	FMUL_4S(17, 17, 7)
+	FMUL_4S(18, 18, 8)
+	FMUL_4S(13, 13, 9)
+	FCVTNS_4S(15, 15)
+	FCVTNS_4S(16, 16)
+	FCVTNS_4S(14, 14)
 	FCVTNS_4S(17, 17)
-	SQXTUN_4S(19, 19)
-	SQXTUN_4S(18, 18)
-	SQXTUN_4S(21, 21)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(13, 13)
+	SQXTUN_4S(15, 15)
+	SQXTUN_4S(14, 14)
 	SQXTUN_4S(17, 17)
-	SQXTUN2_4S(19, 20)
-	SQXTUN2_4S(18, 15)
-	SQXTUN2_4S(21, 22)
-	SQXTUN2_4S(17, 15)
-	TBL_16B(19, 19, 12)
-	TBL_16B(18, 18, 12)
-	TBL_16B(20, 21, 12)
-	TBL_16B(17, 17, 12)
-	ORR_16B(19, 19, 13)
-	ORR_16B(18, 18, 16)
-	ORR_16B(20, 20, 13)
-	ORR_16B(17, 17, 16)
-	ZIP1_4S(21, 19, 18)
-	ZIP2_4S(18, 19, 18)
-	ZIP1_4S(19, 20, 17)
-	ZIP2_4S(17, 20, 17)
-	FSTPQ (F21, F18), 0(R0)
-	FSTPQ (F19, F17), 32(R0)
+	SQXTUN_4S(13, 13)
+	SQXTUN2_4S(15, 16)
+	SQXTUN2_4S(14, 0)
+	SQXTUN2_4S(17, 18)
+	SQXTUN2_4S(13, 0)
+	TBL_16B(15, 15, 10)
+	TBL_16B(14, 14, 10)
+	TBL_16B(16, 17, 10)
+	TBL_16B(13, 13, 10)
+	ORR_16B(15, 15, 11)
+	ORR_16B(14, 14, 12)
+	ORR_16B(16, 16, 11)
+	ORR_16B(13, 13, 12)
+	ZIP1_4S(17, 15, 14)
+	ZIP2_4S(14, 15, 14)
+	ZIP1_4S(15, 16, 13)
+	ZIP2_4S(13, 16, 13)
+	FSTPQ (F17, F14), 0(R0)
+	FSTPQ (F15, F13), 32(R0)
 	ADD $64, R0
 	ADD $16, R1
 	CMP R9, R0
@@ -2474,121 +2938,209 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
+	FMOVQ 0(R8), F0
 	ADD $(recodeParams_From+16), R7, R10
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V4.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V5.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V6.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V5.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V8.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V12.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V13.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V14.D2]
-	FMOVQ recodeParams_Mix+0(R7), F15
+	FMOVQ recodeParams_Mix+0(R7), F13
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V16.D2]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V17.D2]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V18.D2]
+	VLD1R (R10), [V14.D2]
 	ADD $(recodeParams_Fill+8), R7, R10
-	VLD1R (R10), [V19.D2]
+	VLD1R (R10), [V15.D2]
 	PCALIGN $16
 loop:
-	FMOVQ 0(R1), F20
-	ZIP1_8H(21, 20, 0)
-	ZIP2_8H(20, 20, 0)
-	AND_16B(22, 21, 1)
-	AND_16B(23, 21, 4)
-	AND_16B(24, 21, 7)
-	AND_16B(21, 21, 10)
-	AND_16B(25, 20, 1)
-	AND_16B(26, 20, 4)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 5, 23)
-	ORR_16B(24, 8, 24)
-	ORR_16B(21, 11, 21)
-	ORR_16B(25, 2, 25)
-	ORR_16B(26, 5, 26)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 5)
-	FSUB_4S(24, 24, 8)
-	FSUB_4S(21, 21, 11)
-	FSUB_4S(25, 25, 2)
-	FSUB_4S(26, 26, 5)
-	AND_16B(27, 20, 7)
-	AND_16B(20, 20, 10)
-	FMLA_4S(22, 22, 3)
+	FMOVQ 0(R1), F16
+	ZIP1_8H(17, 16, 0)
+	ZIP2_8H(16, 16, 0)
+	AND_16B(18, 17, 1)
+	AND_16B(19, 17, 3)
+	AND_16B(20, 17, 5)
+	AND_16B(17, 17, 7)
+	AND_16B(21, 16, 1)
+	AND_16B(22, 16, 3)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	AND_16B(23, 16, 5)
+	AND_16B(16, 16, 7)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(19, 19, 4)
+	FMLA_4S(20, 20, 6)
+	FMLA_4S(17, 17, 8)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 4)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(16, 16)
+	FMUL_4S(18, 18, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(20, 20, 11)
+	FMUL_4S(17, 17, 12)
+	FMUL_4S(21, 21, 9)
+	FMUL_4S(22, 22, 10)
 	FMLA_4S(23, 23, 6)
-	FMLA_4S(24, 24, 9)
-	FMLA_4S(21, 21, 12)
-	FMLA_4S(25, 25, 3)
-	FMLA_4S(26, 26, 6)
-	ORR_16B(27, 8, 27)
-	ORR_16B(20, 11, 20)
-	FMUL_4S(22, 22, 13)
-	FMUL_4S(23, 23, 14)
-	FMUL_4S(24, 24, 17)
-	FMUL_4S(21, 21, 18)
-	FSUB_4S(27, 27, 8)
-	FSUB_4S(20, 20, 11)
-	FMUL_4S(25, 25, 13)
-	FMUL_4S(26, 26, 14)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
-	FCVTNS_4S(24, 24)
-	FCVTNS_4S(21, 21)
-	FMLA_4S(27, 27, 9)
-	FMLA_4S(20, 20, 12)
-	FCVTNS_4S(25, 25)
-	FCVTNS_4S(26, 26)
-	SQXTUN_4S(22, 22)
-	SQXTUN_4S(24, 24)
-	FMUL_4S(27, 27, 17)
-	FMUL_4S(20, 20, 18)
-	SQXTUN2_4S(22, 23)
-	SQXTUN_4S(23, 25)
-	SQXTUN2_4S(24, 21)
-	TBL_16B(21, 22, 15)
-	SQXTUN2_4S(23, 26)
-	TBL_16B(22, 24, 15)
-	FCVTNS_4S(24, 27)
+	FMLA_4S(16, 16, 8)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(19, 19)
 	FCVTNS_4S(20, 20)
-	ORR_16B(21, 21, 16)
-	TBL_16B(23, 23, 15)
-	ORR_16B(22, 22, 19)
-	SQXTUN_4S(24, 24)
-	ORR_16B(23, 23, 16)
-	ZIP1_4S(25, 21, 22)
-	ZIP2_4S(21, 21, 22)
-	SQXTUN2_4S(24, 20)
-	FSTPQ (F25, F21), 0(R0)
-	TBL_16B(20, 24, 15)
-	ORR_16B(20, 20, 19)
-	ZIP1_4S(21, 23, 20)
-	ZIP2_4S(20, 23, 20)
-	FSTPQ (F21, F20), 32(R0)
+	FCVTNS_4S(17, 17)
+	FCVTNS_4S(21, 21)
+	FCVTNS_4S(22, 22)
+	FMUL_4S(23, 23, 11)
+	FMUL_4S(16, 16, 12)
+	SQXTUN_4S(18, 18)
+	SQXTUN_4S(20, 20)
+	SQXTUN_4S(21, 21)
+	SQXTUN2_4S(18, 19)
+	FCVTNS_4S(19, 23)
+	SQXTUN2_4S(20, 17)
+	FCVTNS_4S(16, 16)
+	SQXTUN2_4S(21, 22)
+	TBL_16B(17, 18, 13)
+	TBL_16B(18, 20, 13)
+	SQXTUN_4S(19, 19)
+	TBL_16B(20, 21, 13)
+	ORR_16B(17, 17, 14)
+	ORR_16B(18, 18, 15)
+	SQXTUN2_4S(19, 16)
+	ORR_16B(16, 20, 14)
+	ZIP1_4S(20, 17, 18)
+	ZIP2_4S(17, 17, 18)
+	TBL_16B(18, 19, 13)
+	FSTPQ (F20, F17), 0(R0)
+	ORR_16B(17, 18, 15)
+	ZIP1_4S(18, 16, 17)
+	ZIP2_4S(16, 16, 17)
+	FSTPQ (F18, F16), 32(R0)
 	ADD $64, R0
 	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 256 bytes.
+TEXT ·recodeUnorms32ToFloatsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ recodeParams_From+0(R7), F6
+	ADD $(recodeParams_From+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+24), R7, R10
+	VLD1R (R10), [V8.D2]
+	FMOVQ recodeParams_From+48(R7), F9
+	ADD $(recodeParams_From+64), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(recodeParams_From+72), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ recodeParams_From+96(R7), F12
+	ADD $(recodeParams_From+112), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V14.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V15.D2]
+	ADD $(recodeParams_From+80), R7, R10
+	VLD1R (R10), [V16.D2]
+	ADD $(recodeParams_From+128), R7, R10
+	VLD1R (R10), [V17.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F18, F19)
+	TBL_16B(2, 0, 6)
+	TBL_16B(3, 0, 9)
+	TBL_16B(0, 0, 12)
+	TBL_16B(4, 1, 6)
+	TBL_16B(5, 1, 9)
+	TBL_16B(1, 1, 12)
+	AND_16B(2, 2, 7)
+	AND_16B(3, 3, 10)
+	AND_16B(0, 0, 13)
+	AND_16B(4, 4, 7)
+	AND_16B(5, 5, 10)
+	AND_16B(1, 1, 13)
+	SCVTF_4S(2, 2)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(20, 0)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(5, 5)
+	SCVTF_4S(21, 1)
+	TBL_16B(0, 18, 6)
+	TBL_16B(1, 18, 9)
+	FMLA_4S(2, 2, 8)
+	FMLA_4S(3, 3, 11)
+	FMLA_4S(20, 20, 14)
+	FMLA_4S(4, 4, 8)
+	FMLA_4S(5, 5, 11)
+	FMLA_4S(21, 21, 14)
+	AND_16B(22, 0, 7)
+	AND_16B(23, 1, 10)
+	FMUL_4S(0, 2, 15)
+	FMUL_4S(1, 3, 16)
+	FMUL_4S(2, 20, 17)
+	FMUL_4S(3, 4, 15)
+	FMUL_4S(4, 5, 16)
+	FMUL_4S(5, 21, 17)
+	SCVTF_4S(20, 22)
+	SCVTF_4S(21, 23)
+	TBL_16B(18, 18, 12)
+	TBL_16B(22, 19, 6)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	TBL_16B(0, 19, 9)
+	TBL_16B(1, 19, 12)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	FMLA_4S(20, 20, 8)
+	FMLA_4S(21, 21, 11)
+	AND_16B(2, 18, 13)
+	AND_16B(3, 22, 7)
+	AND_16B(4, 0, 10)
+	AND_16B(5, 1, 13)
+	SCVTF_4S(2, 2)
+	FMUL_4S(0, 20, 15)
+	FMUL_4S(1, 21, 16)
+	SCVTF_4S(3, 3)
+	SCVTF_4S(4, 4)
+	SCVTF_4S(5, 5)
+	FMLA_4S(2, 2, 14)
+	FMLA_4S(3, 3, 8)
+	FMLA_4S(4, 4, 11)
+	FMLA_4S(5, 5, 14)
+	FMUL_4S(2, 2, 17)
+	FMUL_4S(3, 3, 15)
+	FMUL_4S(4, 4, 16)
+	FMUL_4S(5, 5, 17)
+	VST3.P [V0.S4, V1.S4, V2.S4], 48(R0)
+	VST3.P [V3.S4, V4.S4, V5.S4], 48(R0)
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2608,61 +3160,61 @@ TEXT recodeUnorms32ToHalvesWithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+80), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
+	ADD $(recodeParams_From+128), R7, R10
 	VLD1R (R10), [V11.D2]
 	FMOVQ recodeParams_Mix+0(R7), F12
 	ADD $(recodeParams_Fill+0), R7, R10
 	VLD1R (R10), [V13.D2]
-	FMOVQ 48(R8), F14
+	FMOVQ 0(R8), F14
 	ADD $(recodeParams_Fill+8), R7, R10
 	VLD1R (R10), [V15.D2]
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F16, F17)
 	TBL_16B(18, 16, 0)
-	TBL_16B(19, 16, 4)
-	TBL_16B(16, 16, 8)
+	TBL_16B(19, 16, 3)
+	TBL_16B(16, 16, 6)
 	TBL_16B(20, 17, 0)
-	TBL_16B(21, 17, 4)
-	TBL_16B(17, 17, 8)
+	TBL_16B(21, 17, 3)
+	TBL_16B(17, 17, 6)
 	AND_16B(18, 18, 1)
-	AND_16B(19, 19, 5)
-	AND_16B(16, 16, 9)
+	AND_16B(19, 19, 4)
+	AND_16B(16, 16, 7)
 	AND_16B(20, 20, 1)
-	AND_16B(21, 21, 5)
-	AND_16B(17, 17, 9)
-	ORR_16B(18, 2, 18)
-	ORR_16B(19, 6, 19)
-	ORR_16B(16, 10, 16)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 6, 21)
-	ORR_16B(17, 10, 17)
-	FSUB_4S(18, 18, 2)
-	FSUB_4S(19, 19, 6)
-	FSUB_4S(16, 16, 10)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 6)
-	FSUB_4S(17, 17, 10)
-	FMLA_4S(18, 18, 3)
-	FMLA_4S(19, 19, 7)
-	FMLA_4S(16, 16, 11)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 7)
-	FMLA_4S(17, 17, 11)
+	AND_16B(21, 21, 4)
+	AND_16B(17, 17, 7)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(17, 17)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(19, 19, 5)
+	FMLA_4S(16, 16, 8)
+	FMLA_4S(20, 20, 2)
+	FMLA_4S(21, 21, 5)
+	FMLA_4S(17, 17, 8)
+	FMUL_4S(18, 18, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(16, 16, 11)
+	FMUL_4S(20, 20, 9)
+	FMUL_4S(21, 21, 10)
+	FMUL_4S(17, 17, 11)
 	FCVTN_4S(18, 18)
 	FCVTN_4S(16, 16)
 	FCVTN_4S(20, 20)
@@ -2711,28 +3263,28 @@ general:
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ recodeParams_From+144(R7), F12
+	VLD1R (R10), [V8.D2]
+	FMOVQ recodeParams_From+144(R7), F9
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V13.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_From+80), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+128), R7, R10
 	VLD1R (R10), [V14.D2]
-	ADD $(recodeParams_From+184), R7, R10
+	ADD $(recodeParams_From+176), R7, R10
 	VLD1R (R10), [V15.D2]
 	FMOVQ recodeParams_Mix+0(R7), F16
 	ADD $(recodeParams_Fill+0), R7, R10
@@ -2743,67 +3295,67 @@ general:
 loop:
 	FLDPQ 0(R1), (F19, F20)
 	TBL_16B(21, 19, 0)
-	TBL_16B(22, 19, 4)
-	TBL_16B(23, 19, 8)
-	TBL_16B(19, 19, 12)
+	TBL_16B(22, 19, 3)
+	TBL_16B(23, 19, 6)
+	TBL_16B(19, 19, 9)
 	TBL_16B(24, 20, 0)
-	TBL_16B(25, 20, 4)
+	TBL_16B(25, 20, 3)
 	AND_16B(21, 21, 1)
-	AND_16B(22, 22, 5)
-	AND_16B(23, 23, 9)
-	AND_16B(19, 19, 13)
+	AND_16B(22, 22, 4)
+	AND_16B(23, 23, 7)
+	AND_16B(19, 19, 10)
 	AND_16B(24, 24, 1)
-	AND_16B(25, 25, 5)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 6, 22)
-	ORR_16B(23, 10, 23)
-	ORR_16B(19, 14, 19)
-	ORR_16B(24, 2, 24)
-	ORR_16B(25, 6, 25)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 6)
-	FSUB_4S(23, 23, 10)
-	FSUB_4S(19, 19, 14)
-	FSUB_4S(24, 24, 2)
-	FSUB_4S(25, 25, 6)
-	TBL_16B(26, 20, 8)
-	TBL_16B(20, 20, 12)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 7)
-	FMLA_4S(23, 23, 11)
-	FMLA_4S(19, 19, 15)
-	FMLA_4S(24, 24, 3)
-	FMLA_4S(25, 25, 7)
-	AND_16B(26, 26, 9)
-	AND_16B(20, 20, 13)
+	AND_16B(25, 25, 4)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(25, 25)
+	TBL_16B(26, 20, 6)
+	TBL_16B(20, 20, 9)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	FMLA_4S(23, 23, 8)
+	FMLA_4S(19, 19, 11)
+	FMLA_4S(24, 24, 2)
+	FMLA_4S(25, 25, 5)
+	AND_16B(26, 26, 7)
+	AND_16B(20, 20, 10)
+	FMUL_4S(21, 21, 12)
+	FMUL_4S(22, 22, 13)
+	FMUL_4S(23, 23, 14)
+	FMUL_4S(19, 19, 15)
+	SCVTF_4S(26, 26)
+	SCVTF_4S(20, 20)
+	FMUL_4S(24, 24, 12)
+	FMUL_4S(25, 25, 13)
 	FCVTN_4S(21, 21)
 	FCVTN_4S(23, 23)
-	ORR_16B(26, 10, 26)
-	ORR_16B(20, 14, 20)
+	FMLA_4S(26, 26, 8)
+	FMLA_4S(20, 20, 11)
 	FCVTN_4S(24, 24)
 	FCVTN2_4S(21, 22)
 	FCVTN2_4S(23, 19)
-	FSUB_4S(19, 26, 10)
-	FSUB_4S(20, 20, 14)
+	FMUL_4S(19, 26, 14)
+	FMUL_4S(20, 20, 15)
 	FCVTN2_4S(24, 25)
 	TBL_16B(21, 21, 16)
 	TBL_16B(22, 23, 16)
-	FMLA_4S(19, 19, 11)
-	FMLA_4S(20, 20, 15)
+	FCVTN_4S(19, 19)
 	ORR_16B(21, 21, 17)
 	TBL_16B(23, 24, 16)
 	ORR_16B(22, 22, 18)
-	FCVTN_4S(19, 19)
-	ORR_16B(23, 23, 17)
-	ZIP1_4S(24, 21, 22)
-	ZIP2_4S(21, 21, 22)
 	FCVTN2_4S(19, 20)
-	FSTPQ (F24, F21), 0(R0)
+	ORR_16B(20, 23, 17)
+	ZIP1_4S(23, 21, 22)
+	ZIP2_4S(21, 21, 22)
 	TBL_16B(19, 19, 16)
+	FSTPQ (F23, F21), 0(R0)
 	ORR_16B(19, 19, 18)
-	ZIP1_4S(20, 23, 19)
-	ZIP2_4S(19, 23, 19)
-	FSTPQ (F20, F19), 32(R0)
+	ZIP1_4S(21, 20, 19)
+	ZIP2_4S(19, 20, 19)
+	FSTPQ (F21, F19), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -2825,123 +3377,108 @@ TEXT recodeUnorms32ToLuma16WithoutKeepsGrayNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 80(R8), F15
+	FMOVQ 80(R8), F12
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	TBL_16B(20, 16, 0)
-	TBL_16B(21, 16, 4)
-	TBL_16B(16, 16, 8)
-	TBL_16B(22, 17, 0)
-	TBL_16B(23, 17, 4)
-	TBL_16B(17, 17, 8)
-	AND_16B(20, 20, 1)
-	AND_16B(21, 21, 5)
-	AND_16B(16, 16, 9)
-	AND_16B(22, 22, 1)
-	AND_16B(23, 23, 5)
-	AND_16B(17, 17, 9)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 6, 21)
-	ORR_16B(16, 10, 16)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 6, 23)
-	ORR_16B(17, 10, 17)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 6)
-	FSUB_4S(16, 16, 10)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(17, 17, 10)
-	TBL_16B(24, 18, 0)
-	TBL_16B(25, 18, 4)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 7)
-	FMLA_4S(16, 16, 11)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(17, 17, 11)
-	AND_16B(24, 24, 1)
-	AND_16B(25, 25, 5)
-	FMUL_4S(20, 20, 12)
-	FMUL_4S(21, 21, 13)
-	FMUL_4S(16, 16, 14)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 13)
-	FMUL_4S(17, 17, 14)
-	ORR_16B(24, 2, 24)
-	ORR_16B(25, 6, 25)
-	TBL_16B(18, 18, 8)
-	FADD_4S(20, 20, 21)
-	TBL_16B(21, 19, 0)
-	TBL_16B(26, 19, 4)
-	FADD_4S(22, 22, 23)
-	FSUB_4S(23, 24, 2)
-	FSUB_4S(24, 25, 6)
-	AND_16B(18, 18, 9)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	TBL_16B(17, 13, 0)
+	TBL_16B(18, 13, 3)
+	TBL_16B(13, 13, 6)
+	TBL_16B(19, 14, 0)
+	TBL_16B(20, 14, 3)
+	TBL_16B(14, 14, 6)
+	AND_16B(17, 17, 1)
+	AND_16B(18, 18, 4)
+	AND_16B(13, 13, 7)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	AND_16B(14, 14, 7)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(14, 14)
+	TBL_16B(21, 15, 0)
+	TBL_16B(22, 15, 3)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 5)
+	FMLA_4S(13, 13, 8)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 5)
+	FMLA_4S(14, 14, 8)
 	AND_16B(21, 21, 1)
-	FADD_4S(16, 20, 16)
-	AND_16B(20, 26, 5)
-	TBL_16B(19, 19, 8)
-	FADD_4S(17, 22, 17)
-	FMLA_4S(23, 23, 3)
-	FMLA_4S(24, 24, 7)
-	ORR_16B(18, 10, 18)
-	ORR_16B(21, 2, 21)
-	FMUL_4S(16, 16, 15)
-	ORR_16B(20, 6, 20)
-	AND_16B(19, 19, 9)
-	FMUL_4S(17, 17, 15)
-	FSUB_4S(18, 18, 10)
-	FMUL_4S(22, 23, 12)
-	FMUL_4S(23, 24, 13)
-	FSUB_4S(21, 21, 2)
-	FCVTNS_4S(16, 16)
-	FSUB_4S(20, 20, 6)
-	ORR_16B(19, 10, 19)
-	FCVTNS_4S(17, 17)
-	FMLA_4S(18, 18, 11)
-	FADD_4S(22, 22, 23)
-	FMLA_4S(21, 21, 3)
-	SQXTUN_4S(16, 16)
-	FMLA_4S(20, 20, 7)
-	FSUB_4S(19, 19, 10)
-	FMUL_4S(18, 18, 14)
-	SQXTUN2_4S(16, 17)
-	FMUL_4S(17, 21, 12)
-	FMUL_4S(20, 20, 13)
-	FMLA_4S(19, 19, 11)
-	FADD_4S(18, 22, 18)
-	FADD_4S(17, 17, 20)
-	FMUL_4S(19, 19, 14)
-	FMUL_4S(18, 18, 15)
-	FADD_4S(17, 17, 19)
-	FCVTNS_4S(18, 18)
-	FMUL_4S(17, 17, 15)
-	SQXTUN_4S(18, 18)
-	FCVTNS_4S(17, 17)
-	SQXTUN2_4S(18, 17)
-	FSTPQ (F16, F18), 0(R0)
+	AND_16B(22, 22, 4)
+	FMUL_4S(17, 17, 9)
+	FMUL_4S(18, 18, 10)
+	FMUL_4S(13, 13, 11)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(14, 14, 11)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	TBL_16B(15, 15, 6)
+	FADD_4S(17, 17, 18)
+	TBL_16B(18, 16, 0)
+	TBL_16B(23, 16, 3)
+	FADD_4S(19, 19, 20)
+	TBL_16B(16, 16, 6)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	AND_16B(15, 15, 7)
+	FADD_4S(13, 17, 13)
+	AND_16B(17, 18, 1)
+	AND_16B(18, 23, 4)
+	FADD_4S(14, 19, 14)
+	AND_16B(16, 16, 7)
+	SCVTF_4S(15, 15)
+	FMUL_4S(19, 21, 9)
+	FMUL_4S(20, 22, 10)
+	FMUL_4S(13, 13, 12)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	FMUL_4S(14, 14, 12)
+	SCVTF_4S(16, 16)
+	FMLA_4S(15, 15, 8)
+	FADD_4S(19, 19, 20)
+	FCVTNS_4S(13, 13)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 5)
+	FCVTNS_4S(14, 14)
+	FMLA_4S(16, 16, 8)
+	FMUL_4S(15, 15, 11)
+	SQXTUN_4S(13, 13)
+	FMUL_4S(17, 17, 9)
+	FMUL_4S(18, 18, 10)
+	FMUL_4S(16, 16, 11)
+	FADD_4S(15, 19, 15)
+	SQXTUN2_4S(13, 14)
+	FADD_4S(14, 17, 18)
+	FMUL_4S(15, 15, 12)
+	FADD_4S(14, 14, 16)
+	FCVTNS_4S(15, 15)
+	FMUL_4S(14, 14, 12)
+	SQXTUN_4S(15, 15)
+	FCVTNS_4S(14, 14)
+	SQXTUN2_4S(15, 14)
+	FSTPQ (F13, F15), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -2968,21 +3505,21 @@ general:
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+32), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+80), R7, R10
 	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
+	ADD $(recodeParams_From+128), R7, R10
 	VLD1R (R10), [V11.D2]
 	FMOVQ 0(R8), F12
 	FMOVQ 16(R8), F13
@@ -2993,57 +3530,57 @@ general:
 loop:
 	FLDPQ 0(R1), (F17, F18)
 	TBL_16B(19, 17, 0)
-	TBL_16B(20, 17, 4)
-	TBL_16B(17, 17, 8)
+	TBL_16B(20, 17, 3)
+	TBL_16B(17, 17, 6)
 	TBL_16B(21, 18, 0)
-	TBL_16B(22, 18, 4)
-	TBL_16B(18, 18, 8)
+	TBL_16B(22, 18, 3)
+	TBL_16B(18, 18, 6)
 	AND_16B(19, 19, 1)
-	AND_16B(20, 20, 5)
-	AND_16B(17, 17, 9)
+	AND_16B(20, 20, 4)
+	AND_16B(17, 17, 7)
 	AND_16B(21, 21, 1)
-	AND_16B(22, 22, 5)
-	AND_16B(18, 18, 9)
-	ORR_16B(19, 2, 19)
-	ORR_16B(20, 6, 20)
-	ORR_16B(17, 10, 17)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 6, 22)
-	ORR_16B(18, 10, 18)
-	FSUB_4S(19, 19, 2)
-	FSUB_4S(20, 20, 6)
-	FSUB_4S(17, 17, 10)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 6)
-	FSUB_4S(18, 18, 10)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(20, 20, 7)
-	FMLA_4S(17, 17, 11)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 7)
-	FMLA_4S(18, 18, 11)
-	FMUL_4S(23, 19, 12)
-	FMUL_4S(24, 20, 13)
-	FMUL_4S(25, 17, 14)
+	AND_16B(22, 22, 4)
+	AND_16B(18, 18, 7)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(18, 18)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 5)
+	FMLA_4S(17, 17, 8)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	FMLA_4S(18, 18, 8)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(17, 17, 11)
+	FMUL_4S(21, 21, 9)
+	FMUL_4S(22, 22, 10)
+	FMUL_4S(18, 18, 11)
+	FMUL_4S(23, 19, 13)
 	EOR_16B(19, 19, 20)
-	EOR_16B(17, 17, 20)
-	FMUL_4S(26, 21, 12)
-	FMUL_4S(27, 22, 13)
-	FMUL_4S(28, 18, 14)
-	EOR_16B(21, 21, 22)
-	FADD_4S(23, 23, 24)
-	ORR_16B(17, 19, 17)
-	EOR_16B(18, 18, 22)
-	FADD_4S(19, 26, 27)
-	CMEQ_4S(17, 17, 15)
+	EOR_16B(24, 17, 20)
+	FMUL_4S(25, 20, 14)
+	FMUL_4S(17, 17, 15)
+	EOR_16B(26, 21, 22)
+	EOR_16B(27, 18, 22)
+	FMUL_4S(21, 21, 13)
+	ORR_16B(19, 19, 24)
+	FMUL_4S(24, 22, 14)
+	FMUL_4S(18, 18, 15)
 	FADD_4S(23, 23, 25)
-	ORR_16B(18, 21, 18)
-	FADD_4S(19, 19, 28)
-	CMEQ_4S(18, 18, 15)
-	BSL_16B(17, 20, 23)
-	BSL_16B(18, 22, 19)
-	FMUL_4S(17, 17, 16)
-	FMUL_4S(18, 18, 16)
+	ORR_16B(25, 26, 27)
+	CMEQ_4S(19, 19, 12)
+	FADD_4S(21, 21, 24)
+	CMEQ_4S(24, 25, 12)
+	FADD_4S(17, 23, 17)
+	FADD_4S(18, 21, 18)
+	BSL_16B(19, 20, 17)
+	FMUL_4S(17, 19, 16)
+	BSL_16B(24, 22, 18)
+	FMUL_4S(18, 24, 16)
 	FCVTNS_4S(17, 17)
 	FCVTNS_4S(18, 18)
 	SQXTUN_4S(17, 17)
@@ -3070,125 +3607,110 @@ TEXT ·recodeUnorms32ToLuma8NEON(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 96(R8), F15
+	FMOVQ 96(R8), F12
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	TBL_16B(20, 16, 0)
-	TBL_16B(21, 16, 4)
-	TBL_16B(16, 16, 8)
-	TBL_16B(22, 17, 0)
-	TBL_16B(23, 17, 4)
-	TBL_16B(17, 17, 8)
-	AND_16B(20, 20, 1)
-	AND_16B(21, 21, 5)
-	AND_16B(16, 16, 9)
-	AND_16B(22, 22, 1)
-	AND_16B(23, 23, 5)
-	AND_16B(17, 17, 9)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 6, 21)
-	ORR_16B(16, 10, 16)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 6, 23)
-	ORR_16B(17, 10, 17)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 6)
-	FSUB_4S(16, 16, 10)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(17, 17, 10)
-	TBL_16B(24, 18, 0)
-	TBL_16B(25, 18, 4)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 7)
-	FMLA_4S(16, 16, 11)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(17, 17, 11)
-	AND_16B(24, 24, 1)
-	AND_16B(25, 25, 5)
-	FMUL_4S(20, 20, 12)
-	FMUL_4S(21, 21, 13)
-	FMUL_4S(16, 16, 14)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 13)
-	FMUL_4S(17, 17, 14)
-	ORR_16B(24, 2, 24)
-	ORR_16B(25, 6, 25)
-	TBL_16B(18, 18, 8)
-	FADD_4S(20, 20, 21)
-	TBL_16B(21, 19, 0)
-	TBL_16B(26, 19, 4)
-	FADD_4S(22, 22, 23)
-	FSUB_4S(23, 24, 2)
-	FSUB_4S(24, 25, 6)
-	AND_16B(18, 18, 9)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 32(R1), (F15, F16)
+	TBL_16B(17, 13, 0)
+	TBL_16B(18, 13, 3)
+	TBL_16B(13, 13, 6)
+	TBL_16B(19, 14, 0)
+	TBL_16B(20, 14, 3)
+	TBL_16B(14, 14, 6)
+	AND_16B(17, 17, 1)
+	AND_16B(18, 18, 4)
+	AND_16B(13, 13, 7)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	AND_16B(14, 14, 7)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(13, 13)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(14, 14)
+	TBL_16B(21, 15, 0)
+	TBL_16B(22, 15, 3)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 5)
+	FMLA_4S(13, 13, 8)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 5)
+	FMLA_4S(14, 14, 8)
 	AND_16B(21, 21, 1)
-	FADD_4S(16, 20, 16)
-	AND_16B(20, 26, 5)
-	TBL_16B(19, 19, 8)
-	FADD_4S(17, 22, 17)
-	FMLA_4S(23, 23, 3)
-	FMLA_4S(24, 24, 7)
-	ORR_16B(18, 10, 18)
-	ORR_16B(21, 2, 21)
-	FMUL_4S(16, 16, 15)
-	ORR_16B(20, 6, 20)
-	AND_16B(19, 19, 9)
-	FMUL_4S(17, 17, 15)
-	FSUB_4S(18, 18, 10)
-	FMUL_4S(22, 23, 12)
-	FMUL_4S(23, 24, 13)
-	FSUB_4S(21, 21, 2)
-	FCVTNS_4S(16, 16)
-	FSUB_4S(20, 20, 6)
-	ORR_16B(19, 10, 19)
-	FCVTNS_4S(17, 17)
-	FMLA_4S(18, 18, 11)
-	FADD_4S(22, 22, 23)
-	FMLA_4S(21, 21, 3)
-	SQXTN_4S(16, 16)
-	FMLA_4S(20, 20, 7)
-	FSUB_4S(19, 19, 10)
-	FMUL_4S(18, 18, 14)
-	SQXTN2_4S(16, 17)
-	FMUL_4S(17, 21, 12)
-	FMUL_4S(20, 20, 13)
-	FMLA_4S(19, 19, 11)
-	FADD_4S(18, 22, 18)
-	SQXTUN_8H(16, 16)
-	FADD_4S(17, 17, 20)
-	FMUL_4S(19, 19, 14)
-	FMUL_4S(18, 18, 15)
-	FADD_4S(17, 17, 19)
-	FCVTNS_4S(18, 18)
-	FMUL_4S(17, 17, 15)
-	SQXTN_4S(18, 18)
-	FCVTNS_4S(17, 17)
-	SQXTN2_4S(18, 17)
-	SQXTUN2_8H(16, 18)
-	FMOVQ F16, 0(R0)
+	AND_16B(22, 22, 4)
+	FMUL_4S(17, 17, 9)
+	FMUL_4S(18, 18, 10)
+	FMUL_4S(13, 13, 11)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(14, 14, 11)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	TBL_16B(15, 15, 6)
+	FADD_4S(17, 17, 18)
+	TBL_16B(18, 16, 0)
+	TBL_16B(23, 16, 3)
+	FADD_4S(19, 19, 20)
+	TBL_16B(16, 16, 6)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	AND_16B(15, 15, 7)
+	FADD_4S(13, 17, 13)
+	AND_16B(17, 18, 1)
+	AND_16B(18, 23, 4)
+	FADD_4S(14, 19, 14)
+	AND_16B(16, 16, 7)
+	SCVTF_4S(15, 15)
+	FMUL_4S(19, 21, 9)
+	FMUL_4S(20, 22, 10)
+	FMUL_4S(13, 13, 12)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	FMUL_4S(14, 14, 12)
+	SCVTF_4S(16, 16)
+	FMLA_4S(15, 15, 8)
+	FADD_4S(19, 19, 20)
+	FCVTNS_4S(13, 13)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 5)
+	FCVTNS_4S(14, 14)
+	FMLA_4S(16, 16, 8)
+	FMUL_4S(15, 15, 11)
+	SQXTN_4S(13, 13)
+	FMUL_4S(17, 17, 9)
+	FMUL_4S(18, 18, 10)
+	FMUL_4S(16, 16, 11)
+	FADD_4S(15, 19, 15)
+	SQXTN2_4S(13, 14)
+	FADD_4S(14, 17, 18)
+	SQXTUN_8H(13, 13)
+	FMUL_4S(15, 15, 12)
+	FADD_4S(14, 14, 16)
+	FCVTNS_4S(15, 15)
+	FMUL_4S(14, 14, 12)
+	SQXTN_4S(15, 15)
+	FCVTNS_4S(14, 14)
+	SQXTN2_4S(15, 14)
+	SQXTUN2_8H(13, 15)
+	FMOVQ F13, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -3196,7 +3718,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 48 bytes.
+// A round takes 16 lanes and moves 96 bytes.
 TEXT recodeUnorms32ToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -3210,94 +3732,131 @@ TEXT recodeUnorms32ToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V12.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V13.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V12.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V15.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V16.D2]
+	VLD1R (R10), [V13.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V17.B16]
+	VLD1R (R10), [V14.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F18, F19)
-	TBL_16B(20, 18, 0)
-	TBL_16B(21, 18, 4)
-	TBL_16B(18, 18, 8)
-	TBL_16B(22, 19, 0)
-	TBL_16B(23, 19, 4)
-	TBL_16B(19, 19, 8)
-	AND_16B(20, 20, 1)
-	AND_16B(21, 21, 5)
-	AND_16B(18, 18, 9)
-	AND_16B(22, 22, 1)
-	AND_16B(23, 23, 5)
-	AND_16B(19, 19, 9)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 6, 21)
-	ORR_16B(18, 10, 18)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 6, 23)
-	ORR_16B(19, 10, 19)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 6)
-	FSUB_4S(18, 18, 10)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(19, 19, 10)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 7)
-	FMLA_4S(18, 18, 11)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(19, 19, 11)
-	FMUL_4S(20, 20, 12)
-	FMUL_4S(21, 21, 14)
-	FMUL_4S(18, 18, 16)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 14)
-	FMUL_4S(19, 19, 16)
-	FCVTNS_4S(20, 20)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(18, 18)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
+	FLDPQ 0(R1), (F15, F16)
+	FLDPQ 32(R1), (F17, F18)
+	TBL_16B(19, 15, 0)
+	TBL_16B(20, 15, 3)
+	TBL_16B(15, 15, 6)
+	TBL_16B(21, 16, 0)
+	TBL_16B(22, 16, 3)
+	TBL_16B(16, 16, 6)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	AND_16B(15, 15, 7)
+	AND_16B(21, 21, 1)
+	AND_16B(22, 22, 4)
+	AND_16B(16, 16, 7)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(16, 16)
+	TBL_16B(23, 17, 0)
+	TBL_16B(24, 17, 3)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 5)
+	FMLA_4S(15, 15, 8)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	FMLA_4S(16, 16, 8)
+	AND_16B(23, 23, 1)
+	AND_16B(24, 24, 4)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(15, 15, 11)
+	FMUL_4S(21, 21, 9)
+	FMUL_4S(22, 22, 10)
+	FMUL_4S(16, 16, 11)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(24, 24)
 	FCVTNS_4S(19, 19)
-	ORR_16B(20, 13, 20)
-	USHL_4S(21, 21, 15)
-	USHL_4S(18, 18, 17)
-	ORR_16B(22, 13, 22)
-	USHL_4S(23, 23, 15)
-	USHL_4S(19, 19, 17)
-	ORR_16B(20, 20, 21)
-	ORR_16B(21, 22, 23)
-	ORR_16B(18, 20, 18)
-	ORR_16B(19, 21, 19)
-	SQXTUN_4S(18, 18)
-	SQXTUN2_4S(18, 19)
-	FMOVQ F18, 0(R0)
-	ADD $16, R0
-	ADD $32, R1
+	FCVTNS_4S(20, 20)
+	FCVTNS_4S(15, 15)
+	FCVTNS_4S(21, 21)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(16, 16)
+	FMLA_4S(23, 23, 2)
+	FMLA_4S(24, 24, 5)
+	ORR_16B(19, 12, 19)
+	USHL_4S(20, 20, 13)
+	USHL_4S(15, 15, 14)
+	ORR_16B(21, 12, 21)
+	USHL_4S(22, 22, 13)
+	USHL_4S(16, 16, 14)
+	TBL_16B(17, 17, 6)
+	ORR_16B(19, 19, 20)
+	FMUL_4S(20, 23, 9)
+	FMUL_4S(23, 24, 10)
+	ORR_16B(21, 21, 22)
+	TBL_16B(22, 18, 0)
+	AND_16B(17, 17, 7)
+	ORR_16B(15, 19, 15)
+	TBL_16B(19, 18, 3)
+	TBL_16B(18, 18, 6)
+	ORR_16B(16, 21, 16)
+	FCVTNS_4S(20, 20)
+	SCVTF_4S(17, 17)
+	SQXTUN_4S(15, 15)
+	FCVTNS_4S(21, 23)
+	AND_16B(22, 22, 1)
+	AND_16B(19, 19, 4)
+	AND_16B(18, 18, 7)
+	SQXTUN2_4S(15, 16)
+	FMLA_4S(17, 17, 8)
+	ORR_16B(16, 12, 20)
+	USHL_4S(20, 21, 13)
+	SCVTF_4S(21, 22)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(18, 18)
+	FMUL_4S(17, 17, 11)
+	ORR_16B(16, 16, 20)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(19, 19, 5)
+	FMLA_4S(18, 18, 8)
+	FCVTNS_4S(17, 17)
+	FMUL_4S(20, 21, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(18, 18, 11)
+	USHL_4S(17, 17, 14)
+	FCVTNS_4S(20, 20)
+	FCVTNS_4S(19, 19)
+	FCVTNS_4S(18, 18)
+	ORR_16B(16, 16, 17)
+	ORR_16B(17, 12, 20)
+	USHL_4S(19, 19, 13)
+	USHL_4S(18, 18, 14)
+	SQXTUN_4S(16, 16)
+	ORR_16B(17, 17, 19)
+	ORR_16B(17, 17, 18)
+	SQXTUN2_4S(16, 17)
+	FSTPQ (F15, F16), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -3322,121 +3881,105 @@ general:
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ recodeParams_From+144(R7), F12
+	VLD1R (R10), [V8.D2]
+	FMOVQ recodeParams_From+144(R7), F9
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V13.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V14.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V15.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V16.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V17.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V18.D2]
+	VLD1R (R10), [V16.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V19.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V20.D2]
+	VLD1R (R10), [V17.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V21.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V22.D2]
+	VLD1R (R10), [V18.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V23.B16]
+	VLD1R (R10), [V19.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F24, F25)
-	TBL_16B(26, 24, 0)
-	TBL_16B(27, 24, 4)
-	TBL_16B(28, 24, 8)
-	TBL_16B(24, 24, 12)
-	TBL_16B(29, 25, 0)
-	TBL_16B(30, 25, 4)
-	AND_16B(26, 26, 1)
-	AND_16B(27, 27, 5)
-	AND_16B(28, 28, 9)
-	AND_16B(24, 24, 13)
-	AND_16B(29, 29, 1)
-	AND_16B(30, 30, 5)
-	ORR_16B(26, 2, 26)
-	ORR_16B(27, 6, 27)
-	ORR_16B(28, 10, 28)
-	ORR_16B(24, 14, 24)
-	ORR_16B(29, 2, 29)
-	ORR_16B(30, 6, 30)
-	FSUB_4S(26, 26, 2)
-	FSUB_4S(27, 27, 6)
-	FSUB_4S(28, 28, 10)
-	FSUB_4S(24, 24, 14)
-	FSUB_4S(29, 29, 2)
-	FSUB_4S(30, 30, 6)
-	TBL_16B(31, 25, 8)
-	TBL_16B(25, 25, 12)
-	FMLA_4S(26, 26, 3)
-	FMLA_4S(27, 27, 7)
-	FMLA_4S(28, 28, 11)
-	FMLA_4S(24, 24, 15)
-	FMLA_4S(29, 29, 3)
-	FMLA_4S(30, 30, 7)
-	AND_16B(31, 31, 9)
-	AND_16B(25, 25, 13)
-	FMUL_4S(26, 26, 16)
-	FMUL_4S(27, 27, 18)
-	FMUL_4S(28, 28, 20)
-	FMUL_4S(24, 24, 22)
-	ORR_16B(31, 10, 31)
-	ORR_16B(25, 14, 25)
-	FMUL_4S(29, 29, 16)
-	FMUL_4S(30, 30, 18)
-	FCVTNS_4S(26, 26)
-	FCVTNS_4S(27, 27)
-	FCVTNS_4S(28, 28)
+	FLDPQ 0(R1), (F20, F21)
+	TBL_16B(22, 20, 0)
+	TBL_16B(23, 20, 3)
+	TBL_16B(24, 20, 6)
+	TBL_16B(20, 20, 9)
+	TBL_16B(25, 21, 0)
+	TBL_16B(26, 21, 3)
+	AND_16B(22, 22, 1)
+	AND_16B(23, 23, 4)
+	AND_16B(24, 24, 7)
+	AND_16B(20, 20, 10)
+	AND_16B(25, 25, 1)
+	AND_16B(26, 26, 4)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(25, 25)
+	SCVTF_4S(26, 26)
+	TBL_16B(27, 21, 6)
+	TBL_16B(21, 21, 9)
+	FMLA_4S(22, 22, 2)
+	FMLA_4S(23, 23, 5)
+	FMLA_4S(24, 24, 8)
+	FMLA_4S(20, 20, 11)
+	FMLA_4S(25, 25, 2)
+	FMLA_4S(26, 26, 5)
+	AND_16B(27, 27, 7)
+	AND_16B(21, 21, 10)
+	FMUL_4S(22, 22, 12)
+	FMUL_4S(23, 23, 13)
+	FMUL_4S(24, 24, 14)
+	FMUL_4S(20, 20, 15)
+	SCVTF_4S(27, 27)
+	SCVTF_4S(21, 21)
+	FMUL_4S(25, 25, 12)
+	FMUL_4S(26, 26, 13)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(23, 23)
 	FCVTNS_4S(24, 24)
-	FSUB_4S(31, 31, 10)
-	FSUB_4S(25, 25, 14)
-	FCVTNS_4S(29, 29)
-	FCVTNS_4S(30, 30)
-	ORR_16B(26, 17, 26)
-	USHL_4S(27, 27, 19)
-	USHL_4S(28, 28, 21)
-	USHL_4S(24, 24, 23)
-	FMLA_4S(31, 31, 11)
-	FMLA_4S(25, 25, 15)
-	ORR_16B(29, 17, 29)
-	ORR_16B(26, 26, 27)
-	USHL_4S(27, 30, 19)
-	FMUL_4S(30, 31, 20)
-	ORR_16B(26, 26, 28)
-	ORR_16B(27, 29, 27)
-	FMUL_4S(25, 25, 22)
-	ORR_16B(24, 26, 24)
-	FCVTNS_4S(26, 30)
+	FCVTNS_4S(20, 20)
+	FMLA_4S(27, 27, 8)
+	FMLA_4S(21, 21, 11)
 	FCVTNS_4S(25, 25)
-	SQXTUN_4S(24, 24)
-	USHL_4S(26, 26, 21)
-	USHL_4S(25, 25, 23)
-	ORR_16B(26, 27, 26)
-	ORR_16B(25, 26, 25)
-	SQXTUN2_4S(24, 25)
-	FMOVQ F24, 0(R0)
+	FCVTNS_4S(26, 26)
+	ORR_16B(22, 16, 22)
+	USHL_4S(23, 23, 17)
+	USHL_4S(24, 24, 18)
+	USHL_4S(20, 20, 19)
+	FMUL_4S(27, 27, 14)
+	FMUL_4S(21, 21, 15)
+	ORR_16B(25, 16, 25)
+	ORR_16B(22, 22, 23)
+	USHL_4S(23, 26, 17)
+	FCVTNS_4S(26, 27)
+	ORR_16B(22, 22, 24)
+	FCVTNS_4S(21, 21)
+	ORR_16B(23, 25, 23)
+	ORR_16B(20, 22, 20)
+	USHL_4S(22, 26, 18)
+	USHL_4S(21, 21, 19)
+	SQXTUN_4S(20, 20)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	SQXTUN2_4S(20, 21)
+	FMOVQ F20, 0(R0)
 	ADD $16, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -3444,7 +3987,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 8 lanes and moves 64 bytes.
+// A round takes 16 lanes and moves 128 bytes.
 TEXT recodeUnorms32ToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -3458,92 +4001,128 @@ TEXT recodeUnorms32ToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V12.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V13.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V12.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V15.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V16.D2]
+	VLD1R (R10), [V13.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V17.B16]
+	VLD1R (R10), [V14.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F18, F19)
-	TBL_16B(20, 18, 0)
-	TBL_16B(21, 18, 4)
-	TBL_16B(18, 18, 8)
-	TBL_16B(22, 19, 0)
-	TBL_16B(23, 19, 4)
-	TBL_16B(19, 19, 8)
-	AND_16B(20, 20, 1)
-	AND_16B(21, 21, 5)
-	AND_16B(18, 18, 9)
-	AND_16B(22, 22, 1)
-	AND_16B(23, 23, 5)
-	AND_16B(19, 19, 9)
-	ORR_16B(20, 2, 20)
-	ORR_16B(21, 6, 21)
-	ORR_16B(18, 10, 18)
-	ORR_16B(22, 2, 22)
-	ORR_16B(23, 6, 23)
-	ORR_16B(19, 10, 19)
-	FSUB_4S(20, 20, 2)
-	FSUB_4S(21, 21, 6)
-	FSUB_4S(18, 18, 10)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(19, 19, 10)
-	FMLA_4S(20, 20, 3)
-	FMLA_4S(21, 21, 7)
-	FMLA_4S(18, 18, 11)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(19, 19, 11)
-	FMUL_4S(20, 20, 12)
-	FMUL_4S(21, 21, 14)
-	FMUL_4S(18, 18, 16)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 14)
-	FMUL_4S(19, 19, 16)
-	FCVTNS_4S(20, 20)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(18, 18)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
+	FLDPQ 0(R1), (F15, F16)
+	FLDPQ 32(R1), (F17, F18)
+	TBL_16B(19, 15, 0)
+	TBL_16B(20, 15, 3)
+	TBL_16B(15, 15, 6)
+	TBL_16B(21, 16, 0)
+	TBL_16B(22, 16, 3)
+	TBL_16B(16, 16, 6)
+	AND_16B(19, 19, 1)
+	AND_16B(20, 20, 4)
+	AND_16B(15, 15, 7)
+	AND_16B(21, 21, 1)
+	AND_16B(22, 22, 4)
+	AND_16B(16, 16, 7)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(16, 16)
+	TBL_16B(23, 17, 0)
+	TBL_16B(24, 17, 3)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(20, 20, 5)
+	FMLA_4S(15, 15, 8)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	FMLA_4S(16, 16, 8)
+	AND_16B(23, 23, 1)
+	AND_16B(24, 24, 4)
+	FMUL_4S(19, 19, 9)
+	FMUL_4S(20, 20, 10)
+	FMUL_4S(15, 15, 11)
+	FMUL_4S(21, 21, 9)
+	FMUL_4S(22, 22, 10)
+	FMUL_4S(16, 16, 11)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(24, 24)
 	FCVTNS_4S(19, 19)
-	ORR_16B(20, 13, 20)
-	USHL_4S(21, 21, 15)
-	USHL_4S(18, 18, 17)
-	ORR_16B(22, 13, 22)
-	USHL_4S(23, 23, 15)
-	USHL_4S(19, 19, 17)
-	ORR_16B(20, 20, 21)
-	ORR_16B(21, 22, 23)
-	ORR_16B(18, 20, 18)
-	ORR_16B(19, 21, 19)
-	FSTPQ (F18, F19), 0(R0)
-	ADD $32, R0
-	ADD $32, R1
+	FCVTNS_4S(20, 20)
+	FCVTNS_4S(15, 15)
+	FCVTNS_4S(21, 21)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(16, 16)
+	FMLA_4S(23, 23, 2)
+	FMLA_4S(24, 24, 5)
+	ORR_16B(19, 12, 19)
+	USHL_4S(20, 20, 13)
+	USHL_4S(15, 15, 14)
+	ORR_16B(21, 12, 21)
+	USHL_4S(22, 22, 13)
+	USHL_4S(16, 16, 14)
+	TBL_16B(17, 17, 6)
+	ORR_16B(19, 19, 20)
+	FMUL_4S(20, 23, 9)
+	FMUL_4S(23, 24, 10)
+	ORR_16B(21, 21, 22)
+	TBL_16B(22, 18, 0)
+	AND_16B(17, 17, 7)
+	ORR_16B(15, 19, 15)
+	TBL_16B(19, 18, 3)
+	TBL_16B(18, 18, 6)
+	ORR_16B(16, 21, 16)
+	FCVTNS_4S(20, 20)
+	SCVTF_4S(17, 17)
+	FCVTNS_4S(21, 23)
+	AND_16B(22, 22, 1)
+	AND_16B(19, 19, 4)
+	FSTPQ (F15, F16), 0(R0)
+	AND_16B(15, 18, 7)
+	ORR_16B(16, 12, 20)
+	FMLA_4S(17, 17, 8)
+	USHL_4S(18, 21, 13)
+	SCVTF_4S(20, 22)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(15, 15)
+	ORR_16B(16, 16, 18)
+	FMUL_4S(17, 17, 11)
+	FMLA_4S(20, 20, 2)
+	FMLA_4S(19, 19, 5)
+	FMLA_4S(15, 15, 8)
+	FCVTNS_4S(17, 17)
+	FMUL_4S(18, 20, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(15, 15, 11)
+	USHL_4S(17, 17, 14)
+	FCVTNS_4S(18, 18)
+	FCVTNS_4S(19, 19)
+	FCVTNS_4S(15, 15)
+	ORR_16B(16, 16, 17)
+	ORR_16B(17, 12, 18)
+	USHL_4S(18, 19, 13)
+	USHL_4S(15, 15, 14)
+	ORR_16B(17, 17, 18)
+	ORR_16B(15, 17, 15)
+	FSTPQ (F16, F15), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -3568,119 +4147,103 @@ general:
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ recodeParams_From+144(R7), F12
+	VLD1R (R10), [V8.D2]
+	FMOVQ recodeParams_From+144(R7), F9
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V13.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V14.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V15.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V16.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V17.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V18.D2]
+	VLD1R (R10), [V16.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V19.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V20.D2]
+	VLD1R (R10), [V17.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V21.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V22.D2]
+	VLD1R (R10), [V18.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V23.B16]
+	VLD1R (R10), [V19.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F24, F25)
-	TBL_16B(26, 24, 0)
-	TBL_16B(27, 24, 4)
-	TBL_16B(28, 24, 8)
-	TBL_16B(24, 24, 12)
-	TBL_16B(29, 25, 0)
-	TBL_16B(30, 25, 4)
-	AND_16B(26, 26, 1)
-	AND_16B(27, 27, 5)
-	AND_16B(28, 28, 9)
-	AND_16B(24, 24, 13)
-	AND_16B(29, 29, 1)
-	AND_16B(30, 30, 5)
-	ORR_16B(26, 2, 26)
-	ORR_16B(27, 6, 27)
-	ORR_16B(28, 10, 28)
-	ORR_16B(24, 14, 24)
-	ORR_16B(29, 2, 29)
-	ORR_16B(30, 6, 30)
-	FSUB_4S(26, 26, 2)
-	FSUB_4S(27, 27, 6)
-	FSUB_4S(28, 28, 10)
-	FSUB_4S(24, 24, 14)
-	FSUB_4S(29, 29, 2)
-	FSUB_4S(30, 30, 6)
-	TBL_16B(31, 25, 8)
-	TBL_16B(25, 25, 12)
-	FMLA_4S(26, 26, 3)
-	FMLA_4S(27, 27, 7)
-	FMLA_4S(28, 28, 11)
-	FMLA_4S(24, 24, 15)
-	FMLA_4S(29, 29, 3)
-	FMLA_4S(30, 30, 7)
-	AND_16B(31, 31, 9)
-	AND_16B(25, 25, 13)
-	FMUL_4S(26, 26, 16)
-	FMUL_4S(27, 27, 18)
-	FMUL_4S(28, 28, 20)
-	FMUL_4S(24, 24, 22)
-	ORR_16B(31, 10, 31)
-	ORR_16B(25, 14, 25)
-	FMUL_4S(29, 29, 16)
-	FMUL_4S(30, 30, 18)
-	FCVTNS_4S(26, 26)
-	FCVTNS_4S(27, 27)
-	FCVTNS_4S(28, 28)
+	FLDPQ 0(R1), (F20, F21)
+	TBL_16B(22, 20, 0)
+	TBL_16B(23, 20, 3)
+	TBL_16B(24, 20, 6)
+	TBL_16B(20, 20, 9)
+	TBL_16B(25, 21, 0)
+	TBL_16B(26, 21, 3)
+	AND_16B(22, 22, 1)
+	AND_16B(23, 23, 4)
+	AND_16B(24, 24, 7)
+	AND_16B(20, 20, 10)
+	AND_16B(25, 25, 1)
+	AND_16B(26, 26, 4)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(25, 25)
+	SCVTF_4S(26, 26)
+	TBL_16B(27, 21, 6)
+	TBL_16B(21, 21, 9)
+	FMLA_4S(22, 22, 2)
+	FMLA_4S(23, 23, 5)
+	FMLA_4S(24, 24, 8)
+	FMLA_4S(20, 20, 11)
+	FMLA_4S(25, 25, 2)
+	FMLA_4S(26, 26, 5)
+	AND_16B(27, 27, 7)
+	AND_16B(21, 21, 10)
+	FMUL_4S(22, 22, 12)
+	FMUL_4S(23, 23, 13)
+	FMUL_4S(24, 24, 14)
+	FMUL_4S(20, 20, 15)
+	SCVTF_4S(27, 27)
+	SCVTF_4S(21, 21)
+	FMUL_4S(25, 25, 12)
+	FMUL_4S(26, 26, 13)
+	FCVTNS_4S(22, 22)
+	FCVTNS_4S(23, 23)
 	FCVTNS_4S(24, 24)
-	FSUB_4S(31, 31, 10)
-	FSUB_4S(25, 25, 14)
-	FCVTNS_4S(29, 29)
-	FCVTNS_4S(30, 30)
-	ORR_16B(26, 17, 26)
-	USHL_4S(27, 27, 19)
-	USHL_4S(28, 28, 21)
-	USHL_4S(24, 24, 23)
-	FMLA_4S(31, 31, 11)
-	FMLA_4S(25, 25, 15)
-	ORR_16B(29, 17, 29)
-	ORR_16B(26, 26, 27)
-	USHL_4S(27, 30, 19)
-	FMUL_4S(30, 31, 20)
-	ORR_16B(26, 26, 28)
-	ORR_16B(27, 29, 27)
-	FMUL_4S(25, 25, 22)
-	ORR_16B(24, 26, 24)
-	FCVTNS_4S(26, 30)
+	FCVTNS_4S(20, 20)
+	FMLA_4S(27, 27, 8)
+	FMLA_4S(21, 21, 11)
 	FCVTNS_4S(25, 25)
-	USHL_4S(26, 26, 21)
-	USHL_4S(25, 25, 23)
-	ORR_16B(26, 27, 26)
-	ORR_16B(25, 26, 25)
-	FSTPQ (F24, F25), 0(R0)
+	FCVTNS_4S(26, 26)
+	ORR_16B(22, 16, 22)
+	USHL_4S(23, 23, 17)
+	USHL_4S(24, 24, 18)
+	USHL_4S(20, 20, 19)
+	FMUL_4S(27, 27, 14)
+	FMUL_4S(21, 21, 15)
+	ORR_16B(25, 16, 25)
+	ORR_16B(22, 22, 23)
+	USHL_4S(23, 26, 17)
+	FCVTNS_4S(26, 27)
+	ORR_16B(22, 22, 24)
+	FCVTNS_4S(21, 21)
+	ORR_16B(23, 25, 23)
+	ORR_16B(20, 22, 20)
+	USHL_4S(22, 26, 18)
+	USHL_4S(21, 21, 19)
+	ORR_16B(22, 23, 22)
+	ORR_16B(21, 22, 21)
+	FSTPQ (F20, F21), 0(R0)
 	ADD $32, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -3702,105 +4265,89 @@ TEXT recodeUnorms32ToUnorms64WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V8.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V12.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V13.D2]
-	FMOVQ recodeParams_Mix+0(R7), F14
+	FMOVQ recodeParams_Mix+0(R7), F12
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V15.D2]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V16.D2]
-	FMOVQ 48(R8), F17
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V18.D2]
-	FMUL_4S(17, 17, 18)
-	FCVTNS_4S(17, 17)
+	VLD1R (R10), [V13.D2]
+	FMOVQ 0(R8), F14
 	ADD $(recodeParams_Fill+8), R7, R10
-	VLD1R (R10), [V18.D2]
+	VLD1R (R10), [V15.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F19, F20)
-	TBL_16B(21, 19, 0)
-	TBL_16B(22, 19, 4)
-	TBL_16B(19, 19, 8)
-	TBL_16B(23, 20, 0)
-	TBL_16B(24, 20, 4)
-	TBL_16B(20, 20, 8)
-	AND_16B(21, 21, 1)
-	AND_16B(22, 22, 5)
-	AND_16B(19, 19, 9)
-	AND_16B(23, 23, 1)
-	AND_16B(24, 24, 5)
-	AND_16B(20, 20, 9)
-	ORR_16B(21, 2, 21)
-	ORR_16B(22, 6, 22)
-	ORR_16B(19, 10, 19)
-	ORR_16B(23, 2, 23)
-	ORR_16B(24, 6, 24)
-	ORR_16B(20, 10, 20)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 6)
-	FSUB_4S(19, 19, 10)
-	FSUB_4S(23, 23, 2)
-	FSUB_4S(24, 24, 6)
-	FSUB_4S(20, 20, 10)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 7)
-	FMLA_4S(19, 19, 11)
-	FMLA_4S(23, 23, 3)
-	FMLA_4S(24, 24, 7)
-	FMLA_4S(20, 20, 11)
-	FMUL_4S(21, 21, 12)
-	FMUL_4S(22, 22, 13)
-	FMUL_4S(19, 19, 16)
-	FMUL_4S(23, 23, 12)
-	FMUL_4S(24, 24, 13)
-	FMUL_4S(20, 20, 16)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(22, 22)
+	FLDPQ 0(R1), (F16, F17)
+	TBL_16B(18, 16, 0)
+	TBL_16B(19, 16, 3)
+	TBL_16B(16, 16, 6)
+	TBL_16B(20, 17, 0)
+	TBL_16B(21, 17, 3)
+	TBL_16B(17, 17, 6)
+	AND_16B(18, 18, 1)
+	AND_16B(19, 19, 4)
+	AND_16B(16, 16, 7)
+	AND_16B(20, 20, 1)
+	AND_16B(21, 21, 4)
+	AND_16B(17, 17, 7)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(17, 17)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(19, 19, 5)
+	FMLA_4S(16, 16, 8)
+	FMLA_4S(20, 20, 2)
+	FMLA_4S(21, 21, 5)
+	FMLA_4S(17, 17, 8)
+	FMUL_4S(18, 18, 9)
+	FMUL_4S(19, 19, 10)
+	FMUL_4S(16, 16, 11)
+	FMUL_4S(20, 20, 9)
+	FMUL_4S(21, 21, 10)
+	FMUL_4S(17, 17, 11)
+	FCVTNS_4S(18, 18)
 	FCVTNS_4S(19, 19)
-	FCVTNS_4S(23, 23)
-	FCVTNS_4S(24, 24)
+	FCVTNS_4S(16, 16)
 	FCVTNS_4S(20, 20)
-	SQXTUN_4S(21, 21)
-	SQXTUN_4S(19, 19)
-	SQXTUN_4S(23, 23)
+	FCVTNS_4S(21, 21)
+	FCVTNS_4S(17, 17)
+	SQXTUN_4S(18, 18)
+	SQXTUN_4S(16, 16)
 	SQXTUN_4S(20, 20)
-	SQXTUN2_4S(21, 22)
-	SQXTUN2_4S(19, 17)
-	SQXTUN2_4S(23, 24)
-	SQXTUN2_4S(20, 17)
-	TBL_16B(21, 21, 14)
-	TBL_16B(19, 19, 14)
-	TBL_16B(22, 23, 14)
-	TBL_16B(20, 20, 14)
-	ORR_16B(21, 21, 15)
-	ORR_16B(19, 19, 18)
-	ORR_16B(22, 22, 15)
-	ORR_16B(20, 20, 18)
-	ZIP1_4S(23, 21, 19)
-	ZIP2_4S(19, 21, 19)
-	ZIP1_4S(21, 22, 20)
-	ZIP2_4S(20, 22, 20)
-	FSTPQ (F23, F19), 0(R0)
-	FSTPQ (F21, F20), 32(R0)
+	SQXTUN_4S(17, 17)
+	SQXTUN2_4S(18, 19)
+	SQXTUN2_4S(16, 14)
+	SQXTUN2_4S(20, 21)
+	SQXTUN2_4S(17, 14)
+	TBL_16B(18, 18, 12)
+	TBL_16B(16, 16, 12)
+	TBL_16B(19, 20, 12)
+	TBL_16B(17, 17, 12)
+	ORR_16B(18, 18, 13)
+	ORR_16B(16, 16, 15)
+	ORR_16B(19, 19, 13)
+	ORR_16B(17, 17, 15)
+	ZIP1_4S(20, 18, 16)
+	ZIP2_4S(16, 18, 16)
+	ZIP1_4S(18, 19, 17)
+	ZIP2_4S(17, 19, 17)
+	FSTPQ (F20, F16), 0(R0)
+	FSTPQ (F18, F17), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -3827,123 +4374,107 @@ general:
 	VLD1R (R10), [V1.D2]
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
-	FMOVQ recodeParams_From+48(R7), F4
+	FMOVQ recodeParams_From+48(R7), F3
 	ADD $(recodeParams_From+64), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V7.D2]
-	FMOVQ recodeParams_From+96(R7), F8
+	VLD1R (R10), [V5.D2]
+	FMOVQ recodeParams_From+96(R7), F6
 	ADD $(recodeParams_From+112), R7, R10
-	VLD1R (R10), [V9.D2]
+	VLD1R (R10), [V7.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V11.D2]
-	FMOVQ recodeParams_From+144(R7), F12
+	VLD1R (R10), [V8.D2]
+	FMOVQ recodeParams_From+144(R7), F9
 	ADD $(recodeParams_From+160), R7, R10
-	VLD1R (R10), [V13.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V13.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V14.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V15.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V16.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V17.D2]
-	FMOVQ recodeParams_Mix+0(R7), F18
+	FMOVQ recodeParams_Mix+0(R7), F16
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V19.D2]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V20.D2]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V21.D2]
+	VLD1R (R10), [V17.D2]
 	ADD $(recodeParams_Fill+8), R7, R10
-	VLD1R (R10), [V22.D2]
+	VLD1R (R10), [V18.D2]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F23, F24)
-	TBL_16B(25, 23, 0)
-	TBL_16B(26, 23, 4)
-	TBL_16B(27, 23, 8)
-	TBL_16B(23, 23, 12)
-	TBL_16B(28, 24, 0)
-	TBL_16B(29, 24, 4)
-	AND_16B(25, 25, 1)
-	AND_16B(26, 26, 5)
-	AND_16B(27, 27, 9)
-	AND_16B(23, 23, 13)
-	AND_16B(28, 28, 1)
-	AND_16B(29, 29, 5)
-	ORR_16B(25, 2, 25)
-	ORR_16B(26, 6, 26)
-	ORR_16B(27, 10, 27)
-	ORR_16B(23, 14, 23)
-	ORR_16B(28, 2, 28)
-	ORR_16B(29, 6, 29)
-	FSUB_4S(25, 25, 2)
-	FSUB_4S(26, 26, 6)
-	FSUB_4S(27, 27, 10)
-	FSUB_4S(23, 23, 14)
-	FSUB_4S(28, 28, 2)
-	FSUB_4S(29, 29, 6)
-	TBL_16B(30, 24, 8)
-	TBL_16B(24, 24, 12)
-	FMLA_4S(25, 25, 3)
-	FMLA_4S(26, 26, 7)
-	FMLA_4S(27, 27, 11)
-	FMLA_4S(23, 23, 15)
-	FMLA_4S(28, 28, 3)
-	FMLA_4S(29, 29, 7)
-	AND_16B(30, 30, 9)
-	AND_16B(24, 24, 13)
-	FMUL_4S(25, 25, 16)
-	FMUL_4S(26, 26, 17)
-	FMUL_4S(27, 27, 20)
-	FMUL_4S(23, 23, 21)
-	ORR_16B(30, 10, 30)
-	ORR_16B(24, 14, 24)
-	FMUL_4S(28, 28, 16)
-	FMUL_4S(29, 29, 17)
-	FCVTNS_4S(25, 25)
-	FCVTNS_4S(26, 26)
-	FCVTNS_4S(27, 27)
+	FLDPQ 0(R1), (F19, F20)
+	TBL_16B(21, 19, 0)
+	TBL_16B(22, 19, 3)
+	TBL_16B(23, 19, 6)
+	TBL_16B(19, 19, 9)
+	TBL_16B(24, 20, 0)
+	TBL_16B(25, 20, 3)
+	AND_16B(21, 21, 1)
+	AND_16B(22, 22, 4)
+	AND_16B(23, 23, 7)
+	AND_16B(19, 19, 10)
+	AND_16B(24, 24, 1)
+	AND_16B(25, 25, 4)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(22, 22)
+	SCVTF_4S(23, 23)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(24, 24)
+	SCVTF_4S(25, 25)
+	TBL_16B(26, 20, 6)
+	TBL_16B(20, 20, 9)
+	FMLA_4S(21, 21, 2)
+	FMLA_4S(22, 22, 5)
+	FMLA_4S(23, 23, 8)
+	FMLA_4S(19, 19, 11)
+	FMLA_4S(24, 24, 2)
+	FMLA_4S(25, 25, 5)
+	AND_16B(26, 26, 7)
+	AND_16B(20, 20, 10)
+	FMUL_4S(21, 21, 12)
+	FMUL_4S(22, 22, 13)
+	FMUL_4S(23, 23, 14)
+	FMUL_4S(19, 19, 15)
+	SCVTF_4S(26, 26)
+	SCVTF_4S(20, 20)
+	FMUL_4S(24, 24, 12)
+	FMUL_4S(25, 25, 13)
+	FCVTNS_4S(21, 21)
+	FCVTNS_4S(22, 22)
 	FCVTNS_4S(23, 23)
-	FSUB_4S(30, 30, 10)
-	FSUB_4S(24, 24, 14)
-	FCVTNS_4S(28, 28)
-	FCVTNS_4S(29, 29)
-	SQXTUN_4S(25, 25)
-	SQXTUN_4S(27, 27)
-	FMLA_4S(30, 30, 11)
-	FMLA_4S(24, 24, 15)
-	SQXTUN2_4S(25, 26)
-	SQXTUN_4S(26, 28)
-	SQXTUN2_4S(27, 23)
-	TBL_16B(23, 25, 18)
-	SQXTUN2_4S(26, 29)
-	TBL_16B(25, 27, 18)
-	FMUL_4S(27, 30, 20)
-	FMUL_4S(24, 24, 21)
-	ORR_16B(23, 23, 19)
-	TBL_16B(26, 26, 18)
-	ORR_16B(25, 25, 22)
-	FCVTNS_4S(27, 27)
+	FCVTNS_4S(19, 19)
+	FMLA_4S(26, 26, 8)
+	FMLA_4S(20, 20, 11)
 	FCVTNS_4S(24, 24)
-	ORR_16B(26, 26, 19)
-	ZIP1_4S(28, 23, 25)
-	ZIP2_4S(23, 23, 25)
-	SQXTUN_4S(25, 27)
-	FSTPQ (F28, F23), 0(R0)
-	SQXTUN2_4S(25, 24)
-	TBL_16B(23, 25, 18)
-	ORR_16B(23, 23, 22)
-	ZIP1_4S(24, 26, 23)
-	ZIP2_4S(23, 26, 23)
-	FSTPQ (F24, F23), 32(R0)
+	FCVTNS_4S(25, 25)
+	SQXTUN_4S(21, 21)
+	SQXTUN_4S(23, 23)
+	FMUL_4S(26, 26, 14)
+	FMUL_4S(20, 20, 15)
+	SQXTUN2_4S(21, 22)
+	SQXTUN_4S(22, 24)
+	SQXTUN2_4S(23, 19)
+	TBL_16B(19, 21, 16)
+	FCVTNS_4S(21, 26)
+	TBL_16B(23, 23, 16)
+	FCVTNS_4S(20, 20)
+	SQXTUN2_4S(22, 25)
+	ORR_16B(19, 19, 17)
+	ORR_16B(23, 23, 18)
+	SQXTUN_4S(21, 21)
+	TBL_16B(22, 22, 16)
+	ZIP1_4S(24, 19, 23)
+	ZIP2_4S(19, 19, 23)
+	ORR_16B(22, 22, 17)
+	SQXTUN2_4S(21, 20)
+	FSTPQ (F24, F19), 0(R0)
+	TBL_16B(19, 21, 16)
+	ORR_16B(19, 19, 18)
+	ZIP1_4S(20, 22, 19)
+	ZIP2_4S(19, 22, 19)
+	FSTPQ (F20, F19), 32(R0)
 	ADD $64, R0
 	ADD $32, R1
 	CMP R9, R0
@@ -3961,114 +4492,111 @@ TEXT ·recodeUnorms64ToLuma16NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 80(R8), F11
+	FMOVQ 80(R8), F8
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	FLDPQ 64(R1), (F16, F17)
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	TBL_16B(9, 9, 0)
+	TBL_16B(10, 10, 0)
+	TBL_16B(11, 11, 0)
 	TBL_16B(12, 12, 0)
 	TBL_16B(13, 13, 0)
 	TBL_16B(14, 14, 0)
+	FLDPQ 96(R1), (F15, F16)
+	ZIP1_4S(17, 9, 10)
+	ZIP2_4S(9, 9, 10)
+	ZIP1_4S(10, 11, 12)
+	ZIP2_4S(11, 11, 12)
+	ZIP1_4S(12, 13, 14)
+	ZIP2_4S(13, 13, 14)
+	ZIP1_8H(14, 17, 1)
+	ZIP2_8H(17, 17, 1)
+	ZIP1_8H(9, 9, 1)
+	ZIP1_8H(18, 10, 1)
+	ZIP2_8H(10, 10, 1)
+	ZIP1_8H(11, 11, 1)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(9, 9)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(11, 11)
+	ZIP1_8H(19, 12, 1)
+	ZIP2_8H(12, 12, 1)
+	FMLA_4S(14, 14, 2)
+	FMLA_4S(17, 17, 3)
+	FMLA_4S(9, 9, 4)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(10, 10, 3)
+	FMLA_4S(11, 11, 4)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(12, 12)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(17, 17, 6)
+	FMUL_4S(9, 9, 7)
+	FMUL_4S(18, 18, 5)
+	FMUL_4S(10, 10, 6)
+	FMUL_4S(11, 11, 7)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(12, 12, 3)
+	ZIP1_8H(13, 13, 1)
+	FADD_4S(14, 14, 17)
 	TBL_16B(15, 15, 0)
 	TBL_16B(16, 16, 0)
-	TBL_16B(17, 17, 0)
-	FLDPQ 96(R1), (F18, F19)
-	ZIP1_4S(20, 12, 13)
-	ZIP2_4S(12, 12, 13)
-	ZIP1_4S(13, 14, 15)
-	ZIP2_4S(14, 14, 15)
-	ZIP1_4S(15, 16, 17)
-	ZIP2_4S(16, 16, 17)
-	ZIP1_8H(17, 20, 1)
-	ZIP2_8H(20, 20, 1)
-	ZIP1_8H(12, 12, 1)
-	ZIP1_8H(21, 13, 1)
-	ZIP2_8H(13, 13, 1)
-	ZIP1_8H(14, 14, 1)
-	FSUB_4S(17, 17, 2)
-	FSUB_4S(20, 20, 4)
-	FSUB_4S(12, 12, 6)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(13, 13, 4)
-	FSUB_4S(14, 14, 6)
-	ZIP1_8H(22, 15, 1)
-	ZIP2_8H(15, 15, 1)
-	FMLA_4S(17, 17, 3)
-	FMLA_4S(20, 20, 5)
-	FMLA_4S(12, 12, 7)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(13, 13, 5)
-	FMLA_4S(14, 14, 7)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(15, 15, 4)
-	FMUL_4S(17, 17, 8)
-	FMUL_4S(20, 20, 9)
-	FMUL_4S(12, 12, 10)
-	FMUL_4S(21, 21, 8)
-	FMUL_4S(13, 13, 9)
-	FMUL_4S(14, 14, 10)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(15, 15, 5)
-	ZIP1_8H(16, 16, 1)
-	FADD_4S(17, 17, 20)
-	TBL_16B(18, 18, 0)
-	TBL_16B(19, 19, 0)
-	FADD_4S(13, 21, 13)
-	FSUB_4S(16, 16, 6)
-	FMUL_4S(20, 22, 8)
-	FMUL_4S(15, 15, 9)
-	FADD_4S(12, 17, 12)
-	ZIP1_4S(17, 18, 19)
-	ZIP2_4S(18, 18, 19)
-	FADD_4S(13, 13, 14)
-	FMLA_4S(16, 16, 7)
-	FADD_4S(14, 20, 15)
-	FMUL_4S(12, 12, 11)
-	ZIP1_8H(15, 17, 1)
-	ZIP2_8H(17, 17, 1)
-	FMUL_4S(13, 13, 11)
-	ZIP1_8H(18, 18, 1)
-	FMUL_4S(16, 16, 10)
-	FSUB_4S(15, 15, 2)
-	FCVTNS_4S(12, 12)
-	FSUB_4S(17, 17, 4)
-	FSUB_4S(18, 18, 6)
-	FCVTNS_4S(13, 13)
-	FADD_4S(14, 14, 16)
-	FMLA_4S(15, 15, 3)
-	SQXTUN_4S(12, 12)
-	FMLA_4S(17, 17, 5)
-	FMLA_4S(18, 18, 7)
-	FMUL_4S(14, 14, 11)
-	SQXTUN2_4S(12, 13)
-	FMUL_4S(13, 15, 8)
-	FMUL_4S(15, 17, 9)
-	FMUL_4S(16, 18, 10)
-	FCVTNS_4S(14, 14)
-	FADD_4S(13, 13, 15)
-	SQXTUN_4S(14, 14)
-	FADD_4S(13, 13, 16)
-	FMUL_4S(13, 13, 11)
-	FCVTNS_4S(13, 13)
-	SQXTUN2_4S(14, 13)
-	FSTPQ (F12, F14), 0(R0)
+	FADD_4S(10, 18, 10)
+	SCVTF_4S(13, 13)
+	FMUL_4S(17, 19, 5)
+	FMUL_4S(12, 12, 6)
+	FADD_4S(9, 14, 9)
+	ZIP1_4S(14, 15, 16)
+	ZIP2_4S(15, 15, 16)
+	FADD_4S(10, 10, 11)
+	FMLA_4S(13, 13, 4)
+	FADD_4S(11, 17, 12)
+	FMUL_4S(9, 9, 8)
+	ZIP1_8H(12, 14, 1)
+	ZIP2_8H(14, 14, 1)
+	FMUL_4S(10, 10, 8)
+	ZIP1_8H(15, 15, 1)
+	FMUL_4S(13, 13, 7)
+	SCVTF_4S(12, 12)
+	FCVTNS_4S(9, 9)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	FCVTNS_4S(10, 10)
+	FADD_4S(11, 11, 13)
+	FMLA_4S(12, 12, 2)
+	SQXTUN_4S(9, 9)
+	FMLA_4S(14, 14, 3)
+	FMLA_4S(15, 15, 4)
+	FMUL_4S(11, 11, 8)
+	SQXTUN2_4S(9, 10)
+	FMUL_4S(10, 12, 5)
+	FMUL_4S(12, 14, 6)
+	FMUL_4S(13, 15, 7)
+	FCVTNS_4S(11, 11)
+	FADD_4S(10, 10, 12)
+	SQXTUN_4S(11, 11)
+	FADD_4S(10, 10, 13)
+	FMUL_4S(10, 10, 8)
+	FCVTNS_4S(10, 10)
+	SQXTUN2_4S(11, 10)
+	FSTPQ (F9, F11), 0(R0)
 	ADD $32, R0
 	ADD $128, R1
 	CMP R9, R0
@@ -4086,116 +4614,113 @@ TEXT ·recodeUnorms64ToLuma8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 96(R8), F11
+	FMOVQ 96(R8), F8
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	FLDPQ 64(R1), (F16, F17)
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	TBL_16B(9, 9, 0)
+	TBL_16B(10, 10, 0)
+	TBL_16B(11, 11, 0)
 	TBL_16B(12, 12, 0)
 	TBL_16B(13, 13, 0)
 	TBL_16B(14, 14, 0)
+	FLDPQ 96(R1), (F15, F16)
+	ZIP1_4S(17, 9, 10)
+	ZIP2_4S(9, 9, 10)
+	ZIP1_4S(10, 11, 12)
+	ZIP2_4S(11, 11, 12)
+	ZIP1_4S(12, 13, 14)
+	ZIP2_4S(13, 13, 14)
+	ZIP1_8H(14, 17, 1)
+	ZIP2_8H(17, 17, 1)
+	ZIP1_8H(9, 9, 1)
+	ZIP1_8H(18, 10, 1)
+	ZIP2_8H(10, 10, 1)
+	ZIP1_8H(11, 11, 1)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(9, 9)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(10, 10)
+	SCVTF_4S(11, 11)
+	ZIP1_8H(19, 12, 1)
+	ZIP2_8H(12, 12, 1)
+	FMLA_4S(14, 14, 2)
+	FMLA_4S(17, 17, 3)
+	FMLA_4S(9, 9, 4)
+	FMLA_4S(18, 18, 2)
+	FMLA_4S(10, 10, 3)
+	FMLA_4S(11, 11, 4)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(12, 12)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(17, 17, 6)
+	FMUL_4S(9, 9, 7)
+	FMUL_4S(18, 18, 5)
+	FMUL_4S(10, 10, 6)
+	FMUL_4S(11, 11, 7)
+	FMLA_4S(19, 19, 2)
+	FMLA_4S(12, 12, 3)
+	ZIP1_8H(13, 13, 1)
+	FADD_4S(14, 14, 17)
 	TBL_16B(15, 15, 0)
 	TBL_16B(16, 16, 0)
-	TBL_16B(17, 17, 0)
-	FLDPQ 96(R1), (F18, F19)
-	ZIP1_4S(20, 12, 13)
-	ZIP2_4S(12, 12, 13)
-	ZIP1_4S(13, 14, 15)
-	ZIP2_4S(14, 14, 15)
-	ZIP1_4S(15, 16, 17)
-	ZIP2_4S(16, 16, 17)
-	ZIP1_8H(17, 20, 1)
-	ZIP2_8H(20, 20, 1)
-	ZIP1_8H(12, 12, 1)
-	ZIP1_8H(21, 13, 1)
-	ZIP2_8H(13, 13, 1)
-	ZIP1_8H(14, 14, 1)
-	FSUB_4S(17, 17, 2)
-	FSUB_4S(20, 20, 4)
-	FSUB_4S(12, 12, 6)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(13, 13, 4)
-	FSUB_4S(14, 14, 6)
-	ZIP1_8H(22, 15, 1)
-	ZIP2_8H(15, 15, 1)
-	FMLA_4S(17, 17, 3)
-	FMLA_4S(20, 20, 5)
-	FMLA_4S(12, 12, 7)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(13, 13, 5)
-	FMLA_4S(14, 14, 7)
-	FSUB_4S(22, 22, 2)
-	FSUB_4S(15, 15, 4)
-	FMUL_4S(17, 17, 8)
-	FMUL_4S(20, 20, 9)
-	FMUL_4S(12, 12, 10)
-	FMUL_4S(21, 21, 8)
-	FMUL_4S(13, 13, 9)
-	FMUL_4S(14, 14, 10)
-	FMLA_4S(22, 22, 3)
-	FMLA_4S(15, 15, 5)
-	ZIP1_8H(16, 16, 1)
-	FADD_4S(17, 17, 20)
-	TBL_16B(18, 18, 0)
-	TBL_16B(19, 19, 0)
-	FADD_4S(13, 21, 13)
-	FSUB_4S(16, 16, 6)
-	FMUL_4S(20, 22, 8)
-	FMUL_4S(15, 15, 9)
-	FADD_4S(12, 17, 12)
-	ZIP1_4S(17, 18, 19)
-	ZIP2_4S(18, 18, 19)
-	FADD_4S(13, 13, 14)
-	FMLA_4S(16, 16, 7)
-	FADD_4S(14, 20, 15)
-	FMUL_4S(12, 12, 11)
-	ZIP1_8H(15, 17, 1)
-	ZIP2_8H(17, 17, 1)
-	FMUL_4S(13, 13, 11)
-	ZIP1_8H(18, 18, 1)
-	FMUL_4S(16, 16, 10)
-	FSUB_4S(15, 15, 2)
-	FCVTNS_4S(12, 12)
-	FSUB_4S(17, 17, 4)
-	FSUB_4S(18, 18, 6)
-	FCVTNS_4S(13, 13)
-	FADD_4S(14, 14, 16)
-	FMLA_4S(15, 15, 3)
-	SQXTN_4S(12, 12)
-	FMLA_4S(17, 17, 5)
-	FMLA_4S(18, 18, 7)
-	FMUL_4S(14, 14, 11)
-	SQXTN2_4S(12, 13)
-	FMUL_4S(13, 15, 8)
-	FMUL_4S(15, 17, 9)
-	FMUL_4S(16, 18, 10)
-	SQXTUN_8H(12, 12)
-	FCVTNS_4S(14, 14)
-	FADD_4S(13, 13, 15)
-	SQXTN_4S(14, 14)
-	FADD_4S(13, 13, 16)
-	FMUL_4S(13, 13, 11)
-	FCVTNS_4S(13, 13)
-	SQXTN2_4S(14, 13)
-	SQXTUN2_8H(12, 14)
-	FMOVQ F12, 0(R0)
+	FADD_4S(10, 18, 10)
+	SCVTF_4S(13, 13)
+	FMUL_4S(17, 19, 5)
+	FMUL_4S(12, 12, 6)
+	FADD_4S(9, 14, 9)
+	ZIP1_4S(14, 15, 16)
+	ZIP2_4S(15, 15, 16)
+	FADD_4S(10, 10, 11)
+	FMLA_4S(13, 13, 4)
+	FADD_4S(11, 17, 12)
+	FMUL_4S(9, 9, 8)
+	ZIP1_8H(12, 14, 1)
+	ZIP2_8H(14, 14, 1)
+	FMUL_4S(10, 10, 8)
+	ZIP1_8H(15, 15, 1)
+	FMUL_4S(13, 13, 7)
+	SCVTF_4S(12, 12)
+	FCVTNS_4S(9, 9)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	FCVTNS_4S(10, 10)
+	FADD_4S(11, 11, 13)
+	FMLA_4S(12, 12, 2)
+	SQXTN_4S(9, 9)
+	FMLA_4S(14, 14, 3)
+	FMLA_4S(15, 15, 4)
+	FMUL_4S(11, 11, 8)
+	SQXTN2_4S(9, 10)
+	FMUL_4S(10, 12, 5)
+	FMUL_4S(12, 14, 6)
+	FMUL_4S(13, 15, 7)
+	SQXTUN_8H(9, 9)
+	FCVTNS_4S(11, 11)
+	FADD_4S(10, 10, 12)
+	SQXTN_4S(11, 11)
+	FADD_4S(10, 10, 13)
+	FMUL_4S(10, 10, 8)
+	FCVTNS_4S(10, 10)
+	SQXTN2_4S(11, 10)
+	SQXTUN2_8H(9, 11)
+	FMOVQ F9, 0(R0)
 	ADD $16, R0
 	ADD $128, R1
 	CMP R9, R0
@@ -4213,86 +4738,80 @@ TEXT recodeUnorms64ToUnorms16WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V11.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V9.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V13.B16]
+	VLD1R (R10), [V10.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	TBL_16B(11, 11, 0)
+	TBL_16B(12, 12, 0)
+	TBL_16B(13, 13, 0)
 	TBL_16B(14, 14, 0)
-	TBL_16B(15, 15, 0)
-	TBL_16B(16, 16, 0)
-	TBL_16B(17, 17, 0)
-	ZIP1_4S(18, 14, 15)
-	ZIP2_4S(14, 14, 15)
-	ZIP1_4S(15, 16, 17)
-	ZIP2_4S(16, 16, 17)
-	ZIP1_8H(17, 18, 1)
-	ZIP2_8H(18, 18, 1)
-	ZIP1_8H(14, 14, 1)
-	ZIP1_8H(19, 15, 1)
+	ZIP1_4S(15, 11, 12)
+	ZIP2_4S(11, 11, 12)
+	ZIP1_4S(12, 13, 14)
+	ZIP2_4S(13, 13, 14)
+	ZIP1_8H(14, 15, 1)
 	ZIP2_8H(15, 15, 1)
-	ZIP1_8H(16, 16, 1)
-	FSUB_4S(17, 17, 2)
-	FSUB_4S(18, 18, 4)
-	FSUB_4S(14, 14, 6)
-	FSUB_4S(19, 19, 2)
-	FSUB_4S(15, 15, 4)
-	FSUB_4S(16, 16, 6)
-	FMLA_4S(17, 17, 3)
-	FMLA_4S(18, 18, 5)
-	FMLA_4S(14, 14, 7)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(15, 15, 5)
-	FMLA_4S(16, 16, 7)
-	FMUL_4S(17, 17, 8)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(14, 14, 12)
-	FMUL_4S(19, 19, 8)
-	FMUL_4S(15, 15, 10)
-	FMUL_4S(16, 16, 12)
-	FCVTNS_4S(17, 17)
-	FCVTNS_4S(18, 18)
+	ZIP1_8H(11, 11, 1)
+	ZIP1_8H(16, 12, 1)
+	ZIP2_8H(12, 12, 1)
+	ZIP1_8H(13, 13, 1)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	FMLA_4S(14, 14, 2)
+	FMLA_4S(15, 15, 3)
+	FMLA_4S(11, 11, 4)
+	FMLA_4S(16, 16, 2)
+	FMLA_4S(12, 12, 3)
+	FMLA_4S(13, 13, 4)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(15, 15, 6)
+	FMUL_4S(11, 11, 7)
+	FMUL_4S(16, 16, 5)
+	FMUL_4S(12, 12, 6)
+	FMUL_4S(13, 13, 7)
 	FCVTNS_4S(14, 14)
-	FCVTNS_4S(19, 19)
 	FCVTNS_4S(15, 15)
+	FCVTNS_4S(11, 11)
 	FCVTNS_4S(16, 16)
-	ORR_16B(17, 9, 17)
-	USHL_4S(18, 18, 11)
-	USHL_4S(14, 14, 13)
-	ORR_16B(19, 9, 19)
-	USHL_4S(15, 15, 11)
-	USHL_4S(16, 16, 13)
-	ORR_16B(17, 17, 18)
-	ORR_16B(15, 19, 15)
-	ORR_16B(14, 17, 14)
-	ORR_16B(15, 15, 16)
-	SQXTUN_4S(14, 14)
-	SQXTUN2_4S(14, 15)
-	FMOVQ F14, 0(R0)
+	FCVTNS_4S(12, 12)
+	FCVTNS_4S(13, 13)
+	ORR_16B(14, 8, 14)
+	USHL_4S(15, 15, 9)
+	USHL_4S(11, 11, 10)
+	ORR_16B(16, 8, 16)
+	USHL_4S(12, 12, 9)
+	USHL_4S(13, 13, 10)
+	ORR_16B(14, 14, 15)
+	ORR_16B(12, 16, 12)
+	ORR_16B(11, 14, 11)
+	ORR_16B(12, 12, 13)
+	SQXTUN_4S(11, 11)
+	SQXTUN2_4S(11, 12)
+	FMOVQ F11, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -4315,108 +4834,100 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V13.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V11.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V15.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V16.D2]
+	VLD1R (R10), [V12.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V17.B16]
+	VLD1R (R10), [V13.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F18, F19)
-	FLDPQ 32(R1), (F20, F21)
-	TBL_16B(18, 18, 0)
-	TBL_16B(19, 19, 0)
-	TBL_16B(20, 20, 0)
-	TBL_16B(21, 21, 0)
-	ZIP1_4S(22, 18, 19)
-	ZIP2_4S(18, 18, 19)
-	ZIP1_4S(19, 20, 21)
-	ZIP2_4S(20, 20, 21)
-	ZIP1_8H(21, 22, 1)
-	ZIP2_8H(22, 22, 1)
-	ZIP1_8H(23, 18, 1)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 32(R1), (F16, F17)
+	TBL_16B(14, 14, 0)
+	TBL_16B(15, 15, 0)
+	TBL_16B(16, 16, 0)
+	TBL_16B(17, 17, 0)
+	ZIP1_4S(18, 14, 15)
+	ZIP2_4S(14, 14, 15)
+	ZIP1_4S(15, 16, 17)
+	ZIP2_4S(16, 16, 17)
+	ZIP1_8H(17, 18, 1)
 	ZIP2_8H(18, 18, 1)
-	ZIP1_8H(24, 19, 1)
-	ZIP2_8H(19, 19, 1)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 4)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(18, 18, 8)
-	FSUB_4S(24, 24, 2)
-	FSUB_4S(19, 19, 4)
-	ZIP1_8H(25, 20, 1)
-	ZIP2_8H(20, 20, 1)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 5)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(18, 18, 9)
-	FMLA_4S(24, 24, 3)
-	FMLA_4S(19, 19, 5)
-	FSUB_4S(25, 25, 6)
-	FSUB_4S(20, 20, 8)
-	FMUL_4S(21, 21, 10)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 14)
-	FMUL_4S(18, 18, 16)
-	FMUL_4S(24, 24, 10)
-	FMUL_4S(19, 19, 12)
-	FMLA_4S(25, 25, 7)
-	FMLA_4S(20, 20, 9)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
+	ZIP1_8H(19, 14, 1)
+	ZIP2_8H(14, 14, 1)
+	ZIP1_8H(20, 15, 1)
+	ZIP2_8H(15, 15, 1)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(15, 15)
+	ZIP1_8H(21, 16, 1)
+	ZIP2_8H(16, 16, 1)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 3)
+	FMLA_4S(19, 19, 4)
+	FMLA_4S(14, 14, 5)
+	FMLA_4S(20, 20, 2)
+	FMLA_4S(15, 15, 3)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(16, 16)
+	FMUL_4S(17, 17, 6)
+	FMUL_4S(18, 18, 7)
+	FMUL_4S(19, 19, 8)
+	FMUL_4S(14, 14, 9)
+	FMUL_4S(20, 20, 6)
+	FMUL_4S(15, 15, 7)
+	FMLA_4S(21, 21, 4)
+	FMLA_4S(16, 16, 5)
+	FCVTNS_4S(17, 17)
 	FCVTNS_4S(18, 18)
-	FCVTNS_4S(24, 24)
 	FCVTNS_4S(19, 19)
-	FMUL_4S(25, 25, 14)
-	FMUL_4S(20, 20, 16)
-	ORR_16B(21, 11, 21)
-	USHL_4S(22, 22, 13)
-	USHL_4S(23, 23, 15)
-	USHL_4S(18, 18, 17)
-	ORR_16B(24, 11, 24)
-	USHL_4S(19, 19, 13)
-	FCVTNS_4S(25, 25)
-	ORR_16B(21, 21, 22)
+	FCVTNS_4S(14, 14)
 	FCVTNS_4S(20, 20)
-	ORR_16B(19, 24, 19)
-	ORR_16B(21, 21, 23)
-	USHL_4S(22, 25, 15)
-	USHL_4S(20, 20, 17)
-	ORR_16B(18, 21, 18)
-	ORR_16B(19, 19, 22)
-	SQXTUN_4S(18, 18)
-	ORR_16B(19, 19, 20)
-	SQXTUN2_4S(18, 19)
-	FMOVQ F18, 0(R0)
+	FCVTNS_4S(15, 15)
+	FMUL_4S(21, 21, 8)
+	FMUL_4S(16, 16, 9)
+	ORR_16B(17, 10, 17)
+	USHL_4S(18, 18, 11)
+	USHL_4S(19, 19, 12)
+	USHL_4S(14, 14, 13)
+	ORR_16B(20, 10, 20)
+	USHL_4S(15, 15, 11)
+	FCVTNS_4S(21, 21)
+	ORR_16B(17, 17, 18)
+	FCVTNS_4S(16, 16)
+	ORR_16B(15, 20, 15)
+	ORR_16B(17, 17, 19)
+	USHL_4S(18, 21, 12)
+	USHL_4S(16, 16, 13)
+	ORR_16B(14, 17, 14)
+	ORR_16B(15, 15, 18)
+	SQXTUN_4S(14, 14)
+	ORR_16B(15, 15, 16)
+	SQXTUN2_4S(14, 15)
+	FMOVQ F14, 0(R0)
 	ADD $16, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -4434,84 +4945,78 @@ TEXT recodeUnorms64ToUnorms32WithoutLastBitsNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+88), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V7.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V10.D2]
+	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V11.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V9.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V13.B16]
+	VLD1R (R10), [V10.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 32(R1), (F16, F17)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	TBL_16B(11, 11, 0)
+	TBL_16B(12, 12, 0)
+	TBL_16B(13, 13, 0)
 	TBL_16B(14, 14, 0)
-	TBL_16B(15, 15, 0)
-	TBL_16B(16, 16, 0)
-	TBL_16B(17, 17, 0)
-	ZIP1_4S(18, 14, 15)
-	ZIP2_4S(14, 14, 15)
-	ZIP1_4S(15, 16, 17)
-	ZIP2_4S(16, 16, 17)
-	ZIP1_8H(17, 18, 1)
-	ZIP2_8H(18, 18, 1)
-	ZIP1_8H(14, 14, 1)
-	ZIP1_8H(19, 15, 1)
+	ZIP1_4S(15, 11, 12)
+	ZIP2_4S(11, 11, 12)
+	ZIP1_4S(12, 13, 14)
+	ZIP2_4S(13, 13, 14)
+	ZIP1_8H(14, 15, 1)
 	ZIP2_8H(15, 15, 1)
-	ZIP1_8H(16, 16, 1)
-	FSUB_4S(17, 17, 2)
-	FSUB_4S(18, 18, 4)
-	FSUB_4S(14, 14, 6)
-	FSUB_4S(19, 19, 2)
-	FSUB_4S(15, 15, 4)
-	FSUB_4S(16, 16, 6)
-	FMLA_4S(17, 17, 3)
-	FMLA_4S(18, 18, 5)
-	FMLA_4S(14, 14, 7)
-	FMLA_4S(19, 19, 3)
-	FMLA_4S(15, 15, 5)
-	FMLA_4S(16, 16, 7)
-	FMUL_4S(17, 17, 8)
-	FMUL_4S(18, 18, 10)
-	FMUL_4S(14, 14, 12)
-	FMUL_4S(19, 19, 8)
-	FMUL_4S(15, 15, 10)
-	FMUL_4S(16, 16, 12)
-	FCVTNS_4S(17, 17)
-	FCVTNS_4S(18, 18)
+	ZIP1_8H(11, 11, 1)
+	ZIP1_8H(16, 12, 1)
+	ZIP2_8H(12, 12, 1)
+	ZIP1_8H(13, 13, 1)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(15, 15)
+	SCVTF_4S(11, 11)
+	SCVTF_4S(16, 16)
+	SCVTF_4S(12, 12)
+	SCVTF_4S(13, 13)
+	FMLA_4S(14, 14, 2)
+	FMLA_4S(15, 15, 3)
+	FMLA_4S(11, 11, 4)
+	FMLA_4S(16, 16, 2)
+	FMLA_4S(12, 12, 3)
+	FMLA_4S(13, 13, 4)
+	FMUL_4S(14, 14, 5)
+	FMUL_4S(15, 15, 6)
+	FMUL_4S(11, 11, 7)
+	FMUL_4S(16, 16, 5)
+	FMUL_4S(12, 12, 6)
+	FMUL_4S(13, 13, 7)
 	FCVTNS_4S(14, 14)
-	FCVTNS_4S(19, 19)
 	FCVTNS_4S(15, 15)
+	FCVTNS_4S(11, 11)
 	FCVTNS_4S(16, 16)
-	ORR_16B(17, 9, 17)
-	USHL_4S(18, 18, 11)
-	USHL_4S(14, 14, 13)
-	ORR_16B(19, 9, 19)
-	USHL_4S(15, 15, 11)
-	USHL_4S(16, 16, 13)
-	ORR_16B(17, 17, 18)
-	ORR_16B(15, 19, 15)
-	ORR_16B(14, 17, 14)
-	ORR_16B(15, 15, 16)
-	FSTPQ (F14, F15), 0(R0)
+	FCVTNS_4S(12, 12)
+	FCVTNS_4S(13, 13)
+	ORR_16B(14, 8, 14)
+	USHL_4S(15, 15, 9)
+	USHL_4S(11, 11, 10)
+	ORR_16B(16, 8, 16)
+	USHL_4S(12, 12, 9)
+	USHL_4S(13, 13, 10)
+	ORR_16B(14, 14, 15)
+	ORR_16B(12, 16, 12)
+	ORR_16B(11, 14, 11)
+	ORR_16B(12, 12, 13)
+	FSTPQ (F11, F12), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -4534,106 +5039,98 @@ general:
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ recodeParams_Sort+0(R7), F0
-	FMOVQ 112(R8), F1
+	FMOVQ 0(R8), F1
 	ADD $(recodeParams_From+24), R7, R10
 	VLD1R (R10), [V2.D2]
-	ADD $(recodeParams_From+40), R7, R10
-	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+72), R7, R10
-	VLD1R (R10), [V4.D2]
-	ADD $(recodeParams_From+88), R7, R10
-	VLD1R (R10), [V5.D2]
+	VLD1R (R10), [V3.D2]
 	ADD $(recodeParams_From+120), R7, R10
-	VLD1R (R10), [V6.D2]
-	ADD $(recodeParams_From+136), R7, R10
-	VLD1R (R10), [V7.D2]
+	VLD1R (R10), [V4.D2]
 	ADD $(recodeParams_From+168), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(recodeParams_From+40), R7, R10
+	VLD1R (R10), [V6.D2]
+	ADD $(recodeParams_From+88), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(recodeParams_From+136), R7, R10
 	VLD1R (R10), [V8.D2]
 	ADD $(recodeParams_From+184), R7, R10
 	VLD1R (R10), [V9.D2]
-	ADD $(recodeParams_To+0), R7, R10
-	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_Fill+0), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(recodeParams_To+16), R7, R10
-	VLD1R (R10), [V12.D2]
+	VLD1R (R10), [V10.D2]
 	ADD $(recodeParams_To+24), R7, R10
-	VLD1R (R10), [V13.B16]
-	ADD $(recodeParams_To+32), R7, R10
-	VLD1R (R10), [V14.D2]
+	VLD1R (R10), [V11.B16]
 	ADD $(recodeParams_To+40), R7, R10
-	VLD1R (R10), [V15.B16]
-	ADD $(recodeParams_To+48), R7, R10
-	VLD1R (R10), [V16.D2]
+	VLD1R (R10), [V12.B16]
 	ADD $(recodeParams_To+56), R7, R10
-	VLD1R (R10), [V17.B16]
+	VLD1R (R10), [V13.B16]
 	PCALIGN $16
 loop:
-	FLDPQ 0(R1), (F18, F19)
-	FLDPQ 32(R1), (F20, F21)
-	TBL_16B(18, 18, 0)
-	TBL_16B(19, 19, 0)
-	TBL_16B(20, 20, 0)
-	TBL_16B(21, 21, 0)
-	ZIP1_4S(22, 18, 19)
-	ZIP2_4S(18, 18, 19)
-	ZIP1_4S(19, 20, 21)
-	ZIP2_4S(20, 20, 21)
-	ZIP1_8H(21, 22, 1)
-	ZIP2_8H(22, 22, 1)
-	ZIP1_8H(23, 18, 1)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 32(R1), (F16, F17)
+	TBL_16B(14, 14, 0)
+	TBL_16B(15, 15, 0)
+	TBL_16B(16, 16, 0)
+	TBL_16B(17, 17, 0)
+	ZIP1_4S(18, 14, 15)
+	ZIP2_4S(14, 14, 15)
+	ZIP1_4S(15, 16, 17)
+	ZIP2_4S(16, 16, 17)
+	ZIP1_8H(17, 18, 1)
 	ZIP2_8H(18, 18, 1)
-	ZIP1_8H(24, 19, 1)
-	ZIP2_8H(19, 19, 1)
-	FSUB_4S(21, 21, 2)
-	FSUB_4S(22, 22, 4)
-	FSUB_4S(23, 23, 6)
-	FSUB_4S(18, 18, 8)
-	FSUB_4S(24, 24, 2)
-	FSUB_4S(19, 19, 4)
-	ZIP1_8H(25, 20, 1)
-	ZIP2_8H(20, 20, 1)
-	FMLA_4S(21, 21, 3)
-	FMLA_4S(22, 22, 5)
-	FMLA_4S(23, 23, 7)
-	FMLA_4S(18, 18, 9)
-	FMLA_4S(24, 24, 3)
-	FMLA_4S(19, 19, 5)
-	FSUB_4S(25, 25, 6)
-	FSUB_4S(20, 20, 8)
-	FMUL_4S(21, 21, 10)
-	FMUL_4S(22, 22, 12)
-	FMUL_4S(23, 23, 14)
-	FMUL_4S(18, 18, 16)
-	FMUL_4S(24, 24, 10)
-	FMUL_4S(19, 19, 12)
-	FMLA_4S(25, 25, 7)
-	FMLA_4S(20, 20, 9)
-	FCVTNS_4S(21, 21)
-	FCVTNS_4S(22, 22)
-	FCVTNS_4S(23, 23)
+	ZIP1_8H(19, 14, 1)
+	ZIP2_8H(14, 14, 1)
+	ZIP1_8H(20, 15, 1)
+	ZIP2_8H(15, 15, 1)
+	SCVTF_4S(17, 17)
+	SCVTF_4S(18, 18)
+	SCVTF_4S(19, 19)
+	SCVTF_4S(14, 14)
+	SCVTF_4S(20, 20)
+	SCVTF_4S(15, 15)
+	ZIP1_8H(21, 16, 1)
+	ZIP2_8H(16, 16, 1)
+	FMLA_4S(17, 17, 2)
+	FMLA_4S(18, 18, 3)
+	FMLA_4S(19, 19, 4)
+	FMLA_4S(14, 14, 5)
+	FMLA_4S(20, 20, 2)
+	FMLA_4S(15, 15, 3)
+	SCVTF_4S(21, 21)
+	SCVTF_4S(16, 16)
+	FMUL_4S(17, 17, 6)
+	FMUL_4S(18, 18, 7)
+	FMUL_4S(19, 19, 8)
+	FMUL_4S(14, 14, 9)
+	FMUL_4S(20, 20, 6)
+	FMUL_4S(15, 15, 7)
+	FMLA_4S(21, 21, 4)
+	FMLA_4S(16, 16, 5)
+	FCVTNS_4S(17, 17)
 	FCVTNS_4S(18, 18)
-	FCVTNS_4S(24, 24)
 	FCVTNS_4S(19, 19)
-	FMUL_4S(25, 25, 14)
-	FMUL_4S(20, 20, 16)
-	ORR_16B(21, 11, 21)
-	USHL_4S(22, 22, 13)
-	USHL_4S(23, 23, 15)
-	USHL_4S(18, 18, 17)
-	ORR_16B(24, 11, 24)
-	USHL_4S(19, 19, 13)
-	FCVTNS_4S(25, 25)
-	ORR_16B(21, 21, 22)
+	FCVTNS_4S(14, 14)
 	FCVTNS_4S(20, 20)
-	ORR_16B(19, 24, 19)
-	ORR_16B(21, 21, 23)
-	USHL_4S(22, 25, 15)
-	USHL_4S(20, 20, 17)
-	ORR_16B(18, 21, 18)
-	ORR_16B(19, 19, 22)
-	ORR_16B(19, 19, 20)
-	FSTPQ (F18, F19), 0(R0)
+	FCVTNS_4S(15, 15)
+	FMUL_4S(21, 21, 8)
+	FMUL_4S(16, 16, 9)
+	ORR_16B(17, 10, 17)
+	USHL_4S(18, 18, 11)
+	USHL_4S(19, 19, 12)
+	USHL_4S(14, 14, 13)
+	ORR_16B(20, 10, 20)
+	USHL_4S(15, 15, 11)
+	FCVTNS_4S(21, 21)
+	ORR_16B(17, 17, 18)
+	FCVTNS_4S(16, 16)
+	ORR_16B(15, 20, 15)
+	ORR_16B(17, 17, 19)
+	USHL_4S(18, 21, 12)
+	USHL_4S(16, 16, 13)
+	ORR_16B(14, 17, 14)
+	ORR_16B(15, 15, 18)
+	ORR_16B(15, 15, 16)
+	FSTPQ (F14, F15), 0(R0)
 	ADD $32, R0
 	ADD $64, R1
 	CMP R9, R0
@@ -4641,20 +5138,18 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-DATA literals<>+0(SB)/8, $0x3e9916873e991687
-DATA literals<>+8(SB)/8, $0x3e9916873e991687
-DATA literals<>+16(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+24(SB)/8, $0x3f1645a23f1645a2
-DATA literals<>+32(SB)/8, $0x3de978d53de978d5
-DATA literals<>+40(SB)/8, $0x3de978d53de978d5
-DATA literals<>+48(SB)/8, $0x0000000000000000
-DATA literals<>+56(SB)/8, $0x0000000000000000
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x3e9916873e991687
+DATA literals<>+24(SB)/8, $0x3e9916873e991687
+DATA literals<>+32(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+40(SB)/8, $0x3f1645a23f1645a2
+DATA literals<>+48(SB)/8, $0x3de978d53de978d5
+DATA literals<>+56(SB)/8, $0x3de978d53de978d5
 DATA literals<>+64(SB)/8, $0x3f8000003f800000
 DATA literals<>+72(SB)/8, $0x3f8000003f800000
 DATA literals<>+80(SB)/8, $0x477fff00477fff00
 DATA literals<>+88(SB)/8, $0x477fff00477fff00
 DATA literals<>+96(SB)/8, $0x437f0000437f0000
 DATA literals<>+104(SB)/8, $0x437f0000437f0000
-DATA literals<>+112(SB)/8, $0x4300430043004300
-DATA literals<>+120(SB)/8, $0x4300430043004300
-GLOBL literals<>(SB), RODATA|NOPTR, $128
+GLOBL literals<>(SB), RODATA|NOPTR, $112

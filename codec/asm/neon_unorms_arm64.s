@@ -318,6 +318,188 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 64 bytes.
+TEXT ·packGray16NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(packGrayParams_Largest+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(packGrayParams_Shift+0), R7, R10
+	VLD1R (R10), [V1.B16]
+	ADD $(packGrayParams_Fill+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(packGrayParams_Largest+8), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(packGrayParams_Shift+8), R7, R10
+	VLD1R (R10), [V4.B16]
+	ADD $(packGrayParams_Largest+16), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(packGrayParams_Shift+16), R7, R10
+	VLD1R (R10), [V6.B16]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	UMULL_8H(9, 7, 0)
+	UMULL2_8H(10, 7, 0)
+	MUL_8H(11, 7, 0)
+	UMULL_8H(12, 7, 3)
+	UMULL2_8H(13, 7, 3)
+	MUL_8H(14, 7, 3)
+	UMULL_8H(15, 7, 5)
+	UMULL2_8H(16, 7, 5)
+	MUL_8H(7, 7, 5)
+	UZP2_8H(9, 9, 10)
+	UMULL_8H(10, 8, 0)
+	UMULL2_8H(17, 8, 0)
+	UZP2_8H(12, 12, 13)
+	MUL_8H(13, 8, 0)
+	UMULL_8H(18, 8, 3)
+	UQADD_8H(11, 9, 11)
+	UZP2_8H(15, 15, 16)
+	UMULL2_8H(16, 8, 3)
+	UQADD_8H(14, 12, 14)
+	UZP2_8H(10, 10, 17)
+	MUL_8H(17, 8, 3)
+	USHR_8H(11, 11, 15)
+	UQADD_8H(7, 15, 7)
+	UMULL_8H(19, 8, 5)
+	USHR_8H(14, 14, 15)
+	UQADD_8H(13, 10, 13)
+	UZP2_8H(16, 18, 16)
+	ADD_8H(9, 9, 11)
+	USHR_8H(7, 7, 15)
+	UMULL2_8H(11, 8, 5)
+	ADD_8H(12, 12, 14)
+	USHR_8H(13, 13, 15)
+	UQADD_8H(14, 16, 17)
+	USHL_8H(9, 9, 1)
+	ADD_8H(7, 15, 7)
+	MUL_8H(8, 8, 5)
+	USHL_8H(12, 12, 4)
+	ADD_8H(10, 10, 13)
+	USHR_8H(13, 14, 15)
+	ORR_16B(9, 2, 9)
+	USHL_8H(7, 7, 6)
+	UZP2_8H(11, 19, 11)
+	USHL_8H(10, 10, 1)
+	ADD_8H(13, 16, 13)
+	ORR_16B(9, 9, 12)
+	UQADD_8H(8, 11, 8)
+	ORR_16B(10, 2, 10)
+	USHL_8H(12, 13, 4)
+	ORR_16B(7, 9, 7)
+	USHR_8H(8, 8, 15)
+	ORR_16B(9, 10, 12)
+	ADD_8H(8, 11, 8)
+	USHL_8H(8, 8, 6)
+	ORR_16B(8, 9, 8)
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 48 bytes.
+TEXT ·packGray8NEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 48(R8), F0
+	FMOVQ 64(R8), F1
+	ADD $(packGrayParams_Largest+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	ADD $(packGrayParams_Shift+0), R7, R10
+	VLD1R (R10), [V3.B16]
+	ADD $(packGrayParams_Fill+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(packGrayParams_Largest+8), R7, R10
+	VLD1R (R10), [V5.D2]
+	ADD $(packGrayParams_Shift+8), R7, R10
+	VLD1R (R10), [V6.B16]
+	ADD $(packGrayParams_Largest+16), R7, R10
+	VLD1R (R10), [V7.D2]
+	ADD $(packGrayParams_Shift+16), R7, R10
+	VLD1R (R10), [V8.B16]
+	PCALIGN $16
+loop:
+	FMOVQ 0(R1), F9
+	ZIP1_16B(10, 9, 0)
+	ZIP2_16B(9, 9, 0)
+	MUL_8H(10, 10, 1)
+	MUL_8H(9, 9, 1)
+	UMULL_8H(11, 10, 2)
+	UMULL2_8H(12, 10, 2)
+	MUL_8H(13, 10, 2)
+	UMULL_8H(14, 10, 5)
+	UMULL2_8H(15, 10, 5)
+	MUL_8H(16, 10, 5)
+	UMULL_8H(17, 10, 7)
+	UMULL2_8H(18, 10, 7)
+	MUL_8H(10, 10, 7)
+	UZP2_8H(11, 11, 12)
+	UMULL_8H(12, 9, 2)
+	UMULL2_8H(19, 9, 2)
+	UZP2_8H(14, 14, 15)
+	MUL_8H(15, 9, 2)
+	UMULL_8H(20, 9, 5)
+	UQADD_8H(13, 11, 13)
+	UZP2_8H(17, 17, 18)
+	UMULL2_8H(18, 9, 5)
+	UQADD_8H(16, 14, 16)
+	UZP2_8H(12, 12, 19)
+	MUL_8H(19, 9, 5)
+	USHR_8H(13, 13, 15)
+	UQADD_8H(10, 17, 10)
+	UMULL_8H(21, 9, 7)
+	USHR_8H(16, 16, 15)
+	UQADD_8H(15, 12, 15)
+	UZP2_8H(18, 20, 18)
+	ADD_8H(11, 11, 13)
+	USHR_8H(10, 10, 15)
+	UMULL2_8H(13, 9, 7)
+	ADD_8H(14, 14, 16)
+	USHR_8H(15, 15, 15)
+	UQADD_8H(16, 18, 19)
+	USHL_8H(11, 11, 3)
+	ADD_8H(10, 17, 10)
+	MUL_8H(9, 9, 7)
+	USHL_8H(14, 14, 6)
+	ADD_8H(12, 12, 15)
+	USHR_8H(15, 16, 15)
+	ORR_16B(11, 4, 11)
+	USHL_8H(10, 10, 8)
+	UZP2_8H(13, 21, 13)
+	USHL_8H(12, 12, 3)
+	ADD_8H(15, 18, 15)
+	ORR_16B(11, 11, 14)
+	UQADD_8H(9, 13, 9)
+	ORR_16B(12, 4, 12)
+	USHL_8H(14, 15, 6)
+	ORR_16B(10, 11, 10)
+	USHR_8H(9, 9, 15)
+	ORR_16B(11, 12, 14)
+	ADD_8H(9, 13, 9)
+	USHL_8H(9, 9, 8)
+	ORR_16B(9, 11, 9)
+	FSTPQ (F10, F9), 0(R0)
+	ADD $32, R0
+	ADD $16, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 96 bytes.
 TEXT packShortWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -511,7 +693,7 @@ TEXT packWordWithoutFillNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 48(R8), F2
+	FMOVQ 80(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -631,7 +813,7 @@ general:
 	FMOVQ pairParams_Bytes+0(R7), F0
 	ADD $(pairParams_Pairs+16), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 48(R8), F2
+	FMOVQ 80(R8), F2
 	ADD $(pairParams_Pairs+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	FMOVQ pairParams_Bytes+16(R7), F4
@@ -749,9 +931,9 @@ TEXT ·unorm16ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
+	FMOVQ 48(R8), F0
+	FMOVQ 96(R8), F1
+	FMOVQ 112(R8), F2
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F3, F4)
@@ -846,7 +1028,7 @@ TEXT ·unorm16ToUnorm8NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
+	FMOVQ 128(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -899,12 +1081,12 @@ TEXT ·unorm8ToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 128(R8), F0
-	FMOVQ 144(R8), F1
-	FMOVQ 160(R8), F2
-	FMOVQ 176(R8), F3
-	FMOVQ 192(R8), F4
-	FMOVQ 208(R8), F5
+	FMOVQ 144(R8), F0
+	FMOVQ 160(R8), F1
+	FMOVQ 176(R8), F2
+	FMOVQ 192(R8), F3
+	FMOVQ 208(R8), F4
+	FMOVQ 224(R8), F5
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F6, F7)
@@ -997,11 +1179,11 @@ TEXT ·unorm8ToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 128(R8), F0
-	FMOVQ 160(R8), F1
-	FMOVQ 176(R8), F2
-	FMOVQ 192(R8), F3
-	FMOVQ 208(R8), F4
+	FMOVQ 144(R8), F0
+	FMOVQ 176(R8), F1
+	FMOVQ 192(R8), F2
+	FMOVQ 208(R8), F3
+	FMOVQ 224(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -1402,28 +1584,30 @@ DATA literals<>+16(SB)/8, $0x477fff00477fff00
 DATA literals<>+24(SB)/8, $0x477fff00477fff00
 DATA literals<>+32(SB)/8, $0x437f0000437f0000
 DATA literals<>+40(SB)/8, $0x437f0000437f0000
-DATA literals<>+48(SB)/8, $0x0020002000200020
-DATA literals<>+56(SB)/8, $0x0020002000200020
-DATA literals<>+64(SB)/8, $0x0000000000000000
-DATA literals<>+72(SB)/8, $0x0000000000000000
-DATA literals<>+80(SB)/8, $0x2780008027800080
-DATA literals<>+88(SB)/8, $0x2780008027800080
-DATA literals<>+96(SB)/8, $0x3780008037800080
-DATA literals<>+104(SB)/8, $0x3780008037800080
-DATA literals<>+112(SB)/8, $0x0080008000800080
-DATA literals<>+120(SB)/8, $0x0080008000800080
-DATA literals<>+128(SB)/8, $0x8181810180808000
-DATA literals<>+136(SB)/8, $0x8383830382828202
-DATA literals<>+144(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+152(SB)/8, $0xaf7efeffaf7efeff
-DATA literals<>+160(SB)/8, $0x3b8080813b808081
-DATA literals<>+168(SB)/8, $0x3b8080813b808081
-DATA literals<>+176(SB)/8, $0x8585850584848404
-DATA literals<>+184(SB)/8, $0x8787870786868606
-DATA literals<>+192(SB)/8, $0x8989890988888808
-DATA literals<>+200(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+208(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+216(SB)/8, $0x8f8f8f0f8e8e8e0e
-DATA literals<>+224(SB)/8, $0x0100010001000100
-DATA literals<>+232(SB)/8, $0x0100010001000100
-GLOBL literals<>(SB), RODATA|NOPTR, $240
+DATA literals<>+48(SB)/8, $0x0000000000000000
+DATA literals<>+56(SB)/8, $0x0000000000000000
+DATA literals<>+64(SB)/8, $0x0101010101010101
+DATA literals<>+72(SB)/8, $0x0101010101010101
+DATA literals<>+80(SB)/8, $0x0020002000200020
+DATA literals<>+88(SB)/8, $0x0020002000200020
+DATA literals<>+96(SB)/8, $0x2780008027800080
+DATA literals<>+104(SB)/8, $0x2780008027800080
+DATA literals<>+112(SB)/8, $0x3780008037800080
+DATA literals<>+120(SB)/8, $0x3780008037800080
+DATA literals<>+128(SB)/8, $0x0080008000800080
+DATA literals<>+136(SB)/8, $0x0080008000800080
+DATA literals<>+144(SB)/8, $0x8181810180808000
+DATA literals<>+152(SB)/8, $0x8383830382828202
+DATA literals<>+160(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+168(SB)/8, $0xaf7efeffaf7efeff
+DATA literals<>+176(SB)/8, $0x3b8080813b808081
+DATA literals<>+184(SB)/8, $0x3b8080813b808081
+DATA literals<>+192(SB)/8, $0x8585850584848404
+DATA literals<>+200(SB)/8, $0x8787870786868606
+DATA literals<>+208(SB)/8, $0x8989890988888808
+DATA literals<>+216(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+224(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+232(SB)/8, $0x8f8f8f0f8e8e8e0e
+DATA literals<>+240(SB)/8, $0x0100010001000100
+DATA literals<>+248(SB)/8, $0x0100010001000100
+GLOBL literals<>(SB), RODATA|NOPTR, $256

@@ -12,8 +12,10 @@ var Luma = withoutParams(declare("luma", []int{32}, []int{32, 32, 32}, func(c *C
 	}
 }))
 
+const redWeight, greenWeight, blueWeight = 0.299, 0.587, 0.114
+
 func weighColours(r, g, b float32) float32 {
-	return float32(r*0.299) + float32(g*0.587) + float32(b*0.114)
+	return float32(r*redWeight) + float32(g*greenWeight) + float32(b*blueWeight)
 }
 
 // MultiplyAlpha multiplies a float plane by a second.

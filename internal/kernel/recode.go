@@ -15,12 +15,13 @@ const (
 	UnormWord   Storage = "Unorms32" // unorm fields in 32 bits
 	UnormLong   Storage = "Unorms64" // four unorm16
 	HalfLong    Storage = "Halves"   // four halves
+	FloatTriple Storage = "Floats"   // three floats
 	FloatPlanes Storage = "Planes"   // an input of floats for each channel; only read
 	LumaByte    Storage = "Luma8"    // the luma of three channels as unorm8; only written
 	LumaShort   Storage = "Luma16"   // the same as unorm16
 )
 
-var storageBits = map[Storage]int{UnormShort: 16, UnormWord: 32, UnormLong: 64, HalfLong: 64, FloatPlanes: 32, LumaByte: 8, LumaShort: 16}
+var storageBits = map[Storage]int{UnormShort: 16, UnormWord: 32, UnormLong: 64, HalfLong: 64, FloatTriple: 96, FloatPlanes: 32, LumaByte: 8, LumaShort: 16}
 
 // Bits returns the size of a pixel, or of its part in one plane.
 func (s Storage) Bits() int { return storageBits[s] }
@@ -34,21 +35,21 @@ func (s Storage) IsLuma() bool { return s == LumaByte || s == LumaShort }
 // Pixel is one side of [Recode].
 type Pixel struct {
 	Storage
-	// Channels holds fields of up to 16 bits, or of none for a channel that is not
-	// converted. Those that are written come in order, from bit 0 up.
+	// Channels holds where each channel lies, with no bits for one that is not converted.
+	// Unorms have up to 16. Those that are written come in order, from bit 0 up.
 	Channels  [4]Field
 	BigEndian bool   // for UnormLong
-	Fill      uint64 // bits to set in what is written, after its bytes are swapped
+	Fill      uint64 // bits to set in what is written, after its bytes are swapped; not for floats
 }
 
-// UnormReader takes a field as a fraction of 2^bits, and scales that to one of its largest code.
+// UnormReader divides a field by its largest code. Vector code adds the field times Reciprocal
+// to it, which rounds as the division does, and leaves it too large by a power of two.
 type UnormReader struct {
-	Bytes Table // moves the field to the low three bytes of its word
-	Mask  Splat
-	Bias  FloatSplat // the power of two in whose mantissa the field is that fraction
-	// Vector code adds the fraction times Reciprocal to it, which rounds as the division
-	// by Largest does.
-	Largest, Reciprocal FloatSplat
+	Bytes      Table // moves the field to the low three bytes of its word
+	Mask       Splat
+	Reciprocal FloatSplat
+	Unit       FloatSplat // undoes that power
+	Factor     FloatSplat // Unit times the channel's weight in luma, or its largest code when written
 }
 
 // UnormWriter makes a field of a number from 0 to 1.
@@ -65,8 +66,8 @@ type RecodeParams struct {
 	Mix      Table    // alternates four shorts of one channel with four of the next
 	Fill     [2]Splat // of each word of a pixel
 	LastBits uint64   // of the fourth channel, which many pixels lack
-	// KeepsGray is set for fields of more than nine bits. The weights of luma move a gray
-	// of fewer too little to change its code.
+	// KeepsGray is set for fields of more than nine bits. In narrower ones, the weights
+	// of luma move a gray too little to change its code.
 	KeepsGray uint64
 }
 
@@ -75,11 +76,11 @@ var recode = map[Recoding]declared[RecodeParams]{}
 // Recoding is one of the kernels.
 type Recoding struct{ To, From Storage }
 
-// Recodings lists the kernels. Long pixels are written only from short ones and words,
+// Recodings lists the kernels. Pixels of more than a word are written only from shorts and words,
 // since the channels of the others can be converted as they lie.
 func Recodings() (all []Recoding) {
-	for _, from := range []Storage{UnormShort, UnormWord, UnormLong, HalfLong, FloatPlanes} {
-		for _, to := range []Storage{LumaByte, LumaShort, UnormShort, UnormWord, UnormLong, HalfLong} {
+	for _, from := range []Storage{UnormShort, UnormWord, UnormLong, HalfLong, FloatTriple, FloatPlanes} {
+		for _, to := range []Storage{LumaByte, LumaShort, UnormShort, UnormWord, UnormLong, HalfLong, FloatTriple} {
 			if to.Bits() < 64 || from == UnormShort || from == UnormWord {
 				all = append(all, Recoding{to, from})
 			}
@@ -90,6 +91,11 @@ func Recodings() (all []Recoding) {
 
 // String returns the kernel's name.
 func (r Recoding) String() string { return "recode" + string(r.From) + "To" + string(r.To) }
+
+// HasFourth reports whether the kernel can convert a fourth channel.
+func (r Recoding) HasFourth() bool {
+	return !r.To.IsLuma() && r.To != FloatTriple && r.From != FloatTriple
+}
 
 // Inputs returns the bits of a pixel in each input.
 func (r Recoding) Inputs() []int {
@@ -109,13 +115,22 @@ func init() {
 }
 
 // Recode converts each channel of from to the same channel of to, or the first three
-// to luma. It reports false if no kernel joins the two kinds of storage.
+// to luma. It reports false if no kernel does that.
 func Recode(to, from Pixel) (Op, bool) {
 	k, ok := recode[Recoding{to.Storage, from.Storage}]
+	if from.Storage == FloatTriple {
+		var inOrder bool
+		to.Channels, inOrder = inOrderOfFloats(to, from)
+		ok = ok && inOrder
+	}
 	p := RecodeParams{Fill: [2]Splat{splat(32, to.Fill), splat(32, to.Fill>>32)}, LastBits: uint64(to.Channels[3].Bits)}
 	p.KeepsGray = uint64(bit(from.Channels[1].Bits > 9))
 	for i, f := range from.Channels {
-		p.From[i] = newUnormReader(f, from.Storage)
+		factor := float32(to.Channels[i].Max())
+		if to.IsLuma() {
+			factor = [4]float32{redWeight, greenWeight, blueWeight}[i]
+		}
+		p.From[i] = newUnormReader(f, from.Storage, factor)
 		for at := range 4 {
 			p.Sort[4*i+at] = byte(at/2*8+f.Shift/8+at%2) ^ bit(from.BigEndian)
 		}
@@ -129,9 +144,24 @@ func Recode(to, from Pixel) (Op, bool) {
 	return k.with(p), ok
 }
 
-func newUnormReader(f Field, storage Storage) (r UnormReader) {
-	if f.Bits == 0 {
-		return UnormReader{Largest: splatFloat(1)}
+// inOrderOfFloats returns the channel of to that each of three floats goes to, since those
+// are read as they lie. It reports false if one is needed twice, or luma needs another order.
+func inOrderOfFloats(to, from Pixel) (channels [4]Field, ok bool) {
+	for i, f := range from.Channels {
+		switch float := f.Shift / 32; {
+		case f.Bits == 0:
+		case channels[float].Bits > 0 || to.IsLuma() && float != i:
+			return channels, false
+		default:
+			channels[float] = to.Channels[i]
+		}
+	}
+	return channels, true
+}
+
+func newUnormReader(f Field, storage Storage, factor float32) (r UnormReader) {
+	if f.Bits == 0 || !storage.IsUnorm() {
+		return r
 	}
 	switch storage {
 	case UnormWord:
@@ -142,8 +172,8 @@ func newUnormReader(f Field, storage Storage) (r UnormReader) {
 	case UnormLong:
 		f.Shift = 0
 	}
-	largest := float64(f.Max())
-	r.Mask, r.Bias = splat(32, f.Max()<<f.Shift), splatFloat(float32(math.Ldexp(1, 23-f.Shift-f.Bits)))
-	r.Largest, r.Reciprocal = splatFloat(float32(math.Ldexp(largest, -f.Bits))), splatFloat(float32(1/largest))
+	unit := float32(math.Ldexp(1, -f.Shift-f.Bits))
+	r.Mask, r.Reciprocal = splat(32, f.Max()<<f.Shift), splatFloat(float32(1/float64(f.Max())))
+	r.Unit, r.Factor = splatFloat(unit), splatFloat(unit*factor)
 	return r
 }

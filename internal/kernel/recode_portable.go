@@ -13,14 +13,22 @@ func (r Recoding) portable(c *Call, p *RecodeParams) {
 	for at := 0; at*toSize < len(c.Operand[0]); at += BlockLanes {
 		for i := range channels {
 			src := c.Operand[1]
-			if r.From == FloatPlanes {
+			switch r.From {
+			case FloatPlanes:
 				src = c.Operand[1+i]
+			case FloatTriple:
+				src = src[4*i:]
 			}
 			channels[i].read(src[at*fromSize:], r.From, &p.From[i], p.Sort[4*i:])
 		}
-		if dst := c.Operand[0][at*toSize:]; r.To.IsLuma() {
+		switch dst := c.Operand[0][at*toSize:]; r.To {
+		case LumaByte, LumaShort:
 			writeLuma(dst, r.To, &block)
-		} else {
+		case FloatTriple:
+			for i := range 3 * BlockLanes {
+				putFloat(dst, i, block[i%3][i/3])
+			}
+		default:
 			writeChannels(dst, r.To, channels, p)
 		}
 	}
@@ -47,14 +55,15 @@ func (b *channelBlock) read(src []byte, from Storage, r *UnormReader, sorted []b
 			b[i] = math.Float32frombits(WidenHalf(short(i)))
 		}
 	default:
+		stride := from.Bits() / 32
 		for i := range b {
-			b[i] = getFloat(src, i)
+			b[i] = getFloat(src, stride*i)
 		}
 	}
 }
 
 func (r *UnormReader) read(word uint32) float32 {
-	return (math.Float32frombits(word&uint32(r.Mask)|uint32(r.Bias)) - r.Bias.float()) / r.Largest.float()
+	return float32(int32(word&uint32(r.Mask))) / float32(max(int32(r.Mask), 1))
 }
 
 func writeLuma(dst []byte, to Storage, rgb *[4]channelBlock) {

@@ -17,6 +17,7 @@ var (
 	unorm8  = pixelfmt.Field{Kind: pixelfmt.Unorm, Bits: 8}
 	unorm16 = pixelfmt.Field{Kind: pixelfmt.Unorm, Bits: 16}
 	half    = pixelfmt.Field{Kind: pixelfmt.Float, Bits: 16}
+	single  = pixelfmt.Field{Kind: pixelfmt.Float, Bits: 32}
 )
 
 // convertLanes takes the routes from one array to another. It converts the

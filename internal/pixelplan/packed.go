@@ -50,6 +50,26 @@ func (r *route) pack(p *engine.Plan) (engine.Buffer, bool) {
 	return swapped(p, p.Apply(op, p.Resize(in.pixels, 4)), &r.to), true
 }
 
+// packGray takes the routes from one unorm to three fields of a short.
+func (r *route) packGray(p *engine.Plan) (engine.Buffer, bool) {
+	in := &r.inputs[0]
+	var fields []kernel.Field
+	for i, f := range r.to.Fields() {
+		if !r.picks[i].isConstant() {
+			fields = append(fields, fieldOf(f))
+		}
+	}
+	isGray := len(in.layout.Fields()) == 1 && in.layout.Kind == pixelfmt.Unorm
+	if !isGray || !isUnormWord(&r.to) || r.to.Size != 2 || len(fields) != 3 {
+		return 0, false
+	}
+	op, ok := kernel.PackGray(8*in.layout.Size, [3]kernel.Field(fields), uint16(r.constants()[0]))
+	if !ok {
+		return 0, false
+	}
+	return swapped(p, p.Apply(op, swapped(p, in.pixels, &in.layout)), &r.to), true
+}
+
 // combineBytes takes luma and premultiplication between formats of unorm8.
 func (r *route) combineBytes(p *engine.Plan) (engine.Buffer, bool) {
 	in := &r.inputs[0]

@@ -16,6 +16,8 @@ func storageOf(l *pixelfmt.Layout) (storage kernel.Storage, ok bool) {
 	switch {
 	case laneOf(l) == half:
 		return kernel.HalfLong, len(l.Fields()) >= 3
+	case laneOf(l) == single:
+		return kernel.FloatTriple, len(l.Fields()) == 3 && !l.Packed
 	case slices.ContainsFunc(l.Fields(), isOther):
 		return "", false
 	case l.Size <= 2:
@@ -31,7 +33,8 @@ func placeOf(f pixelfmt.Field) kernel.Field {
 	return kernel.Field{Shift: int(f.Offset), Integer: fieldOf(f).Integer}
 }
 
-// recoded describes the destination. With fewer than three fields, the general path is shorter.
+// recoded describes the destination. The kernels work on at least three channels, so the
+// general path is shorter where there are fewer, or only one is converted.
 func (r *route) recoded() (to kernel.Pixel, ok bool) {
 	switch {
 	case r.curve && r.to.SRGB:
@@ -40,15 +43,20 @@ func (r *route) recoded() (to kernel.Pixel, ok bool) {
 		to.Storage, ok = map[pixelfmt.Field]kernel.Storage{unorm8: kernel.LumaByte, unorm16: kernel.LumaShort}[laneOf(&r.to)]
 		return to, ok
 	}
+	converted := 0
 	for i, f := range r.to.Fields() {
 		if !r.picks[i].isConstant() {
 			to.Channels[i] = placeOf(f)
+			converted++
 		}
 	}
 	constants := r.constants()
 	to.Fill = uint64(constants[0]) | uint64(constants[1])<<32
 	to.Storage, ok = storageOf(&r.to)
-	return to, ok && len(r.to.Fields()) >= 3
+	if to.Storage == kernel.FloatTriple && constants != [4]uint32{} {
+		return to, false // these are written without a fill
+	}
+	return to, ok && len(r.to.Fields()) >= 3 && converted > 1
 }
 
 // recode adds the kernel, and what takes its result to the destination's size and byte order.
@@ -65,7 +73,7 @@ func (r *route) recode(p *engine.Plan, to, from kernel.Pixel, in ...engine.Buffe
 	return swapped(p, out, &r.to), true
 }
 
-// recodePixels takes the routes from unorms or halves that need no curve and no alpha.
+// recodePixels takes the routes from unorms or floats that need no curve and no alpha.
 func (r *route) recodePixels(p *engine.Plan) (engine.Buffer, bool) {
 	in := &r.inputs[0]
 	to, writes := r.recoded()
@@ -92,14 +100,14 @@ func (r *route) recodePixels(p *engine.Plan) (engine.Buffer, bool) {
 func (r *route) recodePlanes(p *engine.Plan) (engine.Buffer, bool) {
 	from := kernel.Pixel{Storage: kernel.FloatPlanes}
 	to, ok := r.recoded()
-	first := slices.IndexFunc(r.picks[:], func(k pick) bool { return !k.isConstant() })
 	switch {
-	case !ok || first < 0 || r.luma && r.isGray(p):
+	case !ok || r.luma && r.isGray(p):
 		return 0, false
 	case r.luma:
 		return r.recode(p, to, from, r.channel(p, 0), r.channel(p, 1), r.channel(p, 2))
 	}
 	// A channel that is not converted may have any plane.
+	first := slices.IndexFunc(r.picks[:], func(k pick) bool { return !k.isConstant() })
 	planes := slices.Repeat([]engine.Buffer{r.floats(p, first)}, len(to.Channels))
 	for i := first + 1; i < len(planes); i++ {
 		if to.Channels[i].Bits > 0 {

@@ -87,7 +87,7 @@ func checkKinds(dst, src *pixelfmt.Layout, to, from pixelfmt.Field) error {
 func (r *route) build(p *engine.Plan) engine.Buffer {
 	shortcuts := []func(*engine.Plan) (engine.Buffer, bool){r.combineBytes, r.curveLanes}
 	if r.isPerField() && !r.curve {
-		shortcuts = append(shortcuts, r.moveBytes, r.convertLanes, r.unpack, r.pack)
+		shortcuts = append(shortcuts, r.moveBytes, r.convertLanes, r.unpack, r.packGray, r.pack)
 	}
 	for _, shortcut := range append(shortcuts, r.recodePixels) {
 		if out, ok := shortcut(p); ok {

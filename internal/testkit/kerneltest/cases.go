@@ -205,6 +205,12 @@ func unorms(all *cases) {
 	}
 	all.op(kernel.NarrowUnorm(), 16)
 	recodings(all)
+	for bits := 8; bits <= 16; bits += 8 {
+		for _, narrowest := range []int{1, 4} { // between them, every depth that is allowed
+			gray, _ := kernel.PackGray(bits, [3]kernel.Field{field(0, narrowest, false), field(4, narrowest+1, false), field(9, narrowest+2, false)}, 1<<15)
+			all.op(gray, bits)
+		}
+	}
 	for _, widths := range [][]int{{5, 6, 5}, {1, 5, 5, 5}, {4, 4, 4, 4}, {10, 10, 10, 2}, {2, 10, 10, 10}} {
 		var unpacked [4]kernel.Field
 		var packed []kernel.PackedField

@@ -13,7 +13,13 @@ func init() {
 	definePlain("floatToBFloat", func(p *v.Program) {
 		p.Store(dst, toBFloats(p.Load(src, v.F32), p.Load(src, v.F32)))
 	})
-	definePlain("halfToBFloat", func(p *v.Program) { p.Store(dst, toBFloats(p.LoadHalves(src), p.LoadHalves(src))) })
+	definePlain("halfToBFloat", func(p *v.Program) {
+		round := toBFloats
+		if p.Target.BFloats { // no half is a subnormal float
+			round = v.Vec.ToBFloats
+		}
+		p.Store(dst, round(p.LoadHalves(src), p.LoadHalves(src)))
+	})
 	definePlain("bfloatToHalf", func(p *v.Program) {
 		for _, x := range fromBFloat(p.Load(src, v.U16).Deal(2)) {
 			p.StoreHalves(dst, x)

@@ -55,7 +55,7 @@ func shuffle(p *v.Program, k *kernel.ShuffleParams, in, out int) {
 }
 
 func split(p *v.Program, ways, bits int) {
-	for i, channel := range loadChannels(p, unsigned(bits), ways) {
+	for i, channel := range loadChannels(p, ways, unsigned(bits), ways) {
 		p.Store(i, channel)
 	}
 }
@@ -65,21 +65,27 @@ func merge(p *v.Program, ways, bits int) {
 	for i := range channels {
 		channels[i] = p.Load(src+i, unsigned(bits))
 	}
-	if ways != 3 || !p.Target.Permutes {
+	storeChannels(p, channels)
+}
+
+// storeChannels is StoreInterleaved, with a shorter way for three channels.
+func storeChannels(p *v.Program, channels []v.Vec) {
+	if len(channels) != 3 || !p.Target.Permutes {
 		p.StoreInterleaved(dst, channels)
 		return
 	}
-	count := 8 * p.Target.Bytes() / bits
+	count := 512 / channels[0].Lane().Bits
 	for first := 0; first < 3*count; first += count {
 		p.Store(dst, pickOfThree(channels, func(i int) int { return (first+i)%3*count + (first+i)/3 }))
 	}
 }
 
-func loadChannels(p *v.Program, lane v.Lane, ways int) (channels []v.Vec) {
+// loadChannels is the same for LoadInterleaved.
+func loadChannels(p *v.Program, operand int, lane v.Lane, ways int) (channels []v.Vec) {
 	if ways != 3 || !p.Target.Permutes {
-		return p.LoadInterleaved(ways, lane, ways)
+		return p.LoadInterleaved(operand, lane, ways)
 	}
-	mixed := []v.Vec{p.Load(ways, lane), p.Load(ways, lane), p.Load(ways, lane)}
+	mixed := []v.Vec{p.Load(operand, lane), p.Load(operand, lane), p.Load(operand, lane)}
 	for c := range mixed {
 		channels = append(channels, pickOfThree(mixed, func(i int) int { return 3*i + c }))
 	}

@@ -26,15 +26,17 @@ func (r recoder) body() {
 		r.p.Store(dst, narrow(16, r.word))
 	case kernel.UnormWord:
 		r.p.Store(dst, r.word())
+	case kernel.FloatTriple:
+		storeChannels(r.p, r.values())
 	default:
 		r.storeLongs()
 	}
 }
 
-// channels reads the channels that are written.
+// channels reads the channels that are written. Those of unorm come too large: see values.
 func (r recoder) channels() []v.Vec {
 	count := 3
-	if !r.To.IsLuma() && r.p.Uses(v.Param(&r.k.LastBits)) {
+	if r.HasFourth() && r.p.Uses(v.Param(&r.k.LastBits)) {
 		count = 4
 	}
 	switch r.From {
@@ -42,6 +44,8 @@ func (r recoder) channels() []v.Vec {
 		return r.unorms(r.p.LoadWide(src, 16, v.U32), count)
 	case kernel.UnormWord:
 		return r.unorms(r.p.Load(src, v.U32), count)
+	case kernel.FloatTriple:
+		return loadChannels(r.p, src, v.F32, 3)
 	case kernel.FloatPlanes:
 		planes := make([]v.Vec, count)
 		for i := range planes {
@@ -52,22 +56,23 @@ func (r recoder) channels() []v.Vec {
 	return r.longs()[:count]
 }
 
-// unorms masks each field where it lies, into the mantissa of its bias.
+// unorms masks each field where it lies.
 func (r recoder) unorms(words v.Vec, count int) (channels []v.Vec) {
 	for i := range count {
 		field, from := words, &r.k.From[i]
 		if r.From == kernel.UnormWord {
 			field = words.Shuffle(v.Param(&from.Bytes))
 		}
-		channels = append(channels, unbias(words.Like(v.Param(&from.Bias)).OrMasked(field, v.Param(&from.Mask)), from))
+		channels = append(channels, divideByLargest(field.And(v.Param(&from.Mask)), from))
 	}
 	return channels
 }
 
-// unbias divides by the largest code in one operation: c/(2^n − 1) is x + x/(2^n − 1) for x = c/2^n.
-func unbias(biased v.Vec, from *kernel.UnormReader) v.Vec {
-	x := biased.As(v.F32).Sub(v.Param(&from.Bias))
-	return x.MulAdd(v.Param(&from.Reciprocal), x)
+// divideByLargest takes one operation, since 2^n·c/(2^n − 1) is c + c/(2^n − 1). The power
+// of two goes with the next product.
+func divideByLargest(field v.Vec, from *kernel.UnormReader) v.Vec {
+	c := field.ToFloat()
+	return c.MulAdd(v.Param(&from.Reciprocal), c)
 }
 
 // longs sorts two vectors of pixels into two that hold two channels each, and widens those.
@@ -78,38 +83,57 @@ func (r recoder) longs() (channels []v.Vec) {
 			channels = append(channels, pair.Collect(4).FromHalves()...)
 			continue
 		}
-		const upperHalfOfBias = v.Lit((127 + 23 - 16) << 7)
-		for _, biased := range pair.As(v.U16).Zip(upperHalfOfBias) {
-			channels = append(channels, unbias(biased.Collect(2), &r.k.From[len(channels)]))
+		for _, field := range pair.As(v.U16).Zip(v.Lit(0)) {
+			channels = append(channels, divideByLargest(field.Collect(2), &r.k.From[len(channels)]))
 		}
 	}
 	return channels
 }
 
-// code rounds a channel to unorm. What was read from unorm needs no clamping.
-func (r recoder) code(x v.Vec, scale v.Arg) v.Vec {
-	if !r.From.IsUnorm() {
-		x = x.Max(v.Float(0)).As(v.I32).Min(v.Float(1)).As(v.F32)
+// values is channels at their true scale.
+func (r recoder) values() []v.Vec {
+	c := r.channels()
+	for i := 0; i < len(c) && r.From.IsUnorm(); i++ {
+		c[i] = c[i].Mul(v.Param(&r.k.From[i].Unit))
 	}
-	return x.Mul(scale).RoundToInt()
+	return c
+}
+
+// codes rounds each channel to unorm.
+func (r recoder) codes() []v.Vec {
+	c := r.channels()
+	for i := range c {
+		if r.From.IsUnorm() {
+			c[i] = c[i].Mul(v.Param(&r.k.From[i].Factor)).RoundToInt()
+		} else {
+			c[i] = clampToUnit(c[i]).Mul(v.Param(&r.k.To[i].Scale)).RoundToInt()
+		}
+	}
+	return c
 }
 
 // luma looks for grays only where it must. The weights move a gray too little to change
 // its code, unless that is the 16-bit code of 10 to 15 bits, or of a float.
 func (r recoder) luma() v.Vec {
-	c := r.channels()
-	y := weighColours(c[0], c[1], c[2])
+	var y v.Vec
 	if !r.From.IsUnorm() || r.From == kernel.UnormWord && r.To == kernel.LumaShort && r.p.Uses(v.Param(&r.k.KeepsGray)) {
-		y = isGray(c[0], c[1], c[2]).Select(c[1], y).As(v.F32)
+		c := r.values()
+		y = isGray(c[0], c[1], c[2]).Select(c[1], weighColours(c[0], c[1], c[2])).As(v.F32)
+	} else {
+		c := r.channels()
+		weighted := func(i int) v.Vec { return c[i].Mul(v.Param(&r.k.From[i].Factor)) }
+		y = weighted(0).Add(weighted(1)).Add(weighted(2))
 	}
-	return r.code(y, v.Float(int(1)<<r.To.Bits()-1))
+	if !r.From.IsUnorm() {
+		y = clampToUnit(y)
+	}
+	return y.Mul(v.Float(int(1)<<r.To.Bits() - 1)).RoundToInt()
 }
 
 func (r recoder) word() v.Vec {
 	word := r.p.Vec(v.I32, v.Param(&r.k.Fill[0]))
-	for i, x := range r.channels() {
-		field := r.code(x, v.Param(&r.k.To[i].Scale))
-		if i > 0 {
+	for i, field := range r.codes() {
+		if i > 0 || r.From == kernel.FloatTriple { // else the first field is the lowest
 			field = field.ShlBy(&r.k.To[i].Shift)
 		}
 		word = word.Or(field)
@@ -119,14 +143,13 @@ func (r recoder) word() v.Vec {
 
 // storeLongs makes a vector of words from each two channels, and interleaves those.
 func (r recoder) storeLongs() {
-	c := append(r.channels(), r.p.Vec(v.F32, v.Float(0)))
+	read, pack := r.codes, v.Vec.PackUnsigned
+	if r.To == kernel.HalfLong {
+		read, pack = r.values, func(a, b v.Vec) v.Vec { return a.ToHalves(b).Deal(2) }
+	}
+	c := append(read(), r.p.Vec(v.F32, v.Float(0)))
 	word := func(i int) v.Vec {
-		first, second := 2*i, 2*i+1
-		shorts := r.code(c[first], v.Param(&r.k.To[first].Scale)).PackUnsigned(r.code(c[second], v.Param(&r.k.To[second].Scale)))
-		if r.To == kernel.HalfLong {
-			shorts = c[first].ToHalves(c[second]).Deal(2)
-		}
-		return shorts.Shuffle(v.Param(&r.k.Mix)).As(v.U32).Or(v.Param(&r.k.Fill[i])).Deal(2)
+		return pack(c[2*i], c[2*i+1]).Shuffle(v.Param(&r.k.Mix)).As(v.U32).Or(v.Param(&r.k.Fill[i])).Deal(2)
 	}
 	r.p.Store(dst, word(0).Zip(word(1))...)
 }

@@ -20,6 +20,8 @@ func init() {
 	define("unpackWord", unpackWord)
 	define("packShort", packShort)
 	define("packWord", packWord)
+	define("packGray8", func(p *v.Program, k *kernel.PackGrayParams) { packGray(p.LoadWide(src, 8, v.U16).Mul(v.Lit(257)), k) })
+	define("packGray16", func(p *v.Program, k *kernel.PackGrayParams) { packGray(p.Load(src, v.U16), k) })
 }
 
 func loadUnorm(p *v.Program, bits int) v.Vec {
@@ -93,4 +95,15 @@ func joinFields(p *v.Program, k *kernel.PairParams, rescale func(x v.Vec, factor
 		word = word.Or(v.Param(&k.Fill))
 	}
 	return word
+}
+
+// packGray divides each product by 65535. The quotient is the product's upper half, and
+// the remainder the sum of both halves.
+func packGray(gray v.Vec, k *kernel.PackGrayParams) {
+	word := gray.Like(v.Param(&k.Fill))
+	for i := range k.Largest {
+		upper, lower := gray.MulHigh(v.Param(&k.Largest[i])), gray.Mul(v.Param(&k.Largest[i]))
+		word = word.Or(upper.Add(upper.AddSat(lower).Shr(15)).ShlBy(&k.Shift[i]))
+	}
+	gray.Program().Store(dst, word)
 }

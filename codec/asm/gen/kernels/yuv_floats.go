@@ -15,7 +15,8 @@ func init() {
 	define("mixToWords", mixToWords)
 }
 
-func clampToUnit(x v.Vec) v.Vec { return x.Max(v.Float(0)).Min(v.Float(1)) }
+// clampToUnit gives 0 for NaN. More of x86's pipes take a minimum of integers than of floats.
+func clampToUnit(x v.Vec) v.Vec { return x.Max(v.Float(0)).As(v.I32).Min(v.Float(1)).As(v.F32) }
 
 func loadColours(p *v.Program, first int) [3]v.Vec {
 	return [3]v.Vec{p.Load(first, v.F32), p.Load(first+1, v.F32), p.Load(first+2, v.F32)}

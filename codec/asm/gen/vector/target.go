@@ -52,9 +52,14 @@ func (p *Program) Has(op Op) bool {
 	return slices.ContainsFunc(p.Instructions, func(in Instruction) bool { return in.Op == op })
 }
 
-// Reads reports whether an instruction has x as an argument.
-func (p *Program) Reads(x Value) bool {
-	return slices.ContainsFunc(p.Instructions, func(in Instruction) bool { return slices.Contains(in.Args, x) })
+// Readers counts the instructions that have x as an argument.
+func (p *Program) Readers(x Value) (count int) {
+	for _, in := range p.Instructions {
+		if slices.Contains(in.Args, x) {
+			count++
+		}
+	}
+	return count
 }
 
 // Program returns the program that v belongs to.

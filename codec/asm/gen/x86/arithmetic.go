@@ -67,7 +67,7 @@ func (f *function) compute(in vector.Instruction, a []reg.Register) []reg.Regist
 	switch in.Op {
 	case "FromHalves":
 		lower := f.emit("VCVTPH2PS", resize(a[0], f.width/2))
-		if !f.program.Reads(in.Results[1]) {
+		if f.program.Readers(in.Results[1]) == 0 {
 			return []reg.Register{lower, nil}
 		}
 		return []reg.Register{lower, f.emit("VCVTPH2PS", f.upperHalf(a[0]))}
@@ -108,11 +108,7 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 	case "AndNot":
 		return f.emit(f.pick("VPANDN", "VPANDND"), a[0], a[1])
 	case "MulAdd":
-		// The result replaces an operand. A constant in a register would have to be copied for that.
-		if slices.Contains(slices.Collect(maps.Values(f.hoisted)), a[2]) {
-			return f.emitInto(f.clone(a[0]), "VFMADD213PS", a[2], a[1])
-		}
-		return f.emitInto(f.clone(a[2]), "VFMADD231PS", a[1], a[0])
+		return f.mulAdd(in, a)
 	case "MulSub":
 		return f.mulSub(in, a)
 	case "Arrange":
@@ -177,6 +173,17 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.gather(in.Data, a[0])
 	}
 	panic("unknown operation " + in.Op)
+}
+
+// mulAdd overwrites an operand, and so must copy it first, unless nothing else needs it.
+func (f *function) mulAdd(in vector.Instruction, a []reg.Register) reg.Register {
+	switch {
+	case slices.Contains(slices.Collect(maps.Values(f.hoisted)), a[2]):
+		return f.emitInto(f.clone(a[0]), "VFMADD213PS", a[2], a[1])
+	case a[0] == a[2] && f.program.Readers(in.Args[2]) == 1:
+		return f.emitInto(a[2], "VFMADD231PS", a[1], a[0])
+	}
+	return f.emitInto(f.clone(a[2]), "VFMADD231PS", a[1], a[0])
 }
 
 func (f *function) toHalves(v reg.Register) reg.Register {

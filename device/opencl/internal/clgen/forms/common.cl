@@ -19,10 +19,12 @@
 #define GET16(b, i) (b[(i) / 2] >> (i) % 2 * 16 & 0xffff)
 #define GET32(b, i) b[i]
 #define GET64(b, i) ((ulong)b[2 * (i) + 1] << 32 | b[2 * (i)])
+#define GET96(b, i) (uint3)(b[3 * (i)], b[3 * (i) + 1], b[3 * (i) + 2])
 #define PUT8(b, i, x) b[(i) / 4] |= ((uint)(x) & 0xff) << (i) % 4 * 8
 #define PUT16(b, i, x) b[(i) / 2] |= ((uint)(x) & 0xffff) << (i) % 2 * 16
 #define PUT32(b, i, x) b[i] = (x)
 #define PUT64(b, i, x) { ulong wide = (x); b[2 * (i)] = (uint)wide; b[2 * (i) + 1] = (uint)(wide >> 32); }
+#define PUT96(b, i, x) { uint3 three = (x); b[3 * (i)] = three.s0; b[3 * (i) + 1] = three.s1; b[3 * (i) + 2] = three.s2; }
 
 // loadWord and storeWord move the part of a word that lies in the first size
 // bytes. They serve the end of a row, and rows that are not aligned.

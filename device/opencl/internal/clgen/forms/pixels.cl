@@ -162,6 +162,10 @@ FORM uint packShort(PARAMS(PairParams), uint bytes) {
 		(packShortLane(p, 1, 0, bytes) | packShortLane(p, 1, 1, bytes)) << (uint)p->SecondShift | (uint)p->Fill;
 }
 
+FORM uint packGrayField(PARAMS(PackGrayParams), int i, uint gray) { return (gray * (ushort)p->Largest[i] + 32767) / 65535 << (uint)p->Shift[i]; }
+FORM uint packGray16(PARAMS(PackGrayParams), uint x) { return packGrayField(p, 0, x) | packGrayField(p, 1, x) | packGrayField(p, 2, x) | (uint)p->Fill; }
+FORM uint packGray8(PARAMS(PackGrayParams), uint x) { return packGray16(p, 257 * x); }
+
 // settleNaN gives a NaN result the sign and payload of the first argument.
 FORM uint settleNaN(float result, uint first) {
 	return isNaN(as_uint(result)) ? first | FLOAT_INF | FLOAT_QUIET : as_uint(result);

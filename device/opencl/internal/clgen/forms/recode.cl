@@ -1,8 +1,8 @@
 // Each of these kernels reads a pixel into four floats, and writes those.
 
 FORM float readUnorm(PARAMS(UnormReader), uint word) {
-	float x = as_float((word & (uint)p->Mask) | (uint)p->Bias) - paramFloat(p->Bias);
-	return fma(x, paramFloat(p->Reciprocal), x);
+	float x = (float)(word & (uint)p->Mask);
+	return fma(x, paramFloat(p->Reciprocal), x) * paramFloat(p->Unit);
 }
 
 FORM uint sortedShort(PARAMS(RecodeParams), int channel, ulong x) {
@@ -50,6 +50,7 @@ FORM uint recodeUnorms16ToUnorms16(PARAMS(RecodeParams), uint x) { return writeW
 FORM uint recodeUnorms16ToUnorms32(PARAMS(RecodeParams), uint x) { return writeWord(p, readShort(p, x)); }
 FORM ulong recodeUnorms16ToUnorms64(PARAMS(RecodeParams), uint x) { return writeLong(p, readShort(p, x)); }
 FORM ulong recodeUnorms16ToHalves(PARAMS(RecodeParams), uint x) { return writeHalves(p, readShort(p, x)); }
+FORM uint3 recodeUnorms16ToFloats(PARAMS(RecodeParams), uint x) { return as_uint3(readShort(p, x).xyz); }
 
 FORM uint recodeUnorms32ToLuma8(PARAMS(RecodeParams), uint x) { return writeLuma(readWord(p, x), 255.0f); }
 FORM uint recodeUnorms32ToLuma16(PARAMS(RecodeParams), uint x) { return writeLuma(readWord(p, x), 65535.0f); }
@@ -57,6 +58,7 @@ FORM uint recodeUnorms32ToUnorms16(PARAMS(RecodeParams), uint x) { return writeW
 FORM uint recodeUnorms32ToUnorms32(PARAMS(RecodeParams), uint x) { return writeWord(p, readWord(p, x)); }
 FORM ulong recodeUnorms32ToUnorms64(PARAMS(RecodeParams), uint x) { return writeLong(p, readWord(p, x)); }
 FORM ulong recodeUnorms32ToHalves(PARAMS(RecodeParams), uint x) { return writeHalves(p, readWord(p, x)); }
+FORM uint3 recodeUnorms32ToFloats(PARAMS(RecodeParams), uint x) { return as_uint3(readWord(p, x).xyz); }
 
 FORM uint recodeUnorms64ToLuma8(PARAMS(RecodeParams), ulong x) { return writeLuma(readLong(p, x), 255.0f); }
 FORM uint recodeUnorms64ToLuma16(PARAMS(RecodeParams), ulong x) { return writeLuma(readLong(p, x), 65535.0f); }
@@ -72,3 +74,8 @@ FORM uint recodePlanesToLuma8(PARAMS(RecodeParams), uint r, uint g, uint b) { re
 FORM uint recodePlanesToLuma16(PARAMS(RecodeParams), uint r, uint g, uint b) { return writeLuma(as_float4((uint4)(r, g, b, 0)), 65535.0f); }
 FORM uint recodePlanesToUnorms16(PARAMS(RecodeParams), uint r, uint g, uint b, uint a) { return writeWord(p, as_float4((uint4)(r, g, b, a))); }
 FORM uint recodePlanesToUnorms32(PARAMS(RecodeParams), uint r, uint g, uint b, uint a) { return writeWord(p, as_float4((uint4)(r, g, b, a))); }
+
+FORM uint recodeFloatsToLuma8(PARAMS(RecodeParams), uint3 x) { return recodePlanesToLuma8(p, x.s0, x.s1, x.s2); }
+FORM uint recodeFloatsToLuma16(PARAMS(RecodeParams), uint3 x) { return recodePlanesToLuma16(p, x.s0, x.s1, x.s2); }
+FORM uint recodeFloatsToUnorms16(PARAMS(RecodeParams), uint3 x) { return recodePlanesToUnorms16(p, x.s0, x.s1, x.s2, 0); }
+FORM uint recodeFloatsToUnorms32(PARAMS(RecodeParams), uint3 x) { return recodePlanesToUnorms32(p, x.s0, x.s1, x.s2, 0); }
