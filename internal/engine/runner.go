@@ -19,9 +19,15 @@ func (p *Plan) Run(w *Work, piece Piece) int {
 		p.runShort(dst.Bytes[dst.Offset(piece.X, piece.Y, piece.Z, p.planeBits[0]):],
 			src.Bytes[src.Offset(piece.X, piece.Y, piece.Z, p.planeBits[MaxPlanes]):], n)
 		return n
-	case len(p.steps) == 1 && p.scratchBits == 0 && n&(p.block-1) == 0 && n <= p.pace.chunk && (w.Warmth == Hot || !p.isFar(piece)):
-		p.runRows(w, piece)
-		return n
+	case len(p.steps) == 1 && p.scratchBits == 0 && n&(p.block-1) == 0 && n <= p.pace.chunk:
+		if w.Warmth == Hot {
+			p.runHotRows(w, piece)
+			return n
+		}
+		if !p.isFar(piece) {
+			p.runRows(w, piece)
+			return n
+		}
 	}
 	done, _ := p.runTiles(w, piece)
 	return done

@@ -31,6 +31,12 @@ func Union(a, b []byte) []byte {
 	return unsafe.Slice(unsafe.SliceData(a), max(len(a), int(Distance(a, b))+len(b)))
 }
 
+// slide moves b by some bytes, to a place that the caller knows to be in the same buffer.
+func slide(b *[]byte, by int) {
+	start := (*unsafe.Pointer)(unsafe.Pointer(b))
+	*start = unsafe.Add(*start, by)
+}
+
 // frameBytes returns the bytes of an array on the stack, hidden as by [kernel.Hide].
 func frameBytes[Frame frame](f *Frame) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(kernel.Hide(f))), unsafe.Sizeof(*f))

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/bufcast/bufcast/internal/kernel"
+import (
+	"slices"
+
+	"github.com/bufcast/bufcast/internal/kernel"
+)
 
 // Warmth says how far a work relies on its buffers being in the last-level cache, as
 // a frame that passes from one call to the next mostly is.
@@ -41,5 +45,43 @@ func (w *Work) RunPlan() {
 	dst, src := w.Dst[0].Bytes[w.Dst[0].Start:], w.Src[0].Bytes[w.Src[0].Start:]
 	for done, size := 0, w.Width*p.planeBits[0]/8; done < size; done += chunkBytes {
 		kernel.CopyLong(int(p.Tier), dst[done:size], src[done:min(done+chunkBytes, size)])
+	}
+}
+
+// runHotRows is runRows for a hot work. It takes a chunk of rows at a time, so that the
+// scheduler can take over between them.
+func (p *Plan) runHotRows(w *Work, piece Piece) {
+	for rows, end := p.pace.chunk/piece.Width, piece.Y+piece.Height; piece.Y < end; piece.Y += rows {
+		piece.Height = min(rows, end-piece.Y)
+		p.slideDown(w, piece)
+	}
+}
+
+// slideDown moves each operand to the next row with one store. Stores leave in order, so
+// those between two calls wait behind the kernel's and hold its next ones up.
+//
+//go:noinline
+func (p *Plan) slideDown(w *Work, piece Piece) {
+	var state kernel.Call
+	var planes [kernel.MaxOperands]*Plane
+	s, c, last := &p.steps[0], kernel.Hide(&state), piece.Y+piece.Height-1
+	for i, at := range s.places[:s.operands] {
+		plane, size := w.plane(at.plane), piece.Width>>3*int(at.bits)
+		row := func(y int) []byte {
+			return slices.Clip(plane.Bytes)[plane.Offset(piece.X, y, piece.Z, int(at.bits)):][:size:size]
+		}
+		_ = row(last) // all rows lie between this and the first, so all are within the plane
+		planes[i], state.Operand[i] = plane, row(piece.Y)
+	}
+	for y := piece.Y; ; y++ {
+		s.Run(int(p.Tier), c)
+		if y == last {
+			return
+		}
+		for i, plane := range planes[:s.operands] {
+			if (y+1)&(1<<(plane.Shift&7)-1) == 0 {
+				slide(&state.Operand[i], plane.Pitch)
+			}
+		}
 	}
 }

@@ -153,7 +153,7 @@ func TestStreamedOutputsEqualCachedOnes(t *testing.T) {
 func TestWarmFramesEqualTheirParts(t *testing.T) {
 	const width, height, rows = 1024, 640, 8
 	data := noise(4 * width * height)
-	for _, pair := range [][2]yuv.Layout{{yuv.I420, yuv.NV12}, {yuv.NV21, yuv.Gray8}, {yuv.I420P10, yuv.Y210}} {
+	for _, pair := range [][2]yuv.Layout{{yuv.I420, yuv.NV12}, {yuv.NV21, yuv.Gray8}, {yuv.I420P10, yuv.Y210}, {yuv.YUYV, yuv.I420}, {yuv.NV12, yuv.I444}} {
 		src, whole, parts := wrap(t, pair[1], width, height, data), stated(t, pair[0], width, height, 0, 0), stated(t, pair[0], width, height, 0, 0)
 		require.NoError(t, yuv.Convert(whole, src))
 		for y := 0; y < height; y += rows {
