@@ -112,7 +112,8 @@ func (a Array) Slice(axis int, from, to int64) Array {
 		start = from * bits / 8
 	} else {
 		strides := a.strides(nil)
-		if start = from * strides[axis]; strides[axis] < 0 {
+		start = from * strides[axis]
+		if strides[axis] < 0 {
 			start = (to - a.Shape[axis]) * strides[axis]
 		}
 		if !staysInOrder {

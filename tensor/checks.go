@@ -45,7 +45,8 @@ func (checks) Copy(dst, src Array, opts []codec.Option) (flat engine.Work, axes 
 		return flat, nil, err
 	}
 	elements := src.Shape.Elements()
-	if flat.Width = int(elements); int64(flat.Width) != elements {
+	flat.Width = int(elements)
+	if int64(flat.Width) != elements {
 		return flat, nil, fmt.Errorf("the shape %v has more elements than an int can count", src.Shape)
 	}
 	flat.Dst[0].Bytes, flat.Src[0].Bytes = dst.Data, src.Data

@@ -21,17 +21,20 @@ var flagAdvice = map[*advice.Advice]string{
 
 	advice.ChooseScale: "pass --scale block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)",
-	advice.TryChannel:      "try --scale channel",
-	advice.TryBlock:        "try --scale block",
-	advice.DropScale:       "leave out --scale",
-	advice.PlainCast:       "use --scale none for a plain cast",
-	advice.DequantizeFirst: "convert them to f32, f16 or bf16, to a float8 type with --scale block, channel or tensor, or to e4m3fnuz without --scale",
+	advice.TryChannel: "try --scale channel",
+	advice.TryBlock:   "try --scale block",
+	advice.DropScale:  "leave out --scale",
+	advice.PlainCast:  "use --scale none for a plain cast",
+
+	advice.DequantizeFirst:     "convert them to f32, f16 or bf16, or to a float8 type with --scale block, channel or tensor",
+	advice.DequantizeOrRelabel: "convert them to f32, f16 or bf16, to a float8 type with --scale block, channel or tensor, or to e4m3fnuz without --scale",
 
 	advice.OwnLoader:  "pass --loader custom if your loader takes each layer under its saved name, and check the plan with --dry-run",
 	advice.DropLoader: "leave out --loader",
 
 	advice.KeepTensor:    "leave the tensor as it is with --keep",
 	advice.KeepBoth:      "let --keep match both or neither",
+	advice.KeepJoined:    "let --keep match all of them or none",
 	advice.KeepExperts:   "let --keep match all experts of that layer or none",
 	advice.KeepAllOrNone: "let --keep match all of its quantized weights or none",
 	advice.CorrectKeep:   "correct this --keep, or leave it out",

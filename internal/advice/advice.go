@@ -29,17 +29,20 @@ var (
 
 	ChooseScale = &Advice{"Scale", "set Scale to block (a scale for each 128×128 block), channel (for each row), tensor (one in all), " +
 		"or none (a plain cast, which flushes small weights to zero)"}
-	TryChannel      = &Advice{"Scale", "set Scale to channel"}
-	TryBlock        = &Advice{"Scale", "set Scale to block"}
-	DropScale       = &Advice{"Scale", "leave Scale empty"}
-	PlainCast       = &Advice{"Scale", "set Scale to none for a plain cast"}
-	DequantizeFirst = &Advice{"Scale", "convert them to f32, f16 or bf16, to a float8 type with a Scale other than none, or to e4m3fnuz without one"}
+	TryChannel = &Advice{"Scale", "set Scale to channel"}
+	TryBlock   = &Advice{"Scale", "set Scale to block"}
+	DropScale  = &Advice{"Scale", "leave Scale empty"}
+	PlainCast  = &Advice{"Scale", "set Scale to none for a plain cast"}
+
+	DequantizeFirst     = &Advice{"Scale", "convert them to f32, f16 or bf16, or to a float8 type with a Scale other than none"}
+	DequantizeOrRelabel = &Advice{"Scale", "convert them to f32, f16 or bf16, to a float8 type with a Scale other than none, or to e4m3fnuz without one"}
 
 	OwnLoader  = &Advice{"Loader", "set Loader to custom if your loader takes each layer under its saved name, and check the plan"}
 	DropLoader = &Advice{"Loader", "leave Loader empty"}
 
 	KeepTensor    = &Advice{"Keep", "leave the tensor as it is with Keep"}
 	KeepBoth      = &Advice{"Keep", "let Keep match both or neither"}
+	KeepJoined    = &Advice{"Keep", "let Keep match all of them or none"}
 	KeepExperts   = &Advice{"Keep", "let Keep match all experts of that layer or none"}
 	KeepAllOrNone = &Advice{"Keep", "let Keep match all of its quantized weights or none"}
 	CorrectKeep   = &Advice{"Keep", "correct it, or take it out of Keep"}

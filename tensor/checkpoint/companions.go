@@ -155,7 +155,8 @@ func (p *Plan) writeIndex(w io.Writer, x *index) (int64, error) {
 			}
 			for _, r := range p.results(s) {
 				weights = append(weights, [2]string{r.name, spelling})
-				if size += r.size(); s.action != Quantize {
+				size += r.size()
+				if s.action != Quantize {
 					parameters += r.shape.Elements()
 				}
 			}

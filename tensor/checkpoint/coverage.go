@@ -40,14 +40,16 @@ var reasons = map[loader.Verdict]string{
 	loader.Unread:   "loaders read no such scales for its layer in a model of this kind and type",
 	loader.Unknown:  "it is not known to be a layer of this type of model",
 	loader.Misfit:   "loaders would cut a side that is no multiple of 128 into other blocks",
-	loader.Ragged:   "its rows do not divide into whole groups",
 	loader.NeedsFP8: "transformers misreads fused experts, and sides that are no multiple of 128, without an FP8 GPU",
 }
 
 // reason returns "" for a tensor that is quantized, or that nobody expects to be.
 func (c *choice) reason() string {
-	if c == nil {
+	switch {
+	case c == nil:
 		return ""
+	case c.verdict == loader.Ragged:
+		return fmt.Sprintf("its rows do not divide into runs of %d values", c.target.ColumnStep())
 	}
 	return reasons[c.verdict]
 }
@@ -59,7 +61,8 @@ func (p *Plan) notesOnLeftOut() (notes []string) {
 	for _, sh := range p.shards {
 		for _, s := range sh.steps {
 			if reason := s.choice.reason(); reason != "" {
-				if counts[reason]++; counts[reason] == 1 {
+				counts[reason]++
+				if counts[reason] == 1 {
 					firsts = append(firsts, s)
 				}
 			}

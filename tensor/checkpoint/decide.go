@@ -33,6 +33,7 @@ type decider struct {
 type changes struct {
 	config                         *scheme.Config
 	models                         []*model
+	loader                         *loader.Model // once config is to be written for it
 	retyped, someStayWide          bool
 	quantized, loaderReadsNoScales bool
 	dequantized, keptQuantized     []*scheme.Weight
@@ -98,11 +99,14 @@ func (d *decider) chooseGoal(quantized *scheme.Part) error {
 	case to == codec.E4M3FNUZ:
 		d.goal = Relabel
 	default:
-		name := "ComfyUI FP8"
+		name, wayOut := "ComfyUI FP8", advice.DequantizeFirst
 		if quantized.Weight != nil {
 			name = quantized.Weight.Scheme
 		}
-		return fmt.Errorf("the weights are already quantized (%s): %w", name, advice.DequantizeFirst)
+		if quantized.Weight != nil && quantized.Format == codec.E4M3FN {
+			wayOut = advice.DequantizeOrRelabel
+		}
+		return fmt.Errorf("the weights are already quantized (%s): %w", name, wayOut)
 	}
 	return nil
 }
@@ -144,7 +148,8 @@ func (d *decider) decide(s *source, p *scheme.Part) (_ step, err error) {
 	case d.goal == Relabel:
 		action, err = relabel(m, p)
 	default:
-		if action = d.cast(m, p); action == Cast && d.staysWide(s, p) {
+		action = d.cast(m, p)
+		if action == Cast && d.staysWide(s, p) {
 			action, keptWide = Copy, true
 		}
 	}

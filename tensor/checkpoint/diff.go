@@ -62,7 +62,8 @@ func Diff(ctx context.Context, a, b *Checkpoint, cpu device.CPU) ([]Difference, 
 	runner := data.NewRunner(cpu, false)
 	err := runner.Run(ctx, func(yield func(data.Task) bool) {
 		for i, name := range names {
-			if differences[i] = (Difference{Name: name, Problem: mismatch(first[name], second[name])}); differences[i].Problem != "" {
+			differences[i] = Difference{Name: name, Problem: mismatch(first[name], second[name])}
+			if differences[i].Problem != "" {
 				continue
 			}
 			for task := range runner.Compare(&distances[i], valuesOf(first[name]), valuesOf(second[name])) {

@@ -130,7 +130,8 @@ func (f *inputFile) release() {
 	p := f.pool
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if f.users--; f.users == 0 {
+	f.users--
+	if f.users == 0 {
 		p.idle = append(p.idle, f)
 	}
 	if len(p.idle) > maxIdleFiles || p.closed && len(p.idle) > 0 {

@@ -95,7 +95,8 @@ func (w *walker) walk(ctx context.Context, c *Checkpoint, folder string, depth i
 	if isCacheEntry(entries) {
 		return fmt.Errorf("%s: is a repository in the Hugging Face cache: name one of the folders in %s", c.display(folder), c.display(path.Join(folder, "snapshots")))
 	}
-	if w.visited += len(entries); w.visited > MaxFiles {
+	w.visited += len(entries)
+	if w.visited > MaxFiles {
 		return fault.Unsupported("%s: holds more than the limit of %d files: name the model's own folder", c.display("."), MaxFiles)
 	}
 	for _, entry := range entries {

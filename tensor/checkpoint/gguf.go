@@ -36,7 +36,8 @@ func (s *source) readGGUF(r io.ReaderAt) (err error) {
 	}
 	s.metadata = map[string]string{}
 	for _, pair := range s.gguf.Metadata {
-		if s.metadata[pair.Key] = pair.Value; isArray(pair) {
+		s.metadata[pair.Key] = pair.Value
+		if isArray(pair) {
 			s.metadata[pair.Key] = pair.Type
 		}
 	}
@@ -176,7 +177,8 @@ func restoreShape(h *gguf.Header, p *scheme.Part) error {
 	if shape.Elements() != p.Shape.Elements() {
 		return p.Errorf("%w", fault.Damaged("the metadata gives it the shape %v, but it is stored as %v", shape, p.Shape))
 	}
-	if p.Shape = shape; p.Weight != nil {
+	p.Shape = shape
+	if p.Weight != nil {
 		p.Weight.Values.Shape = shape
 	}
 	return nil

@@ -26,7 +26,7 @@ func (j *job) writeGGUF(ctx context.Context, w io.WriterAt, runner *data.Runner)
 			}
 			for _, tasks := range []iter.Seq[data.Task]{
 				j.ggufTasks(runner, io.NewOffsetWriter(w, t.Offset), s, t),
-				data.Put(io.NewOffsetWriter(w, t.Offset+t.Size), zeros[:j.gguf.paddingAfter(t)]),
+				data.Write(io.NewOffsetWriter(w, t.Offset+t.Size), zeros[:j.gguf.paddingAfter(t)]),
 			} {
 				for task := range tasks {
 					if !yield(task) {

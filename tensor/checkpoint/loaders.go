@@ -58,7 +58,7 @@ func (d *decider) chooseMatrices() error {
 // chooseByName is for weights that get no config, and so no loader to go by.
 func (d *decider) chooseByName(c *changes) {
 	c.target = d.target()
-	isWanted, ragged := c.config.Quantizable(), &choice{verdict: loader.Ragged}
+	isWanted, ragged := c.config.Quantizable(), &choice{verdict: loader.Ragged, target: c.target}
 	var all []*scheme.Part
 	for _, m := range c.models {
 		all = append(all, m.Parts...)
@@ -79,24 +79,25 @@ func (d *decider) chooseByName(c *changes) {
 	}
 }
 
-func (d *decider) chooseForLoader(c *changes) error {
-	if c.target = d.target(); c.target.InFolder != "" {
+func (d *decider) chooseForLoader(c *changes) (err error) {
+	c.target = d.target()
+	if c.target.InFolder != "" {
 		c.target = scheme.TargetNamed(c.target.InFolder, 0)
 	}
 	if err := c.config.CheckQuantize(c.target.Codes); err != nil {
 		return err
 	}
-	known, err := d.loaderOf(c.config)
-	if err != nil {
+	if err := d.findLoader(c); err != nil {
 		return err
 	}
-	parts := d.loadedMatrices(c)
+	known, parts := c.loader, d.loadedMatrices(c)
 	isWanted, tensors := c.config.Quantizable(), make([]loader.Tensor, len(parts))
 	for i, p := range parts {
 		plain := asPlain(p)
 		tensors[i] = loader.Tensor{Name: plain.Name, Shape: plain.Shape, Wanted: scheme.IsScalable(plain) && isWanted(plain), Kept: d.keeps(p)}
 	}
-	if c.modelType = typeOf(c.config, parts); c.target.NeedsBF16 && c.modelType != codec.BF16 && !known.IsCustom() {
+	c.modelType = typeOf(c.config, parts)
+	if c.target.NeedsBF16() && c.modelType != codec.BF16 && !known.IsCustom() {
 		c.modelType, c.retyped = codec.BF16, true
 	}
 	if c.exceptions, err = known.Choose(tensors, d.request(c)); err != nil {
@@ -131,17 +132,15 @@ func (d *decider) request(c *changes) loader.Request {
 	}
 }
 
-// loaderOf returns what is known of the loaders that read a folder's config.json.
-func (d *decider) loaderOf(config *scheme.Config) (*loader.Model, error) {
+// findLoader looks up what is known of the loaders that read a folder's config.json.
+func (d *decider) findLoader(c *changes) (err error) {
 	d.loaderApplies = true
 	if d.Loader == LoaderCustom {
-		return loader.Custom(), nil
+		c.loader = loader.Custom()
+	} else if c.loader, err = loader.Find(c.config.ModelTypes()); err != nil {
+		return fmt.Errorf("%s: %w", c.config.Name, err)
 	}
-	known, err := loader.Find(config.ModelTypes())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", config.Name, err)
-	}
-	return known, nil
+	return nil
 }
 
 // loadedMatrices returns the matrices and stacks that a folder's loader reads, and
@@ -199,12 +198,13 @@ func views(stack *scheme.Part, names []string) []*scheme.Part {
 }
 
 // exempt returns what a config must list of a model that is dequantized in part.
-func (d *decider) exempt(config *scheme.Config, c *changes) (_ *loader.Exceptions, err error) {
+func (d *decider) exempt(config *scheme.Config, c *changes) (*loader.Exceptions, error) {
 	known := loader.Custom() // transformers reads no config but a folder's config.json
 	if config == c.config {
-		if known, err = d.loaderOf(config); err != nil {
+		if err := d.findLoader(c); err != nil {
 			return nil, err
 		}
+		known = c.loader
 	}
 	for _, w := range c.keptQuantized {
 		if w.NeedsBF16() && d.To != codec.BF16 && !known.IsCustom() {
@@ -235,12 +235,8 @@ func (c *changes) noteCopied(p *scheme.Part, modelType codec.Format) {
 
 // checkTypesAgree refuses a quantized model in which transformers would multiply matrices of two types.
 func (d *decider) checkTypesAgree(c *changes) error {
-	known, err := d.loaderOf(c.config)
-	if err != nil {
-		return err
-	}
 	for _, p := range c.ofOtherTypes {
-		if known.KeepsType(p.Name) {
+		if c.loader.KeepsType(p.Name) {
 			return p.Errorf("it is %v in a model of %v, and transformers cannot run that once the model is quantized: %w",
 				p.Format, cmp.Or(c.modelType, d.To), advice.OneType)
 		}

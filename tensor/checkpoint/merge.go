@@ -83,7 +83,8 @@ func checkReadsAlone(sh *shard) error {
 		if s.action == Drop || s.action == Dequantize || s.action == Quantize {
 			continue
 		}
-		if parts = append(parts, &scheme.Part{Stored: s.Stored}); s.Role == scheme.Quantized && s.Refusal == nil {
+		parts = append(parts, &scheme.Part{Stored: s.Stored})
+		if s.Role == scheme.Quantized && s.Refusal == nil {
 			quantized = append(quantized, s.Part)
 		}
 	}

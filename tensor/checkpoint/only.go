@@ -25,7 +25,8 @@ func (c *Checkpoint) selectOnly(patterns []string) (selection, error) {
 			return nil, err
 		}
 		for _, p := range matched {
-			if selected[p] = true; p.Role == scheme.Quantized {
+			selected[p] = true
+			if p.Role == scheme.Quantized {
 				weights[p.Weight] = true
 			}
 		}

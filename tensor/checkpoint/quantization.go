@@ -20,7 +20,8 @@ func quantizations() []Quantization {
 func ParseQuantization(name string) (Quantization, error) {
 	var names []string
 	for _, q := range quantizations() {
-		if names = append(names, string(q)); strings.EqualFold(name, string(q)) {
+		names = append(names, string(q))
+		if strings.EqualFold(name, string(q)) {
 			return q, nil
 		}
 	}

@@ -45,7 +45,8 @@ func (c *blockCache) start() (stop func()) {
 func (c *blockCache) stop() {
 	var dropped []*cachedBlock
 	c.mutex.Lock()
-	if c.users--; c.users == 0 {
+	c.users--
+	if c.users == 0 {
 		dropped, c.blocks = c.blocks, nil
 	}
 	c.mutex.Unlock()
@@ -88,7 +89,10 @@ func (c *blockCache) acquire(f *inputFile, index int64) *cachedBlock {
 	if i := c.find(f, index); i >= 0 {
 		b = c.blocks[i]
 		c.blocks = append(slices.Delete(c.blocks, i, i+1), b)
-	} else if b = c.fetch(f, index); b == nil {
+	} else {
+		b = c.fetch(f, index)
+	}
+	if b == nil {
 		return nil
 	}
 	b.readers++
@@ -133,7 +137,8 @@ func (c *blockCache) fetch(f *inputFile, index int64) *cachedBlock {
 func (c *blockCache) release(b *cachedBlock) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if b.readers--; b.err != nil {
+	b.readers--
+	if b.err != nil {
 		c.blocks = slices.DeleteFunc(c.blocks, func(other *cachedBlock) bool { return other == b })
 	}
 }

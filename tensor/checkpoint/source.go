@@ -71,7 +71,8 @@ func (c *Checkpoint) readHeaders(s *source) error {
 		return s.readSafetensors(r, file)
 	case tensor.NPY:
 		h, err := npy.ReadHeader(io.NewSectionReader(r, 0, s.size), s.size)
-		if s.isNameless = true; err == nil {
+		s.isNameless = true
+		if err == nil {
 			s.parts = []*scheme.Part{c.arrayPart(stemOf(s.name), h, file, h.Offset)}
 		}
 		return err

@@ -22,7 +22,8 @@ func inOrder(w io.Writer) io.WriterAt {
 			return 0, fmt.Errorf("a stream at byte %d cannot be written at byte %d", next, offset)
 		}
 		n, err := w.Write(p)
-		if next += int64(n); err == nil && n < len(p) {
+		next += int64(n)
+		if err == nil && n < len(p) {
 			err = io.ErrShortWrite
 		}
 		return n, err

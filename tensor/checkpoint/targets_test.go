@@ -250,7 +250,8 @@ func TestRaggedMatricesAreLeftOutAndListed(t *testing.T) {
 		assert.Contains(t, out.list("ignore"), ragged)
 		assert.Contains(t, out.list("ignore"), "lm_head")
 		plan := in.plan(t, o)
-		assert.Equal(t, []string{`"` + ragged + `.weight" is not quantized, since its rows do not divide into whole groups`}, plan.Notes())
+		run := map[checkpoint.Quantization]string{checkpoint.NVFP4: "16", checkpoint.MXFP4: "32", checkpoint.MXFP8: "32", checkpoint.Int8: "4"}[target]
+		assert.Equal(t, []string{`"` + ragged + `.weight" is not quantized, since its rows do not divide into runs of ` + run + " values"}, plan.Notes())
 		assert.EqualValues(t, 4*32*32+2*50*32, plan.Coverage().Quantized)
 		assert.Equal(t, in, must(out.convert(t, ".", toBF16)).withWeightsOf(in), target)
 	}

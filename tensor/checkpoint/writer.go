@@ -248,7 +248,8 @@ func (w *Writer) finish(ctx context.Context, t *savedTensor) error {
 	if len(w.queue) > 0 {
 		w.queue = w.queue[1:]
 	}
-	if t.file.left--; t.file.left == 0 && w.folder != nil {
+	t.file.left--
+	if t.file.left == 0 && w.folder != nil {
 		return t.file.output.Commit(ctx)
 	}
 	return nil

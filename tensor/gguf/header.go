@@ -207,11 +207,13 @@ func (h *Header) place(dataStart, size int64) error {
 	end := dataStart
 	for i := range h.Tensors {
 		t := &h.Tensors[i]
-		if t.Offset += dataStart; t.Offset < end {
+		t.Offset += dataStart
+		if t.Offset < end {
 			before := h.Tensors[i-1]
 			return fmt.Errorf("tensor %q overlaps %q: the file is damaged, or its %v is not ggml's", t.Name, before.Name, before.Type)
 		}
-		if end = t.Offset + t.Size; end > size {
+		end = t.Offset + t.Size
+		if end > size {
 			return fault.Incomplete("the file is truncated, with %d bytes where tensor %q needs %d: download it again", size, t.Name, end)
 		}
 	}

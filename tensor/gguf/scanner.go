@@ -79,7 +79,8 @@ func (s *scanner) keep(b []byte) {
 	if s.kept == nil {
 		return
 	}
-	if s.keptSize += int64(len(b)); s.keptSize > MaxMetadataSize {
+	s.keptSize += int64(len(b))
+	if s.keptSize > MaxMetadataSize {
 		s.fail(fault.Unsupported("the metadata is past the limit of %d MiB", MaxMetadataSize>>20))
 		return
 	}

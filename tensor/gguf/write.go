@@ -51,7 +51,8 @@ func (h *Header) Layout() ([]byte, error) {
 			return nil, fmt.Errorf("two tensors are named %q", t.Name)
 		}
 		seen[t.Name], t.Offset = true, offset
-		if offset += h.padded(t.Size); offset > math.MaxInt64/4 {
+		offset += h.padded(t.Size)
+		if offset > math.MaxInt64/4 {
 			return nil, errors.New("the tensors are too large for one file")
 		}
 		b = appendValue(appendValue(b, t.Name), uint32(len(t.Shape)))
@@ -155,7 +156,8 @@ func (w *Writer) write(name string, data []byte) error {
 	if _, err := w.w.Write(data); err != nil {
 		return err
 	}
-	if w.written = given; given < t.Size {
+	w.written = given
+	if given < t.Size {
 		return nil
 	}
 	w.next, w.written = w.next+1, 0

@@ -55,7 +55,8 @@ func (h *Header) set(key, quoted, bare string) error {
 
 func (h *Header) setShape(tuple string) error {
 	h.Shape = tensor.Shape{}
-	if tuple = strings.TrimSpace(tuple); tuple == "" {
+	tuple = strings.TrimSpace(tuple)
+	if tuple == "" {
 		return nil
 	}
 	for item := range strings.SplitSeq(strings.TrimSuffix(tuple, ","), ",") {
@@ -64,7 +65,8 @@ func (h *Header) setShape(tuple string) error {
 		if err != nil {
 			return errSyntax
 		}
-		if h.Shape = append(h.Shape, extent); len(h.Shape) > tensor.MaxDimensions {
+		h.Shape = append(h.Shape, extent)
+		if len(h.Shape) > tensor.MaxDimensions {
 			break
 		}
 	}

@@ -37,7 +37,8 @@ func (h *Header) Layout() ([]byte, error) {
 			return nil, fmt.Errorf("tensor %q: %w", t.Name, err)
 		}
 		t.Offset, t.Size = end, size
-		if end += size; end > maxDataSize {
+		end += size
+		if end > maxDataSize {
 			return nil, errors.New("the tensors are too large for one file")
 		}
 		writeMember(text, t.Name)

@@ -41,7 +41,8 @@ func (f *file) entries() (*Header, error) {
 
 func (w *walker) visit(name string, v pickle.Value, depth int) error {
 	holds := w.holdsTensor(v)
-	switch w.namesSize += len(name); {
+	w.namesSize += len(name)
+	switch {
 	case w.visits > maxVisits, w.namesSize > maxNamesSize, len(w.header.Tensors)+len(w.header.Others) >= MaxEntries:
 		return fault.Unsupported("the pickle is past the limit of %d entries, or repeats its parts too often: save the tensors in several files", MaxEntries)
 	case len(name) > MaxNameSize:
@@ -95,7 +96,8 @@ func (w *walker) visitPairs(name string, pairs []pickle.Value, depth int) error 
 
 func (w *walker) visitCall(name string, call *pickle.Call, depth int) error {
 	pairs, isDictionary := dictionaryPairs(call)
-	if w.visits += len(pairs); isDictionary {
+	w.visits += len(pairs)
+	if isDictionary {
 		if err := w.visitPairs(name, pairs, depth); err != nil {
 			return err
 		}
@@ -178,7 +180,8 @@ func (w *walker) holdsTensor(v pickle.Value) bool {
 	for pending := []pickle.Value{v}; len(pending) > 0; {
 		v, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		// Past the limit, yes is the quick answer, and visit then gives up.
-		if w.visits++; w.visits > maxVisits || w.isTensor(v) {
+		w.visits++
+		if w.visits > maxVisits || w.isTensor(v) {
 			return true
 		}
 		if c, ok := v.(pickle.Container); ok && *c.Mark() != w.searches && *c.Mark() != hasNone {

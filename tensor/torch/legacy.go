@@ -32,7 +32,8 @@ func readLegacy(r io.ReaderAt, size int64) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		if pickles[i], offset = p, offset+p.Size; i == version && p.Root != pickle.Int(legacyVersion) {
+		pickles[i], offset = p, offset+p.Size
+		if i == version && p.Root != pickle.Int(legacyVersion) {
 			return nil, fault.Unsupported("the file's version is not %d, the only one that PyTorch has written", legacyVersion)
 		}
 	}
@@ -76,7 +77,8 @@ func (s typedStorage) placeAt(r io.ReaderAt, size, offset int64) error {
 	if elements != s.Size/s.size {
 		return fault.Damaged("storage %q has %d elements, and should have %d: download or save the file again", s.key, elements, s.Size/s.size)
 	}
-	if s.offset = offset + 8; s.Size > size-s.offset {
+	s.offset = offset + 8
+	if s.Size > size-s.offset {
 		return io.ErrUnexpectedEOF
 	}
 	s.open = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(r, s.offset, s.Size)), nil }

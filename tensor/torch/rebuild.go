@@ -170,7 +170,8 @@ func (t *Tensor) setLayout(storage typedStorage, offset, shape, strides pickle.V
 		if !fits(t.Shape, steps, (storage.end-storage.start)/size-first) {
 			return fault.Damaged("the tensor reaches past the end of its storage: save the file again")
 		}
-		if t.Offset = storage.start + first*size; !isCOrder(t.Shape, steps) {
+		t.Offset = storage.start + first*size
+		if !isCOrder(t.Shape, steps) {
 			t.Strides = steps
 		}
 	}

@@ -150,7 +150,8 @@ func checkExpansion(h *Header, fileSize int64) error {
 		if t.Storage.compressed && !counted[t.Storage] {
 			counted[t.Storage], left = true, left+t.Storage.Size
 		}
-		if left -= t.Size(); left < 0 {
+		left -= t.Size()
+		if left < 0 {
 			return fault.Unsupported("with %q, the tensors pass the limit of %d times the file's size: they repeat their data, so save each once",
 				t.Name, MaxExpansion)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/block"
@@ -49,12 +48,4 @@ func (r *Runner) Encode(w io.WriterAt, v Values, to block.Format, zeroed func() 
 		}
 		return watch.note(codec.Bytes(decoded), codec.FormatOf[float32](), func() (bool, error) { return allZero(values, src.to), nil })
 	}))
-}
-
-// Put returns one task, which writes the bytes to the start of w.
-func Put(w io.WriterAt, bytes []byte) iter.Seq[Task] {
-	return slices.Values([]Task{{do: func(context.Context, *scratch) error {
-		_, err := w.WriteAt(bytes, 0)
-		return err
-	}}})
 }

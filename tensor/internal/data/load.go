@@ -106,7 +106,8 @@ func (r *Reader) load(ctx context.Context, s *scratch, dst []byte, to codec.Form
 	rest := piece
 	for first, count := range b.runs(r.Shape) {
 		run, place := rest[:count*int64(r.to.Size())], dst[first*size:][:count*size]
-		if rest = rest[len(run):]; r.to == to {
+		rest = rest[len(run):]
+		if r.to == to {
 			copy(place, run)
 		} else if err := r.asIntegers(place, to, run, first); err != nil {
 			return err

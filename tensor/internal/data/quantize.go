@@ -146,7 +146,7 @@ func (t *bands) findScales(ctx context.Context) error {
 		case t.to.IsInteger():
 			t.grid[i] = integerScale(magnitude, rows.isConstant[i], t.scale)
 		default:
-			t.grid[i] = roundUp(max(magnitude/t.largest, math.SmallestNonzeroFloat32), t.scale)
+			t.grid[i] = scaleAtLeast(max(magnitude/t.largest, math.SmallestNonzeroFloat32), t.scale)
 		}
 		if math.IsInf(float64(t.grid[i]), 0) {
 			return t.src.Data.Errorf("the value %g needs a scale that the model's type %v cannot hold: %w", magnitude, t.scale, advice.KeepTensor)
@@ -155,10 +155,10 @@ func (t *bands) findScales(ctx context.Context) error {
 	return nil
 }
 
-// roundUp returns the first value of a format that is not below a positive scale.
+// scaleAtLeast returns the first value of a format that is not below a positive scale.
 // The codes are computed with it, since it is what a loader multiplies them by. A
 // smaller one would clip the largest values, and an f16 scale may have few digits.
-func roundUp(scale float32, f codec.Format) float32 {
+func scaleAtLeast(scale float32, f codec.Format) float32 {
 	switch f {
 	case codec.BF16:
 		nearest := codec.NewBFloat16(scale)

@@ -31,7 +31,7 @@ func integerScale(magnitude float32, isConstant bool, f codec.Format) float32 {
 		return nearest
 	}
 	// A subnormal scale has so few digits that the nearest would clip.
-	return roundUp(math.Nextafter32(scale, math.MaxFloat32), f)
+	return scaleAtLeast(math.Nextafter32(scale, math.MaxFloat32), f)
 }
 
 // constantRows tells which rows hold one value. It sees them in order, and a long one in parts.

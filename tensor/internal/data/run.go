@@ -78,7 +78,8 @@ func (r *Runner) outboxLimit() int64 { return min(outboxBytes, int64(r.pieceByte
 func (r *Runner) Run(ctx context.Context, tasks iter.Seq[Task]) error {
 	var batch []Task
 	for task := range tasks {
-		if batch = append(batch, task); r.inOrder || len(batch) == batchTasks {
+		batch = append(batch, task)
+		if r.inOrder || len(batch) == batchTasks {
 			if err := r.runBatch(ctx, batch); err != nil {
 				return err
 			}

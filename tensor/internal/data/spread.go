@@ -28,7 +28,8 @@ func (t *strip) spreadingFor(shared int64) spreading {
 			continue
 		}
 		index[i] = int32(min(group, g.count-1))
-		if left -= shared; left <= 0 {
+		left -= shared
+		if left <= 0 {
 			group, left = group+1, p.BlockColumns
 		}
 	}
@@ -64,7 +65,8 @@ func (t *strip) spreadTerms(work *engine.Work, y, height int64, by spreading) {
 		} else if grid != nil {
 			spread := t.memory.spread[i].sized(height * width)
 			plane.bytes = codec.Bytes(spread)
-			if grid = grid[y*pitch:]; by.copies > 0 {
+			grid = grid[y*pitch:]
+			if by.copies > 0 {
 				engine.Cached(repeating{by.copies, asm.Best()}, repeating.plan).RunRow(plane.bytes, codec.Bytes(grid), int(height*pitch))
 			} else {
 				for row := range height {

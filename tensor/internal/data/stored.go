@@ -80,16 +80,5 @@ func (t *Stored) Bytes() Values {
 	return Values{Data: t, Format: codec.U8, Shape: tensor.Shape{t.Size}}
 }
 
-// Scales multiply the elements, seen in their stored order as a matrix.
-type Scales struct {
-	Grid                    *Stored // row-major, one scale for each block
-	Columns                 int64   // of the matrix
-	Rows                    int64   // of each matrix of a stack that has a grid for each, or 0
-	BlockRows, BlockColumns int64
-	Global                  *Stored // one more factor, or nil
-	Format                  codec.Format
-	DivideByGlobal          bool
-}
-
 // Blocks returns how many blocks of the given size cover n.
 func Blocks(n, size int64) int64 { return (n + size - 1) / size }

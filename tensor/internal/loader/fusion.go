@@ -3,6 +3,7 @@ package loader
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bufcast/bufcast/internal/advice"
 )
@@ -53,6 +54,12 @@ func JointOf(saved string) string {
 func errSplit(kept, changed string) error {
 	if expertsOf(kept) != "" {
 		return fmt.Errorf("loaders join experts such as %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepExperts)
+	}
+	for _, siblings := range fusedByVLLM {
+		if len(siblings) > 2 && slices.Contains(siblings, leaf(parent(kept))) {
+			return fmt.Errorf("%q is kept, but not %q, and loaders join %s into one layer, which cannot be quantized in part: %w",
+				kept, changed, strings.Join(siblings, ", "), advice.KeepJoined)
+		}
 	}
 	return fmt.Errorf("loaders join %q and %q into one layer, which cannot be quantized in part: %w", kept, changed, advice.KeepBoth)
 }

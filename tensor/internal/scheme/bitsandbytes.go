@@ -109,11 +109,13 @@ func parseQuantState(text []byte) (state quantState, err error) {
 		return state, fmt.Errorf("its shape is %.80q", d.Get("shape").Raw)
 	}
 	isBlock := func(size int64) bool { return size >= 32 && size <= maxBlock && size%2 == 0 }
-	if state.block = d.Get("blocksize").Int(); !isBlock(state.block) {
+	state.block = d.Get("blocksize").Int()
+	if !isBlock(state.block) {
 		return state, fmt.Errorf("its block size is %d", state.block)
 	}
 	if nested, offset := d.Get("nested_blocksize"), d.Get("nested_offset"); nested.Exists() || offset.Exists() {
-		if state.nestedBlock, state.nestedOffset = nested.Int(), float32(offset.Num); !isBlock(state.nestedBlock) || offset.Type != gjson.Number || d.HasNonFinite() {
+		state.nestedBlock, state.nestedOffset = nested.Int(), float32(offset.Num)
+		if !isBlock(state.nestedBlock) || offset.Type != gjson.Number || d.HasNonFinite() {
 			return state, errors.New("its nested scales lack a block size or a finite offset")
 		}
 	}

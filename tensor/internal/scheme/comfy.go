@@ -65,7 +65,8 @@ func (m *Model) readComfyMarkers(ctx context.Context) error {
 			if err := p.Read(ctx, text, 0); err != nil {
 				return err
 			}
-			if text = bytes.TrimRight(text, "\x00"); len(text) == 0 {
+			text = bytes.TrimRight(text, "\x00")
+			if len(text) == 0 {
 				c.blank = append(c.blank, p)
 				continue
 			}

@@ -20,11 +20,10 @@ const compressedTensors = "compressed-tensors"
 // IsCompressedTensors reports whether that library loads the weight.
 func (w *Weight) IsCompressedTensors() bool { return strings.Contains(w.Scheme, compressedTensors) }
 
-// NeedsBF16 reports whether the weight is compressed-tensors' FP4 or MXFP8, which
-// transformers dequantizes to bfloat16 whatever the model's type.
+// NeedsBF16 is [Target.NeedsBF16] for a weight under compressed-tensors' names.
 func (w *Weight) NeedsBF16() bool {
 	scales := w.Values.Scales
-	return scales != nil && strings.HasSuffix(scales.Grid.Name, ".weight_scale") && (w.Values.Format == codec.E2M1 || scales.Format == codec.E8M0)
+	return scales != nil && strings.HasSuffix(scales.Grid.Name, ".weight_scale") && (&Target{Codes: w.Values.Format, Scale: scales.Format}).NeedsBF16()
 }
 
 // integerGroup is one of a config's groups of layers with integer weights.

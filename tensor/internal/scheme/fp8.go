@@ -86,8 +86,10 @@ func scaledFP8(_ context.Context, m *Model, p *Part) (*Weight, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.Values.Scales = scales; scales.Format == codec.E8M0 && scales.BlockRows == 1 && scales.BlockColumns == mxBlock {
-		if w.Scheme = "MXFP8"; m.comfy.present {
+	w.Values.Scales = scales
+	if scales.Format == codec.E8M0 && scales.BlockRows == 1 && scales.BlockColumns == mxBlock {
+		w.Scheme = "MXFP8"
+		if m.comfy.present {
 			return nil, errComfyLayout("mxfp8")
 		}
 	}
@@ -179,7 +181,8 @@ func (m *Model) blockFor(weight, grid tensor.Shape) (block, error) {
 		if !fits(weight, grid, b) {
 			continue
 		}
-		if b = b.within(weight); found.rows != 0 && found != b {
+		b = b.within(weight)
+		if found.rows != 0 && found != b {
 			return b, fmt.Errorf("two block sizes in %s fit, %d×%d and %d×%d: %w",
 				m.described.source, found.rows, found.columns, b.rows, b.columns, errUseProducer)
 		}

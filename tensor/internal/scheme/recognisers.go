@@ -62,7 +62,8 @@ func setColumnGroups(packing *data.Packing, scheme string, p, groups *Part) erro
 func (m *Model) need(scheme string, names ...string) ([]*Part, error) {
 	parts := make([]*Part, len(names))
 	for i, name := range names {
-		if parts[i] = m.Find(name); parts[i] == nil {
+		parts[i] = m.Find(name)
+		if parts[i] == nil {
 			return nil, m.errMissing(scheme, name)
 		}
 	}
@@ -113,7 +114,8 @@ func (m *Model) readSmall(ctx context.Context, p *Part) []byte {
 		if file, err := p.File.Reader(ctx); err == nil && len(result) <= smallReadAhead {
 			n, _ = io.ReadFull(io.NewSectionReader(file, p.Offset, smallReadAhead), r.bytes) // Read words any error below
 		}
-		if r.bytes = r.bytes[:n]; n < len(result) {
+		r.bytes = r.bytes[:n]
+		if n < len(result) {
 			r.failure = errors.Join(r.failure, p.Read(ctx, result, 0))
 			return result
 		}

@@ -28,8 +28,6 @@ type Target struct {
 	// InFolder names the target that takes this one's place where a config is written.
 	InFolder string
 
-	// NeedsBF16 says that transformers dequantizes to bfloat16, whatever the model's type.
-	NeedsBF16 bool
 	// LosesExperts says that transformers misreads the scales of experts.
 	LosesExperts bool
 
@@ -42,15 +40,15 @@ var targets = map[string]Target{
 	"channel": {Rows: 1, format: "float-quantized", strategy: "channel", activations: "token"},
 	"block":   {Rows: data.BlockSize, Columns: data.BlockSize},
 	"nvfp4": {
-		Codes: codec.E2M1, Word: codec.U8, Scale: codec.E4M3FN, Rows: 1, Columns: 16, HasGlobal: true, NeedsBF16: true, LosesExperts: true,
+		Codes: codec.E2M1, Word: codec.U8, Scale: codec.E4M3FN, Rows: 1, Columns: 16, HasGlobal: true, LosesExperts: true,
 		format: "nvfp4-pack-quantized", strategy: "tensor_group", scaleType: "torch.float8_e4m3fn",
 	},
 	"mxfp4": {
-		Codes: codec.E2M1, Word: codec.U8, Scale: codec.E8M0, Rows: 1, Columns: 32, NeedsBF16: true,
+		Codes: codec.E2M1, Word: codec.U8, Scale: codec.E8M0, Rows: 1, Columns: 32,
 		format: "mxfp4-pack-quantized", strategy: "group", scaleType: "torch.uint8",
 	},
 	"mxfp8": {
-		Codes: codec.E4M3FN, Scale: codec.E8M0, Rows: 1, Columns: 32, NeedsBF16: true, LosesExperts: true,
+		Codes: codec.E4M3FN, Scale: codec.E8M0, Rows: 1, Columns: 32, LosesExperts: true,
 		format: "mxfp8-quantized", strategy: "group", scaleType: "torch.uint8",
 	},
 	// vLLM takes integers under the weight's name only if the activations are quantized too,
@@ -68,6 +66,9 @@ func TargetNamed(name string, float8 codec.Format) *Target {
 
 // IsCompressed tells compressed-tensors' layouts from block FP8.
 func (t *Target) IsCompressed() bool { return t.Rows != data.BlockSize }
+
+// NeedsBF16 reports whether transformers dequantizes to bfloat16, whatever the model's type.
+func (t *Target) NeedsBF16() bool { return t.Codes == codec.E2M1 || t.Scale == codec.E8M0 }
 
 // ColumnStep returns the number that a row's length must be a multiple of.
 func (t *Target) ColumnStep() int64 {

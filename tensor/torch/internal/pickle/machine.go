@@ -51,7 +51,8 @@ type machine struct {
 func Read(r *bufio.Reader) (*Pickle, error) {
 	m := &machine{in: r, Pickle: Pickle{Globals: map[Global]bool{}}}
 	for m.Root == nil && m.err == nil {
-		if m.opcodes++; m.opcodes > MaxOpcodes {
+		m.opcodes++
+		if m.opcodes > MaxOpcodes {
 			return nil, fmt.Errorf("%w of %d opcodes", ErrLimit, MaxOpcodes)
 		}
 		m.run(byte(m.unsigned(1)))
@@ -111,7 +112,8 @@ func (m *machine) line() string {
 		if b == '\n' {
 			break
 		}
-		if line = append(line, b); len(line) > MaxText {
+		line = append(line, b)
+		if len(line) > MaxText {
 			m.malformed("a line has no end")
 		}
 	}

@@ -61,7 +61,8 @@ func (m *machine) run(opcode byte) {
 func (m *machine) pushNew(v Value) {
 	switch m.push(v); v.(type) {
 	case Container, *Reference:
-		if m.objects++; m.objects > MaxObjects {
+		m.objects++
+		if m.objects > MaxObjects {
 			m.fail(fmt.Errorf("%w of %d objects", ErrLimit, MaxObjects))
 		}
 	}
@@ -178,11 +179,13 @@ func (m *machine) global(module, name Value) Value {
 		m.malformed("a global has no name")
 	}
 	g := Global(first + "." + second)
-	if m.Globals[g] = true; len(m.Globals) > maxGlobals {
+	m.Globals[g] = true
+	if len(m.Globals) > maxGlobals {
 		m.fail(fmt.Errorf("%w of %d classes and functions", ErrLimit, maxGlobals))
 	}
 	// Joining two remembered strings takes few bytes of the file, so the result counts as read.
-	if m.joined += len(g); m.joined > MaxSize {
+	m.joined += len(g)
+	if m.joined > MaxSize {
 		m.fail(fmt.Errorf("%w of %d MiB", ErrLimit, MaxSize>>20))
 	}
 	return g
