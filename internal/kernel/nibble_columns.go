@@ -18,10 +18,10 @@ const (
 	MaxColumnGroups = (1 << 16) * EntryUnit / ColumnEntryBytes
 )
 
-// DequantizeColumns gives (code − zero)·scale as a float of 16 or 32 bits, one column
-// after the other. Its first input has a word of each row in turn, with the codes of eight
-// columns from the low bits up. The second has the place of each column's entry in
-// the third, as a uint16. No result may be NaN or subnormal in float32.
+// DequantizeColumns gives (code − zero)·scale as a float of 16 or 32 bits. Its first input has
+// a word of each row in turn, with the codes of eight columns from the low bits up. The output
+// has words likewise, of one column or two. The second input has the place of each column's
+// entry in the third, as a uint16. A product must be zero, or normal and below 2^111.
 func DequantizeColumns(to FloatLayout) Op { return dequantizeColumns[to].with(none{}) }
 
 var dequantizeColumns = map[FloatLayout]declared[none]{
@@ -32,6 +32,7 @@ var dequantizeColumns = map[FloatLayout]declared[none]{
 
 func declareColumns[T uint16 | uint32](name string, to FloatLayout, narrow func(uint32) T) declared[none] {
 	const inWord = 8
+	perWord := 32 / to.Bits()
 	return declare(name, []int{inWord * to.Bits()}, []int{32, inWord * 16 / ColumnHeight, TableBits}, func(c *Call, _ *none) {
 		dst, words, places, table := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
 		for column := range len(places) / 2 {
@@ -40,7 +41,7 @@ func declareColumns[T uint16 | uint32](name string, to FloatLayout, narrow func(
 			for row := range ColumnHeight {
 				code := get32(words, column/inWord*ColumnHeight+row) >> (column % inWord * 4) & 15
 				value := (float32(ColumnZeroBias+code) - getFloat(entry, ColumnHeight+row)) * getFloat(entry, row)
-				put(dst, column*ColumnHeight+row, narrow(math.Float32bits(value)))
+				put(dst, (column/perWord*ColumnHeight+row)*perWord+column%perWord, narrow(math.Float32bits(value)))
 			}
 		}
 	})

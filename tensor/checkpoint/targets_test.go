@@ -240,6 +240,15 @@ func TestTargetsRefuseOptionsThatDoNothing(t *testing.T) {
 	assert.ErrorContains(t, err, "needs the name of the tensor")
 }
 
+func TestRefusalsOfferOnlyWhatWorks(t *testing.T) {
+	in := folderOf("llama", llamaLayers("model.", 1, 32, 64))
+	_, err := in.convert(t, ".", keeping(toMXFP4, "*.k_proj.weight"))
+	assert.ErrorContains(t, err, "loaders join q_proj, k_proj, v_proj into one layer")
+	_, err = must(in.convert(t, ".", toNVFP4)).convert(t, ".", options{To: codec.E4M3FN})
+	require.ErrorContains(t, err, "already quantized")
+	assert.NotContains(t, err.Error(), "e4m3fnuz")
+}
+
 func TestRaggedMatricesAreLeftOutAndListed(t *testing.T) {
 	in := folderOf("llama", llamaLayers("model.", 1, 32, 50))
 	const ragged = "model.layers.0.mlp.down_proj"

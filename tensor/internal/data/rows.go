@@ -38,6 +38,7 @@ func (s *packedScratch) transpose(dst, src byteRows, f codec.Format, rows, colum
 	const rowsAtOnce = 2 * kernel.LongSide
 	size, done := int64(f.Size()), int64(0)
 	s.transposer.Set(int(asm.Best()), int(size), dst.bytes, int(dst.pitch), src.bytes, int(src.pitch))
+	s.transposer.WalkDown(true) // the tall kernels store whole cache lines
 	for done < rows {
 		count := min(rowsAtOnce, rows-done)
 		fits := s.transposer.Run(int(done*dst.pitch), int(done*size), int(columns), int(count))

@@ -27,77 +27,96 @@ const (
 func (t *strip) suitsColumns() bool {
 	p := t.Packing
 	return p.Bits == 4 && p.Coding != LookedUp && !p.HighNibbleFirst && p.BlockRows == 1 && p.Zeros.Data == nil && p.Biases.Data == nil &&
-		t.groups.listed != nil && t.groups.count <= kernel.MaxColumnGroups && !t.hasSubnormalScale()
+		t.groups.listed != nil && t.groups.count <= kernel.MaxColumnGroups && !t.hasExtremeScale()
 }
 
-func (t *strip) hasSubnormalScale() bool {
+func (t *strip) hasExtremeScale() bool {
 	if t.Packing.Scales.Format == codec.F16 && t.Packing.Global == nil {
 		return false
 	}
-	return slices.ContainsFunc(t.terms.scales, func(scale float32) bool { return scale != 0 && max(scale, -scale) < 0x1p-126 })
+	return slices.ContainsFunc(t.terms.scales, func(scale float32) bool {
+		magnitude := max(scale, -scale)
+		return magnitude != 0 && magnitude < 0x1p-126 || magnitude > 0x1p100
+	})
 }
 
 // mappedWords returns the strip's codes with a row for each word of a row, if the mapping
 // has them so. That spares transposing them there and back.
-func (t *strip) mappedWords(m mapping) (words byteRows, ok bool) {
-	if t.Packing.Layout != WordsDown {
-		return words, false
+func (t *strip) mappedWords(m mapping) (words byteRows) {
+	if pitch := t.Packing.Rows * wordBytes; t.Packing.Layout == WordsDown {
+		words, _ = m.view(t.Data, byteRange{
+			t.column/codesInWord*pitch + t.row*wordBytes, pitch,
+			t.inWholeRuns().width / codesInWord, roundedUp(t.height, kernel.ColumnHeight) * wordBytes,
+		})
 	}
-	pitch := t.Packing.Rows * wordBytes
-	return m.view(t.Data, byteRange{
-		t.column/codesInWord*pitch + t.row*wordBytes, pitch,
-		t.inWholeRuns().width / codesInWord, roundedUp(t.height, kernel.ColumnHeight) * wordBytes,
-	})
+	return words
+}
+
+// unorderedTiles takes a strip through the kernel. Beside streaming stores all others are
+// slow, so it keeps its calls from one tile to the next.
+type unorderedTiles struct {
+	*strip
+	op              kernel.Op
+	places          []byte
+	stored, entries byteRows // the first is empty unless it is mapped
+	// A tile's codes, its values by columns, and those by rows:
+	words, columns, rows byteRows
+
+	call           kernel.Call
+	loader, storer kernel.RowCopier
+	streams        bool
 }
 
 func (t *strip) dequantizeUnordered(ctx context.Context, s *scratch, to kernel.FloatLayout) (err error) {
-	const tileElements, wordsPitch = unorderedTile * kernel.ColumnHeight, kernel.ColumnHeight * wordBytes
-	stored, isMapped := t.mappedWords(s.mapped)
-	if !isMapped {
+	const tileElements, pitch = unorderedTile * kernel.ColumnHeight, kernel.ColumnHeight * wordBytes
+	size := int64(t.to.Size())
+	u := unorderedTiles{strip: t, op: kernel.DequantizeColumns(to), places: t.entryPlaces(), stored: t.mappedWords(s.mapped)}
+	if u.stored.bytes == nil {
 		if t.codes, err = t.readCodes(ctx, s, t.inWholeRuns()); err != nil {
 			return err
 		}
 	}
-	entries, err := t.entries()
-	if err != nil {
+	if u.entries, err = t.termsAsEntries(); err != nil {
 		return err
 	}
-	op, places, size, tier := kernel.DequantizeColumns(to), t.entryPlaces(), int64(t.to.Size()), int(asm.Best())
-	words := byteRows{t.memory.bytes.sized(tileElements / 2), wordsPitch}
-	columns := byteRows{t.memory.floats.sized(tileElements * size), kernel.ColumnHeight * size}
-	rows := byteRows{t.memory.stored.sized(tileElements * size), unorderedTile * size}
-
-	var call kernel.Call
-	var loader, storer kernel.RowCopier
-	loader.Set(tier, words.bytes, wordsPitch, nil, 0, false)
-	storer.Set(tier, t.dst.bytes, int(t.dst.pitch), stored.bytes, int(stored.pitch), true)
-	streams := t.stream && storer.MostSkip(0) == 0 && t.width*size%engine.LineBytes == 0
+	u.words = byteRows{t.memory.bytes.sized(tileElements / 2), pitch}
+	u.columns = byteRows{t.memory.floats.sized(tileElements * size), pitch}
+	u.rows = byteRows{t.memory.stored.sized(tileElements * size), unorderedTile * size}
+	u.loader.Set(int(asm.Best()), u.words.bytes, pitch, nil, 0, false)
+	u.storer.Set(int(asm.Best()), t.dst.bytes, int(t.dst.pitch), u.stored.bytes, int(u.stored.pitch), true)
+	u.streams = t.stream && u.storer.MostSkip(0) == 0 && t.width*size%engine.LineBytes == 0
 	defer asm.Fence()
 	for x := int64(0); x < t.width; x += unorderedTile {
-		width := min(unorderedTile, t.width-x)
-		runs := roundedUp(width, codeRun)
 		for y := int64(0); y < t.height; y += kernel.ColumnHeight {
-			height := min(kernel.ColumnHeight, t.height-y)
-			if isMapped {
-				loader.Run(0, stored.at(x/codesInWord, y*wordBytes).bytes, int(stored.pitch), wordsPitch, int(runs/codesInWord))
-				// Each tile prefetches an equal share of the next columns.
-				const share = unorderedTile / codesInWord * kernel.ColumnHeight / unorderedRows
-				storer.Ahead(int(((x+unorderedTile)/codesInWord+y/kernel.ColumnHeight*share)*stored.pitch), int(t.height*wordBytes), share)
-			} else if err := t.memory.transpose(words, t.codes.at(y, x/2), codec.U32, runs/codesInWord, height); err != nil {
+			if err := u.dequantizeTile(y, x, min(kernel.ColumnHeight, t.height-y), min(unorderedTile, t.width-x)); err != nil {
 				return err
-			}
-			call.Operand[0], call.Operand[1] = columns.bytes[:runs*columns.pitch], words.bytes[:runs/codesInWord*wordsPitch]
-			call.Operand[2], call.Operand[3] = places[2*x:][:2*runs], entries.from(y / kernel.ColumnHeight).bytes[:entries.pitch]
-			op.RunAlone(tier, &call)
-			if err := t.memory.transpose(rows, columns, t.to, height, width); err != nil {
-				return err
-			}
-			if streams {
-				storer.Run(int(y*t.dst.pitch+x*size), rows.bytes, int(rows.pitch), int(width*size), int(height))
-			} else {
-				copyRows(t.dst.at(y, x*size), rows, height, width*size)
 			}
 		}
+	}
+	return nil
+}
+
+func (u *unorderedTiles) dequantizeTile(y, x, height, width int64) error {
+	runs, size, band := roundedUp(width, codeRun), int64(u.to.Size()), y/kernel.ColumnHeight
+	if u.stored.bytes != nil {
+		u.loader.Run(0, u.stored.at(x/codesInWord, y*wordBytes).bytes, int(u.stored.pitch), int(u.words.pitch), int(runs/codesInWord))
+		// While it is stored, each tile prefetches an equal share of the next columns.
+		const share = unorderedTile / codesInWord * kernel.ColumnHeight / unorderedRows
+		u.storer.Ahead(int(((x+unorderedTile)/codesInWord+band*share)*u.stored.pitch), int(u.height*wordBytes), share)
+	} else if err := u.memory.transpose(u.words, u.codes.at(y, x/2), codec.U32, runs/codesInWord, height); err != nil {
+		return err
+	}
+	operands := &u.call.Operand
+	operands[0], operands[1] = u.columns.bytes[:runs*kernel.ColumnHeight*size], u.words.bytes[:runs*kernel.ColumnHeight/2]
+	operands[2], operands[3] = u.places[2*x:][:2*runs], u.entries.from(band).bytes[:u.entries.pitch]
+	u.op.RunAlone(int(asm.Best()), &u.call)
+	if err := u.memory.transpose(u.rows, u.columns, codec.U32, height, width*size/wordBytes); err != nil {
+		return err
+	}
+	if u.streams {
+		u.storer.Run(int(y*u.dst.pitch+x*size), u.rows.bytes, int(u.rows.pitch), int(width*size), int(height))
+	} else {
+		copyRows(u.dst.at(y, x*size), u.rows, height, width*size)
 	}
 	return nil
 }
@@ -112,8 +131,8 @@ func (t *strip) entryPlaces() []byte {
 	return places
 }
 
-// entries returns the terms as the kernel takes them, with a row for each of its few rows.
-func (t *strip) entries() (byteRows, error) {
+// termsAsEntries returns the kernel's table for each band of rows.
+func (t *strip) termsAsEntries() (byteRows, error) {
 	count, zeros := t.groups.count, t.memory.spread[1].sized(int64(len(t.terms.scales)))
 	given, bias := t.terms.zeros, kernel.ColumnZeroBias+float32(t.Packing.offset())
 	if given == nil {
