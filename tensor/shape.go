@@ -1,6 +1,3 @@
-// Package tensor holds what the tensor file formats share. Its sub-packages
-// read and write safetensors, npy, npz and GGUF, read PyTorch files, and convert whole
-// checkpoints.
 package tensor
 
 import (

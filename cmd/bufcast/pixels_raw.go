@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/bufcast/bufcast/internal/advice"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/words"
 )
 
@@ -78,7 +79,7 @@ func (l frameLayout) checkLength(length int64) error {
 // adviceFor tries the heights to which decoders pad a frame.
 func (l frameLayout) adviceFor(length int64) string {
 	for _, multiple := range []int{16, 32, 64} {
-		coded := frameSize{l.size.width, (l.size.height + multiple - 1) / multiple * multiple}
+		coded := frameSize{l.size.width, ceil.Multiple(l.size.height, multiple)}
 		padded, err := newFrameLayout(l.format, coded, l.pitch)
 		if err == nil && coded != l.size && padded.holds(length) {
 			return fmt.Sprintf("the length fits frames of %d rows, to which decoders pad %d: if so, give --size %s --crop %s+0+0", coded.height, l.size.height, coded, l.size)

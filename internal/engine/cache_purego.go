@@ -27,10 +27,12 @@ func cached[Request comparable, Result any](request Request, build func(Request)
 
 	cacheLock.Lock()
 	defer cacheLock.Unlock()
-	if built++; built%cacheLimit == 0 {
+	built++
+	if built%cacheLimit == 0 {
 		clear(caches)
 	}
-	if results, found = caches[kind].(map[Request]*Result); !found {
+	results, found = caches[kind].(map[Request]*Result)
+	if !found {
 		results = map[Request]*Result{}
 		caches[kind] = results
 	}

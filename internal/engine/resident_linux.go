@@ -5,6 +5,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 // isResident reports whether the page of b is in memory, or if that is unknown.
@@ -24,7 +26,7 @@ func isResident(b *byte) bool {
 // a fault for each. It changes no byte. Nothing can interrupt it, so b should be a
 // few MiB at most.
 func Populate(b []byte) {
-	start := addressOf(b)
+	start := kernel.AddressOf(b)
 	intoPage := start % uintptr(os.Getpagesize())
 	// A raw call keeps the goroutine's processor, as a fault does. Giving that up would cost
 	// more than is gained. If the call fails, as before Linux 5.14, the pages come by faults.

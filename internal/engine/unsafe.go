@@ -6,16 +6,14 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// addressOf returns where b starts.
-func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
-
 // pastLine returns how far b starts into its cache line.
-func pastLine(b []byte) int { return int(addressOf(b) % LineBytes) }
+func pastLine(b []byte) int { return int(kernel.AddressOf(b) % LineBytes) }
 
 // Aligned returns b from its first cache line on, which is less than [LineBytes] in.
 func Aligned(b []byte) []byte { return b[-pastLine(b)&(LineBytes-1):] }
 
-// Distance returns how many bytes after a the start of b lies.
+// Distance returns how many bytes after a the start of b lies. It takes both
+// addresses itself, since a call between them could move a stack that holds a and b.
 func Distance(a, b []byte) int64 {
 	return int64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) - int64(uintptr(unsafe.Pointer(unsafe.SliceData(a))))
 }

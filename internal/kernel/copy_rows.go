@@ -77,7 +77,7 @@ func skipOf(c *Call, start int) int {
 	if !c.Stream {
 		return 0
 	}
-	return -(addressOf(c.Operand[0]) + start) & (LongSide - 1)
+	return -(int(AddressOf(c.Operand[0])) + start) & (LongSide - 1)
 }
 
 func copyRowsGo(c *Call, params Params) uint32 {

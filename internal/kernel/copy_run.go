@@ -13,7 +13,7 @@ func copyRunGo(c *Call, _ Params) uint32 {
 // beats any loop. On some processors it crawls if the two lie differently in their lines.
 func CopyLong(tier int, dst, src []byte) int {
 	const lineBytes, shortest = 64, 4 << 10
-	n, distance := min(len(dst), len(src)), addressOf(dst)-addressOf(src)
+	n, distance := min(len(dst), len(src)), AddressOf(dst)-AddressOf(src)
 	if n < shortest || distance == 0 || distance%lineBytes != 0 {
 		return copy(dst, src)
 	}

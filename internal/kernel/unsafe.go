@@ -18,11 +18,11 @@ func chunksOf[Chunk transposed | [32]byte](b []byte) []Chunk {
 	return unsafe.Slice((*Chunk)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(*new(Chunk)))
 }
 
-// addressOf returns where b starts, to tell its alignment.
-func addressOf(b []byte) int { return int(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
+// AddressOf returns where b starts.
+func AddressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 
 // StartsLine reports whether b starts on a cache line.
-func StartsLine(b []byte) bool { return addressOf(b)%LongSide == 0 }
+func StartsLine(b []byte) bool { return AddressOf(b)%LongSide == 0 }
 
 // Hide returns p in a way that escape analysis cannot follow. Without it, a call
 // of a [Form] or of an engine's routine would move the caller's buffers to the heap.

@@ -111,10 +111,12 @@ func (a *access) makeFolder(path string) error {
 // the system refuses leaves it more closed than a, never more open, so that is
 // no error: FAT has no modes, and only root may give a file away.
 func (a access) giveTo(file *os.File) {
-	if a.group != unchanged && file.Chown(unchanged, a.group) != nil {
-		a = a.withoutGroup()
+	if a.group != unchanged {
+		if err := file.Chown(unchanged, a.group); err != nil {
+			a = a.withoutGroup()
+		}
 	}
-	if a.acl.write(file) != nil {
+	if err := a.acl.write(file); err != nil {
 		a.mode &^= groupBits | otherBits
 	}
 	_ = file.Chmod(a.mode)

@@ -71,7 +71,8 @@ func locateFolder(name string, files []string, o Options) (f *Folder, exists boo
 			f.isFolder[parent] = true
 		}
 	}
-	if exists, err = f.check(); err == nil && same(f.path, ".") {
+	exists, err = f.check()
+	if err == nil && same(f.path, ".") {
 		err = f.errFixed()
 	}
 	return f, exists, err
@@ -85,7 +86,11 @@ func (f *Folder) errFixed() error {
 // read-only or a mount point, which no rename crosses.
 func (f *Folder) canReplace() bool {
 	probe := filepath.Join(f.path, filepath.Base(f.temporary))
-	return os.Rename(f.temporary, probe) == nil && os.Rename(probe, f.temporary) == nil
+	err := os.Rename(f.temporary, probe)
+	if err == nil {
+		err = os.Rename(probe, f.temporary)
+	}
+	return err == nil
 }
 
 // check reports whether a folder is in the way, and fails if it must stay.
@@ -194,7 +199,10 @@ func (f *Folder) Commit(ctx context.Context) error {
 		}
 	}
 	if err := os.Rename(f.temporary, f.path); err != nil {
-		if exists && os.Rename(old, f.path) != nil {
+		if !exists {
+			return Blame(f.name, err)
+		}
+		if restoreErr := os.Rename(old, f.path); restoreErr != nil {
 			return fmt.Errorf("%w; the earlier folder is now %s", Blame(f.name, err), old)
 		}
 		return Blame(f.name, err)
@@ -213,7 +221,8 @@ func (f *Folder) takeFreeName() (err error) {
 	const attempts, pause = 10, 10 * time.Millisecond
 	for range attempts {
 		_ = syscall.Rmdir(f.path) // an empty folder in the way
-		if err = os.Rename(f.temporary, f.path); err == nil {
+		err = os.Rename(f.temporary, f.path)
+		if err == nil {
 			syncFolder(filepath.Dir(f.path))
 			return nil
 		}

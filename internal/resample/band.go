@@ -1,6 +1,7 @@
 package resample
 
 import (
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -28,7 +29,7 @@ func (r *resampler) readBand(columns, rows span) band {
 		return band{src, 0, rowBytes}
 	}
 	// Plans are quickest on whole blocks.
-	if whole := (span{columns.start &^ (block - 1), min(roundUp(columns.end, block), r.across.sources)}); whole.len() <= r.bandColumns() {
+	if whole := (span{columns.start &^ (block - 1), min(ceil.Multiple(columns.end, block), r.across.sources)}); whole.len() <= r.bandColumns() {
 		columns = whole
 	}
 	b := band{engine.Plane{Bytes: dst, Pitch: columns.len() * size}, columns.start, columns.len()*size + kernel.LongSide}
@@ -83,11 +84,11 @@ func (r *resampler) columnsOf(b *band, columns span) ([]byte, kernel.Rows) {
 	t.Set(r.tier, r.srcLane, dst, r.bandRows*r.srcLane, b.Bytes, b.Pitch)
 	wanted := span{(columns.start - b.first) * size, (columns.end - b.first) * size}
 	start := min(wanted.start, b.size-kernel.LongSide)
-	t.Ahead(roundUp(wanted.len(), kernel.LongSide))
+	t.Ahead(ceil.Multiple(wanted.len(), kernel.LongSide))
 	for at := start; at < wanted.end; {
 		// The last block moves back, so that it ends with the row.
 		at = min(at, b.size-kernel.LongSide)
-		run := min(tileBytes/r.bandRows, roundUp(wanted.end-at, kernel.LongSide), (b.size-at)&^(kernel.LongSide-1))
+		run := min(tileBytes/r.bandRows, ceil.Multiple(wanted.end-at, kernel.LongSide), (b.size-at)&^(kernel.LongSide-1))
 		t.Run((at-start)*r.bandRows, b.Start+at, r.bandRows, run/r.srcLane)
 		at += run
 	}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -153,7 +154,7 @@ func (r *resampler) partRows() int {
 }
 
 func (r *resampler) startStrip(columns span) {
-	r.strip, r.planePitch, r.heldRows = columns, roundUp(columns.len(), block)*r.lane, span{}
+	r.strip, r.planePitch, r.heldRows = columns, ceil.Multiple(columns.len(), block)*r.lane, span{}
 	if !r.wideAcross {
 		r.acrossTable.cover(&r.across, r.integers, columns, r.lastColumn)
 	}
@@ -173,8 +174,6 @@ func (a *axis) cut(s span, size, phase int) iter.Seq[span] {
 		}
 	}
 }
-
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // pitched returns rows for a kernel, of which row y starts at the given byte.
 func pitched(start, y, pitch int) kernel.Rows {

@@ -102,7 +102,3 @@ func (l *layout) outerAt(from, i int) offsets {
 }
 
 func abs(n int) int { return max(n, -n) }
-
-func ceilDiv(n, divisor int) int { return (n + divisor - 1) / divisor }
-
-func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }

@@ -67,7 +67,7 @@ type term struct {
 }
 
 func newTerm(stride, extent int) term {
-	return term{stride: int64(max(stride, -stride)), most: int64(extent - 1)}
+	return term{stride: int64(abs(stride)), most: int64(extent - 1)}
 }
 
 func sortTerms(terms []term) {
@@ -109,7 +109,8 @@ func (s *search) between(terms []term, low, high int64) Overlap {
 // descend tries each multiple of the first stride from which the other terms can
 // still reach the range. In views of one array, that is one or two.
 func (s *search) descend(terms []term, low, high int64) Overlap {
-	switch s.steps--; {
+	s.steps--
+	switch {
 	case high < 0:
 		return Apart
 	case low <= 0:

@@ -2,6 +2,7 @@ package strided
 
 import (
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 )
 
@@ -29,7 +30,7 @@ func (w *Work) runPipeline(s *scratch, b box) bool {
 	}
 	s.copier.Set(int(w.flat.Plan.Tier), w.dst, w.axes[1].DstStride, w.src, aheadStep*w.axes[0].SrcStride, w.flat.Stream)
 	block := max(w.tiling.block, 1)
-	overlap := roundUp(ceilDiv(s.copier.MostSkip(b.dst), w.dstCell), block)
+	overlap := ceil.Multiple(ceil.Div(s.copier.MostSkip(b.dst), w.dstCell), block)
 	stored, gathered, ahead := new(tile), new(tile), new(tile)
 	w.place(gathered, b, 0, 0, overlap)
 	for i := 0; stored.width > 0 || gathered.width > 0; i++ {

@@ -3,6 +3,7 @@ package strided
 import (
 	"slices"
 
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/race"
@@ -20,7 +21,7 @@ type channels struct {
 func (w *Work) useRows(c channels) {
 	w.padTo(2)
 	// A multiple of 4096 elements keeps a box aligned as its buffers are.
-	cells := roundUp(pieceBytes/2/(w.dstSize+w.srcSize)/max(c.axis.Extent, 1), 4096)
+	cells := ceil.Multiple(pieceBytes/2/(w.dstSize+w.srcSize)/max(c.axis.Extent, 1), 4096)
 	w.channels, w.runBox = c, (*Work).runRows
 	w.boxWidth, w.boxHeight = cells, max(cells/w.axes[0].Extent, 1)
 }

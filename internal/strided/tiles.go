@@ -1,6 +1,7 @@
 package strided
 
 import (
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/race"
@@ -61,10 +62,10 @@ func (w *Work) useTiles() {
 	cells := pieceBytes / (w.dstCell + w.srcCell)
 	w.runBox, w.boxHeight = (*Work).runTiles, t.height
 	if transposes {
-		w.boxHeight = roundUp(boxRows, t.height)
+		w.boxHeight = ceil.Multiple(boxRows, t.height)
 	}
-	w.boxWidth = roundUp(ceilDiv(cells, min(w.boxHeight, y.Extent)), t.width)
-	w.boxHeight = max(w.boxHeight, roundUp(cells/8/x.Extent, t.height))
+	w.boxWidth = ceil.Multiple(ceil.Div(cells, min(w.boxHeight, y.Extent)), t.width)
+	w.boxHeight = max(w.boxHeight, ceil.Multiple(cells/8/x.Extent, t.height))
 }
 
 // sizeTiles starts from the least size, and doubles a side until a tile is full.
@@ -97,7 +98,8 @@ type tile struct {
 // would be less than a block.
 func (w *Work) place(t *tile, b box, x, y, overlap int) {
 	t.box, t.x, t.y = box{b.along(w.axes[0], x).along(w.axes[1], y), b.width - x, b.height - y}, x, y
-	if t.last = t.width <= w.tiling.width+max(overlap, w.tiling.block); !t.last {
+	t.last = t.width <= w.tiling.width+max(overlap, w.tiling.block)
+	if !t.last {
 		t.width = w.tiling.width + overlap
 	}
 	if t.height > w.tiling.height+w.tiling.block {

@@ -3,6 +3,7 @@ package strided
 import (
 	"errors"
 
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 )
 
@@ -57,9 +58,9 @@ func New(flat *engine.Work, axes []Axis) *Work {
 	w.merge()
 	w.chooseMethod()
 
-	w.across, w.down = ceilDiv(w.axes[0].Extent, w.boxWidth), ceilDiv(w.axes[1].Extent, w.boxHeight)
+	w.across, w.down = ceil.Div(w.axes[0].Extent, w.boxWidth), ceil.Div(w.axes[1].Extent, w.boxHeight)
 	w.boxes = w.across * w.down * w.outerCount(2)
-	w.boxesInPiece = max(pieceBytes/(w.dstSize+w.srcSize)/ceilDiv(flat.Elements(), w.boxes), 1)
+	w.boxesInPiece = max(pieceBytes/(w.dstSize+w.srcSize)/ceil.Div(flat.Elements(), w.boxes), 1)
 	return w
 }
 
@@ -108,7 +109,7 @@ func (w *Work) Run(spread Spreader) error {
 	if w.flat.InOrder() {
 		return w.runInOrder()
 	}
-	err := spread(ceilDiv(w.boxes, w.boxesInPiece), w.runPiece)
+	err := spread(ceil.Div(w.boxes, w.boxesInPiece), w.runPiece)
 	if errors.Is(err, errRejected) {
 		return w.runInOrder()
 	}
@@ -132,7 +133,11 @@ func (w *Work) runPiece(piece int) error {
 // convert takes contiguous cells through the plan, and reports whether it accepted all.
 func (w *Work) convert(dst, src []byte, cells int) bool {
 	n := cells * w.cellElements
-	return w.flat.Plan.RunShort(dst, src[:n*w.srcSize]) == n || w.flat.Plan.RunRow(dst, src, n) == n
+	done := w.flat.Plan.RunShort(dst, src[:n*w.srcSize])
+	if done != n {
+		done = w.flat.Plan.RunRow(dst, src, n)
+	}
+	return done == n
 }
 
 // runInOrder goes through the elements in the order of the given axes, which is

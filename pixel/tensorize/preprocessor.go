@@ -92,7 +92,7 @@ func (p *processor) spec() (Spec, error) {
 	if err := spec.check(); err != nil {
 		return spec, err
 	}
-	_, err = spec.checkScaling()
+	_, err = spec.checkNormalization()
 	return spec, err
 }
 

@@ -38,7 +38,7 @@ type item struct {
 
 // encoding is how a tensor holds a pixel.
 type encoding struct {
-	scaling
+	normalization
 	quantized   quantization
 	channels    Channels
 	float       kernel.FloatLayout // zero for bytes
@@ -88,9 +88,9 @@ func (m *item) setNumbers(element codec.Format) (err error) {
 		return err
 	}
 	if m.holdsCodes() {
-		m.scaling, err = m.checkCodes()
+		m.normalization, err = m.checkCodes()
 	} else {
-		m.scaling, err = m.checkScaling()
+		m.normalization, err = m.checkNormalization()
 	}
 	return err
 }
@@ -107,44 +107,4 @@ func (m *item) rows(at image.Point) (rows [engine.MaxPlanes]engine.Plane) {
 		rows[i] = engine.Plane{Bytes: m.data, Start: (i*m.Height+at.Y)*pitch + at.X*m.pixelSize, Pitch: pitch}
 	}
 	return rows
-}
-
-// run takes a few rows of pixels through a plan that writes them to r.
-func (m *item) run(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) {
-	w := m.work(p, r, pixels...)
-	w.JoinRows()
-	p.Run(&w, engine.Piece{Width: w.Width, Height: w.Height})
-}
-
-func (m *item) work(p *engine.Plan, r image.Rectangle, pixels ...engine.Plane) engine.Work {
-	w := engine.Work{Plan: p, Dst: m.rows(r.Min), Width: r.Dx(), Height: r.Dy()}
-	for i := range pixels { //nolint:staticcheck // copy would move the caller's buffers to the heap
-		w.Src[i] = pixels[i]
-	}
-	return w
-}
-
-// fillAround writes the margins that inside leaves.
-func (m *item) fillAround(inside image.Rectangle) {
-	p := m.plan(taskWrite, input{format: rgba8})
-	colour := [4]byte{m.Fill[0], m.Fill[1], m.Fill[2]}
-	for _, r := range [...]image.Rectangle{
-		image.Rect(0, 0, m.Width, inside.Min.Y), image.Rect(0, inside.Max.Y, m.Width, m.Height),
-		image.Rect(0, inside.Min.Y, inside.Min.X, inside.Max.Y), image.Rect(inside.Max.X, inside.Min.Y, m.Width, inside.Max.Y),
-	} {
-		if r.Empty() {
-			continue
-		}
-		m.run(p, image.Rectangle{r.Min, r.Min.Add(image.Pt(1, 1))}, engine.Plane{Bytes: colour[:]})
-		planes := m.rows(r.Min)
-		for _, plane := range planes[:m.planes] {
-			first := m.data[plane.Start:][:r.Dx()*m.pixelSize]
-			for done := m.pixelSize; done < len(first); {
-				done += copy(first[done:], first[:done])
-			}
-			for y := 1; y < r.Dy(); y++ {
-				copy(m.data[plane.Start+y*plane.Pitch:], first)
-			}
-		}
-	}
 }

@@ -3,13 +3,11 @@ package tensorize
 import (
 	"fmt"
 	"image"
-	"slices"
 
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/grid"
 	"github.com/bufcast/bufcast/internal/orient"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
-	"github.com/bufcast/bufcast/internal/turn"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/yuv"
 )
@@ -104,62 +102,4 @@ func checkOptions(opts []pixel.Option) (orient.Orientation, error) {
 		return 0, fmt.Errorf("%s is not an orientation: leave it out, since a tensor takes colour as it is stored", other)
 	}
 	return orient.Of(all), nil
-}
-
-func write(dst *Tensor, index int, src *source, opts []pixel.Option) (Placement, error) {
-	m, err := dst.item(index)
-	if err != nil {
-		return Placement{}, err
-	}
-	orientation, err := checkOptions(opts)
-	if err != nil {
-		return Placement{}, err
-	}
-	turned := image.Pt(orientation.Size(src.Width, src.Height))
-	whole, err := m.place(turned)
-	if err != nil {
-		return Placement{}, err
-	}
-	if slices.ContainsFunc(src.Src[:], func(p engine.Plane) bool { return engine.Overlap(m.data, p.Bytes) }) {
-		return Placement{}, errOverlap
-	}
-	switch {
-	case whole.Size() == turned && src.isDirect():
-		err = m.copyImage(src, orientation, whole)
-	case whole.Size() == turned && orientation == 0:
-		m.copyFrame(src, whole)
-	default:
-		m.scale(src, orientation, whole)
-	}
-	if inside := whole.Intersect(m.bounds()); inside != m.bounds() {
-		m.fillAround(inside)
-	}
-	return Placement{src.size(), whole, pixel.Option(orientation)}, err
-}
-
-// copyImage writes the part that the tensor shows of an image that needs no scaling.
-func (m *item) copyImage(src *source, orientation orient.Orientation, whole image.Rectangle) error {
-	inside := whole.Intersect(m.bounds())
-	shown := orientation.Source(inside.Sub(whole.Min), whole.Dx(), whole.Dy())
-	w := m.work(m.plan(taskWrite, src.input), inside, src.read(nil, shown))
-	turn.Images{Orientation: orientation, PixelSizes: [engine.MaxPlanes]int{src.format.Layout().Size}}.Apply(&w)
-	_, err := w.Run()
-	return err
-}
-
-// copyFrame decodes as much at a time as stays in the first-level cache.
-//
-//go:noinline
-func (m *item) copyFrame(src *source, whole image.Rectangle) {
-	const tileBytes = 16 << 10
-	var memory [tileBytes + engine.LineBytes]byte
-	p := m.plan(taskWrite, src.input)
-	inside, pixels := whole.Intersect(m.bounds()), tileBytes/src.format.Layout().Size
-	tile := image.Pt(min(pixels, inside.Dx()), max(1, pixels/inside.Dx()))
-	for at := inside.Min; at.Y < inside.Max.Y; at.Y += tile.Y {
-		for at.X = inside.Min.X; at.X < inside.Max.X; at.X += tile.X {
-			r := image.Rectangle{at, at.Add(tile)}.Intersect(inside)
-			m.run(p, r, src.read(engine.Aligned(memory[:]), r.Sub(whole.Min)))
-		}
-	}
 }

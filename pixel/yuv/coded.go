@@ -3,6 +3,8 @@ package yuv
 import (
 	"fmt"
 	"image"
+
+	"github.com/bufcast/bufcast/internal/ceil"
 )
 
 // Codecs round a frame's size up to whole blocks, and drivers round its rows up
@@ -20,12 +22,12 @@ func (l Layout) checkNotCoded(width, height, pitch, size, length int) error {
 		return nil
 	}
 	for _, across := range widthAlignments {
-		codedWidth := roundUp(width, across)
+		codedWidth := ceil.Multiple(width, across)
 		if across > 1 && (pitch != 0 || codedWidth/2 >= width) {
 			break // the pitch is stated, or the padding would outweigh the picture
 		}
 		for _, down := range heightAlignments {
-			coded := image.Pt(codedWidth, roundUp(height, down))
+			coded := image.Pt(codedWidth, ceil.Multiple(height, down))
 			if l.row().Planes == 1 && coded.X == width {
 				break // rows below a lone plane move nothing
 			}
@@ -36,8 +38,6 @@ func (l Layout) checkNotCoded(width, height, pitch, size, length int) error {
 	}
 	return nil
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 func (l Layout) codedError(shown, coded image.Point, pitch, size int) error {
 	call := fmt.Sprintf("Wrap(layout, %d, %d, buffer)", coded.X, coded.Y)

@@ -9,13 +9,11 @@ import (
 
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
+	"github.com/bufcast/bufcast/tensor/internal/zipsize"
 )
 
 // MaxArrays limits the arrays in an archive.
 const MaxArrays = 1_000_000
-
-// deflateRatio is the most that the deflate format can expand its input.
-const deflateRatio = 1032
 
 // Array is one array of an npz archive.
 type Array struct {
@@ -58,8 +56,7 @@ func ReadMixedArchive(r io.ReaderAt, size int64) (arrays []Array, others []Other
 			return nil, nil, tensor.ErrPickle
 		case seen[name]:
 			return nil, nil, fmt.Errorf("two arrays are named %q", name)
-		case file.CompressedSize64 > unclaimed, file.UncompressedSize64/deflateRatio > file.CompressedSize64,
-			file.Method == zip.Store && file.UncompressedSize64 != file.CompressedSize64:
+		case !zipsize.Fits(file, unclaimed):
 			return nil, nil, fmt.Errorf("array %q claims more bytes than the archive can hold: the file is damaged", name)
 		}
 		seen[name], unclaimed = true, unclaimed-file.CompressedSize64

@@ -93,7 +93,8 @@ func parseStorage(id []pickle.Value) (s typedStorage, err error) {
 	}
 	class, _ := id[1].(pickle.Global)
 	var known bool
-	if s.elementType, known = storageClass(class); !known {
+	s.elementType, known = storageClass(class)
+	if !known {
 		return s, errDepends(id[1].Type())
 	}
 	key, hasKey := id[2].(pickle.String)

@@ -12,14 +12,11 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/tensor/internal/fault"
+	"github.com/bufcast/bufcast/tensor/internal/zipsize"
 	"github.com/bufcast/bufcast/tensor/torch/internal/pickle"
 )
 
-const (
-	zipMagic = "PK\x03\x04"
-	// deflateRatio is the most that the deflate format can expand its input.
-	deflateRatio = 1032
-)
+const zipMagic = "PK\x03\x04"
 
 // archive is the zip form. Its records lie in one folder, whose name does not matter.
 type archive struct {
@@ -80,8 +77,7 @@ func openArchive(r io.ReaderAt, size int64) (*archive, error) {
 			continue
 		case a.records[name] != nil:
 			return nil, fault.Damaged("two records are named %q: save the file again", record.Name)
-		case record.CompressedSize64 > unclaimed, record.UncompressedSize64/deflateRatio > record.CompressedSize64,
-			record.Method == zip.Store && record.UncompressedSize64 != record.CompressedSize64:
+		case !zipsize.Fits(record, unclaimed):
 			return nil, fault.Damaged("record %q claims more bytes than the archive can hold: the file is damaged", record.Name)
 		}
 		a.records[name], unclaimed = record, unclaimed-record.CompressedSize64
@@ -157,7 +153,8 @@ func (a *archive) place(s typedStorage) (err error) {
 	if s.compressed && record.Method != zip.Deflate {
 		return zip.ErrAlgorithm
 	}
-	if s.offset, err = record.DataOffset(); err != nil || s.offset < 0 || s.offset > a.size-int64(record.CompressedSize64) {
+	s.offset, err = record.DataOffset()
+	if err != nil || s.offset < 0 || s.offset > a.size-int64(record.CompressedSize64) {
 		return cmp.Or(err, zip.ErrFormat)
 	}
 	return nil

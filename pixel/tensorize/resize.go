@@ -8,8 +8,8 @@ import (
 	"github.com/bufcast/bufcast/internal/resample"
 )
 
-// scale writes the part that the tensor shows of src, turned and then scaled to whole.
-func (m *item) scale(src *source, turn orient.Orientation, whole image.Rectangle) {
+// resize writes the part that the tensor shows of src, turned and then scaled to whole.
+func (m *item) resize(src *source, turn orient.Orientation, whole image.Rectangle) {
 	filter := m.Filter
 	if width, height := turn.Size(src.Width, src.Height); m.onlyPicks(width, whole.Dx()) && m.onlyPicks(height, whole.Dy()) {
 		filter = Nearest // which gives the same, sooner

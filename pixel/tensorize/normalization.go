@@ -10,8 +10,8 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// scaling makes (c/divisor − mean)/deviation of a code c.
-type scaling struct {
+// normalization makes (c/divisor − mean)/deviation of a code c.
+type normalization struct {
 	divisor float32
 	moments [3]kernel.Moments
 	// negative holds the signs of the means, so that −0 and 0 get different plans.
@@ -26,16 +26,16 @@ var (
 func (s *Spec) hasMoments() bool { return s.Mean != [3]float32{} || s.Std != [3]float32{} }
 
 // checkCodes is for uint8 without a Scale, which holds unorm8, from 0 to 1.
-func (s *Spec) checkCodes() (scaling, error) {
+func (s *Spec) checkCodes() (normalization, error) {
 	if s.hasMoments() || s.Range != 0 && s.Range != ZeroTo255 {
-		return scaling{}, errors.New("a tensor of bytes holds the codes from 0 to 255: leave out Range, Mean and Std, give a Scale, or use floats")
+		return normalization{}, errors.New("a tensor of bytes holds the codes from 0 to 255: leave out Range, Mean and Std, give a Scale, or use floats")
 	}
-	return scaling{divisor: 255, moments: unitMoments}, nil
+	return normalization{divisor: 255, moments: unitMoments}, nil
 }
 
-// checkScaling is for floats and quantized bytes.
-func (s *Spec) checkScaling() (scaling, error) {
-	n := scaling{divisor: divisors[cmp.Or(s.Range, ZeroToOne)], moments: unitMoments}
+// checkNormalization is for floats and quantized bytes.
+func (s *Spec) checkNormalization() (normalization, error) {
+	n := normalization{divisor: divisors[cmp.Or(s.Range, ZeroToOne)], moments: unitMoments}
 	switch {
 	case s.Range == MinusOneToOne && s.hasMoments():
 		return n, errors.New("MinusOneToOne is a mean and a deviation already: leave it out, or Mean and Std")
