@@ -220,7 +220,7 @@ func (b *planner) integerToFloat(p *engine.Plan, to Format) {
 
 func (b *planner) floatToInteger(p *engine.Plan, to Format) {
 	switch {
-	case to.Bits() > 16 && b.format != F64:
+	case to.Bits() == 64 && b.format != F64:
 		b.changeFloat(p, F32)
 	case b.format.Bits() == 8:
 		b.changeFloat(p, BF16)

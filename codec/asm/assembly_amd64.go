@@ -562,12 +562,16 @@ func init() {
 	kernel.Named("reject64").Install(int(AVX512), reject64AVX512, nil)
 	kernel.Named("reject8").Install(int(AVX2), reject8AVX2, nil)
 	kernel.Named("reject8").Install(int(AVX512), reject8AVX512, nil)
+	kernel.Named("roundBFloatToInt").Install(int(AVX2), roundBFloatToIntAVX2, nil)
+	kernel.Named("roundBFloatToInt").Install(int(AVX512), roundBFloatToIntAVX512, roundBFloatToIntMaskedAVX512)
 	kernel.Named("roundDoubleToLong").Install(int(AVX2), roundDoubleToLongAVX2, nil)
 	kernel.Named("roundDoubleToLong").Install(int(AVX512), roundDoubleToLongAVX512, roundDoubleToLongMaskedAVX512)
 	kernel.Named("roundFloatToInt").Install(int(AVX2), roundFloatToIntAVX2, nil)
 	kernel.Named("roundFloatToInt").Install(int(AVX512), roundFloatToIntAVX512, roundFloatToIntMaskedAVX512)
 	kernel.Named("roundFloatToLong").Install(int(AVX2), roundFloatToLongAVX2, nil)
 	kernel.Named("roundFloatToLong").Install(int(AVX512), roundFloatToLongAVX512, roundFloatToLongMaskedAVX512)
+	kernel.Named("roundHalfToInt").Install(int(AVX2), roundHalfToIntAVX2, nil)
+	kernel.Named("roundHalfToInt").Install(int(AVX512), roundHalfToIntAVX512, roundHalfToIntMaskedAVX512)
 	kernel.Named("scaleBitsToBFloat").Install(int(AVX2), scaleBitsToBFloatAVX2, nil)
 	kernel.Named("scaleBitsToBFloat").Install(int(AVX512), scaleBitsToBFloatAVX512, nil)
 	addBFloatForm("scaleBitsToBFloat", scaleBitsToBFloatAVX512, scaleBitsToBFloatAVX512BF16, nil)
@@ -711,12 +715,16 @@ func init() {
 	kernel.Named("transposeWide64").Install(int(AVX512), transposeWide64AVX512, nil)
 	kernel.Named("transposeWide8").Install(int(AVX2), transposeWide8AVX2, nil)
 	kernel.Named("transposeWide8").Install(int(AVX512), transposeWide8AVX512, nil)
+	kernel.Named("truncateBFloatToInt").Install(int(AVX2), truncateBFloatToIntAVX2, nil)
+	kernel.Named("truncateBFloatToInt").Install(int(AVX512), truncateBFloatToIntAVX512, truncateBFloatToIntMaskedAVX512)
 	kernel.Named("truncateDoubleToLong").Install(int(AVX2), truncateDoubleToLongAVX2, nil)
 	kernel.Named("truncateDoubleToLong").Install(int(AVX512), truncateDoubleToLongAVX512, truncateDoubleToLongMaskedAVX512)
 	kernel.Named("truncateFloatToInt").Install(int(AVX2), truncateFloatToIntAVX2, nil)
 	kernel.Named("truncateFloatToInt").Install(int(AVX512), truncateFloatToIntAVX512, truncateFloatToIntMaskedAVX512)
 	kernel.Named("truncateFloatToLong").Install(int(AVX2), truncateFloatToLongAVX2, nil)
 	kernel.Named("truncateFloatToLong").Install(int(AVX512), truncateFloatToLongAVX512, truncateFloatToLongMaskedAVX512)
+	kernel.Named("truncateHalfToInt").Install(int(AVX2), truncateHalfToIntAVX2, nil)
+	kernel.Named("truncateHalfToInt").Install(int(AVX512), truncateHalfToIntAVX512, truncateHalfToIntMaskedAVX512)
 	kernel.Named("tryFit16").Install(int(AVX2), tryFit16AVX2, nil)
 	kernel.Named("tryFit16").Install(int(AVX512), tryFit16AVX512, nil)
 	kernel.Named("tryFit32").Install(int(AVX2), tryFit32AVX2, nil)
@@ -872,14 +880,22 @@ func halfToByteAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToByteWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToShortAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfToShortWithoutRounderAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundDoubleToLongAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateDoubleToLongAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToIntAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToLongAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntAVX2(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntWithoutOtherRangeAVX2(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1350,6 +1366,9 @@ func halfToByteMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToShortAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToShortWithoutRounderAVX512(c *kernel.Call, p kernel.Params) uint32
 func halfToShortMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundDoubleToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundDoubleToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundDoubleToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1359,6 +1378,12 @@ func roundFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateDoubleToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateDoubleToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateDoubleToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1368,6 +1393,9 @@ func truncateFloatToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToLongAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToLongWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToLongMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntWithoutOtherRangeAVX512(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatAVX512(c *kernel.Call, p kernel.Params) uint32

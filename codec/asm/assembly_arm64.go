@@ -315,9 +315,11 @@ func init() {
 	kernel.Named("reject32").Install(int(NEON), reject32NEON, nil)
 	kernel.Named("reject64").Install(int(NEON), reject64NEON, nil)
 	kernel.Named("reject8").Install(int(NEON), reject8NEON, nil)
+	kernel.Named("roundBFloatToInt").Install(int(NEON), roundBFloatToIntNEON, nil)
 	kernel.Named("roundDoubleToLong").Install(int(NEON), roundDoubleToLongNEON, nil)
 	kernel.Named("roundFloatToInt").Install(int(NEON), roundFloatToIntNEON, nil)
 	kernel.Named("roundFloatToLong").Install(int(NEON), roundFloatToLongNEON, nil)
+	kernel.Named("roundHalfToInt").Install(int(NEON), roundHalfToIntNEON, nil)
 	kernel.Named("scaleBitsToBFloat").Install(int(NEON), scaleBitsToBFloatNEON, nil)
 	kernel.Named("scaleBitsToFloat").Install(int(NEON), scaleBitsToFloatNEON, nil)
 	kernel.Named("scaleBitsToHalf").Install(int(NEON), scaleBitsToHalfNEON, nil)
@@ -386,9 +388,11 @@ func init() {
 	kernel.Named("transposeWide32").Install(int(NEON), transposeWide32NEON, nil)
 	kernel.Named("transposeWide64").Install(int(NEON), transposeWide64NEON, nil)
 	kernel.Named("transposeWide8").Install(int(NEON), transposeWide8NEON, nil)
+	kernel.Named("truncateBFloatToInt").Install(int(NEON), truncateBFloatToIntNEON, nil)
 	kernel.Named("truncateDoubleToLong").Install(int(NEON), truncateDoubleToLongNEON, nil)
 	kernel.Named("truncateFloatToInt").Install(int(NEON), truncateFloatToIntNEON, nil)
 	kernel.Named("truncateFloatToLong").Install(int(NEON), truncateFloatToLongNEON, nil)
+	kernel.Named("truncateHalfToInt").Install(int(NEON), truncateHalfToIntNEON, nil)
 	kernel.Named("tryFit16").Install(int(NEON), tryFit16NEON, nil)
 	kernel.Named("tryFit32").Install(int(NEON), tryFit32NEON, nil)
 	kernel.Named("tryMultiples16").Install(int(NEON), tryMultiples16NEON, nil)
@@ -485,12 +489,16 @@ func floatToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func floatToShortNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToByteNEON(c *kernel.Call, p kernel.Params) uint32
 func halfToShortNEON(c *kernel.Call, p kernel.Params) uint32
+func roundBFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func roundDoubleToLongNEON(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func roundFloatToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func roundHalfToIntNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateBFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateDoubleToLongNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func truncateFloatToLongNEON(c *kernel.Call, p kernel.Params) uint32
+func truncateHalfToIntNEON(c *kernel.Call, p kernel.Params) uint32
 func bfloatToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func doubleToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentToFloatNEON(c *kernel.Call, p kernel.Params) uint32

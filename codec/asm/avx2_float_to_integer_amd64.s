@@ -3187,6 +3187,483 @@ stream:
 	VZEROUPPER
 	RET
 
+// func roundBFloatToIntAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundBFloatToIntAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·roundBFloatToIntWithoutOtherRangeAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundBFloatToIntWithoutOtherRangeAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundBFloatToIntWithoutOtherRangeAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y0
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD (SI), Y2
+	VPMOVZXWD 16(SI), Y3
+	VPMOVZXWD 32(SI), Y4
+	VPMOVZXWD 48(SI), Y5
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y5, Y8
+	VCMPPS    $0x03, Y2, Y2, Y5
+	VCMPPS    $0x03, Y3, Y3, Y6
+	VCMPPS    $0x03, Y4, Y4, Y7
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPANDN    Y2, Y5, Y2
+	VPANDN    Y3, Y6, Y3
+	VPANDN    Y4, Y7, Y4
+	VPANDN    Y8, Y9, Y6
+	VCMPPS    $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ Y2, Y2
+	VCMPPS    $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ Y3, Y3
+	VCMPPS    $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ Y4, Y4
+	VCMPPS    $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ Y6, Y6
+	VPBLENDVB Y5, Y0, Y2, Y2
+	VPBLENDVB Y7, Y0, Y3, Y3
+	VPBLENDVB Y8, Y0, Y4, Y4
+	VPBLENDVB Y9, Y0, Y6, Y5
+	VMOVUPS   Y2, (DI)
+	VMOVUPS   Y3, 32(DI)
+	VMOVUPS   Y4, 64(DI)
+	VMOVUPS   Y5, 96(DI)
+	VPMOVZXWD 64(SI), Y2
+	VPMOVZXWD 80(SI), Y3
+	VPMOVZXWD 96(SI), Y4
+	VPMOVZXWD 112(SI), Y5
+	VPSLLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y3, Y3
+	VPSLLD    $0x10, Y4, Y4
+	VPSLLD    $0x10, Y5, Y8
+	VCMPPS    $0x03, Y2, Y2, Y5
+	VCMPPS    $0x03, Y3, Y3, Y6
+	VCMPPS    $0x03, Y4, Y4, Y7
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPANDN    Y2, Y5, Y2
+	VPANDN    Y3, Y6, Y3
+	VPANDN    Y4, Y7, Y4
+	VPANDN    Y8, Y9, Y6
+	VCMPPS    $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ Y2, Y2
+	VCMPPS    $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ Y3, Y3
+	VCMPPS    $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ Y4, Y4
+	VCMPPS    $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ Y6, Y6
+	VPBLENDVB Y5, Y0, Y2, Y2
+	VPBLENDVB Y7, Y0, Y3, Y3
+	VPBLENDVB Y8, Y0, Y4, Y4
+	VPBLENDVB Y9, Y0, Y6, Y5
+	VMOVUPS   Y2, 128(DI)
+	VMOVUPS   Y3, 160(DI)
+	VMOVUPS   Y4, 192(DI)
+	VMOVUPS   Y5, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD  (SI), Y2
+	VPMOVZXWD  16(SI), Y3
+	VPMOVZXWD  32(SI), Y4
+	VPMOVZXWD  48(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VPMOVZXWD  64(SI), Y2
+	VPMOVZXWD  80(SI), Y3
+	VPMOVZXWD  96(SI), Y4
+	VPMOVZXWD  112(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Y2
+	VPMOVZXWD  16(SI), Y3
+	VPMOVZXWD  32(SI), Y4
+	VPMOVZXWD  48(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, 32(DI)
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y5, 96(DI)
+	VPMOVZXWD  64(SI), Y2
+	VPMOVZXWD  80(SI), Y3
+	VPMOVZXWD  96(SI), Y4
+	VPMOVZXWD  112(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, 128(DI)
+	VMOVNTPS   Y3, 160(DI)
+	VMOVNTPS   Y4, 192(DI)
+	VMOVNTPS   Y5, 224(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func roundDoubleToLongAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·roundDoubleToLongAVX2(SB), NOSPLIT, $0-20
@@ -3199,8 +3676,8 @@ TEXT ·roundDoubleToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+48(SB), Y1
-	VPBROADCASTQ literals<>+56(SB), Y2
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ literals<>+72(SB), Y2
 	VPBROADCASTQ rangeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -3266,10 +3743,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3287,10 +3764,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3308,10 +3785,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3329,10 +3806,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3420,10 +3897,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3441,10 +3918,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3462,10 +3939,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3483,10 +3960,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3579,10 +4056,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3600,10 +4077,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3621,10 +4098,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3642,10 +4119,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -3692,8 +4169,8 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+88(SB), Y1
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -4135,8 +4612,8 @@ TEXT ·roundFloatToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+48(SB), Y1
-	VPBROADCASTQ literals<>+56(SB), Y2
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ literals<>+72(SB), Y2
 	VPBROADCASTQ rangeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -4202,10 +4679,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4223,10 +4700,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4244,10 +4721,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4265,10 +4742,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4355,10 +4832,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4376,10 +4853,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4397,10 +4874,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4418,10 +4895,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4512,10 +4989,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4533,10 +5010,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4554,10 +5031,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4575,10 +5052,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x00, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4608,6 +5085,924 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func roundHalfToIntAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundHalfToIntAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·roundHalfToIntWithoutOtherRangeAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTPS2DQ    Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTPS2DQ    Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTPS2DQ    Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTPS2DQ    Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundHalfToIntWithoutOtherRangeAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundHalfToIntWithoutOtherRangeAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y0
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS (SI), Y2
+	VCVTPH2PS 16(SI), Y4
+	VCVTPH2PS 32(SI), Y6
+	VCVTPH2PS 48(SI), Y8
+	VCMPPS    $0x03, Y2, Y2, Y3
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VCMPPS    $0x03, Y6, Y6, Y7
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y4, Y5, Y3
+	VPANDN    Y6, Y7, Y4
+	VPANDN    Y8, Y9, Y6
+	VCMPPS    $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ Y2, Y2
+	VCMPPS    $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ Y3, Y3
+	VCMPPS    $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ Y4, Y4
+	VCMPPS    $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ Y6, Y6
+	VPBLENDVB Y5, Y0, Y2, Y2
+	VPBLENDVB Y7, Y0, Y3, Y3
+	VPBLENDVB Y8, Y0, Y4, Y4
+	VPBLENDVB Y9, Y0, Y6, Y5
+	VMOVUPS   Y2, (DI)
+	VMOVUPS   Y3, 32(DI)
+	VMOVUPS   Y4, 64(DI)
+	VMOVUPS   Y5, 96(DI)
+	VCVTPH2PS 64(SI), Y2
+	VCVTPH2PS 80(SI), Y4
+	VCVTPH2PS 96(SI), Y6
+	VCVTPH2PS 112(SI), Y8
+	VCMPPS    $0x03, Y2, Y2, Y3
+	VCMPPS    $0x03, Y4, Y4, Y5
+	VCMPPS    $0x03, Y6, Y6, Y7
+	VCMPPS    $0x03, Y8, Y8, Y9
+	VPANDN    Y2, Y3, Y2
+	VPANDN    Y4, Y5, Y3
+	VPANDN    Y6, Y7, Y4
+	VPANDN    Y8, Y9, Y6
+	VCMPPS    $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ Y2, Y2
+	VCMPPS    $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ Y3, Y3
+	VCMPPS    $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ Y4, Y4
+	VCMPPS    $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ Y6, Y6
+	VPBLENDVB Y5, Y0, Y2, Y2
+	VPBLENDVB Y7, Y0, Y3, Y3
+	VPBLENDVB Y8, Y0, Y4, Y4
+	VPBLENDVB Y9, Y0, Y6, Y5
+	VMOVUPS   Y2, 128(DI)
+	VMOVUPS   Y3, 160(DI)
+	VMOVUPS   Y4, 192(DI)
+	VMOVUPS   Y5, 224(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS  (SI), Y2
+	VCVTPH2PS  16(SI), Y4
+	VCVTPH2PS  32(SI), Y6
+	VCVTPH2PS  48(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VCVTPH2PS  64(SI), Y2
+	VCVTPH2PS  80(SI), Y4
+	VCVTPH2PS  96(SI), Y6
+	VCVTPH2PS  112(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS  (SI), Y2
+	VCVTPH2PS  16(SI), Y4
+	VCVTPH2PS  32(SI), Y6
+	VCVTPH2PS  48(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, 32(DI)
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y5, 96(DI)
+	VCVTPH2PS  64(SI), Y2
+	VCVTPH2PS  80(SI), Y4
+	VCVTPH2PS  96(SI), Y6
+	VCVTPH2PS  112(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTPS2DQ  Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTPS2DQ  Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTPS2DQ  Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTPS2DQ  Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, 128(DI)
+	VMOVNTPS   Y3, 160(DI)
+	VMOVNTPS   Y4, 192(DI)
+	VMOVNTPS   Y5, 224(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateBFloatToIntAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateBFloatToIntAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·truncateBFloatToIntWithoutOtherRangeAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD    (SI), Y4
+	VPMOVZXWD    16(SI), Y5
+	VPMOVZXWD    32(SI), Y6
+	VPMOVZXWD    48(SI), Y7
+	VPSLLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y5, Y5
+	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y10
+	VCMPPS       $0x03, Y4, Y4, Y7
+	VCMPPS       $0x03, Y5, Y5, Y8
+	VCMPPS       $0x03, Y6, Y6, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y7, Y4
+	VPANDN       Y5, Y8, Y5
+	VPANDN       Y6, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateBFloatToIntWithoutOtherRangeAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateBFloatToIntWithoutOtherRangeAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y0
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD  (SI), Y2
+	VPMOVZXWD  16(SI), Y3
+	VPMOVZXWD  32(SI), Y4
+	VPMOVZXWD  48(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VPMOVZXWD  64(SI), Y2
+	VPMOVZXWD  80(SI), Y3
+	VPMOVZXWD  96(SI), Y4
+	VPMOVZXWD  112(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD  (SI), Y2
+	VPMOVZXWD  16(SI), Y3
+	VPMOVZXWD  32(SI), Y4
+	VPMOVZXWD  48(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VPMOVZXWD  64(SI), Y2
+	VPMOVZXWD  80(SI), Y3
+	VPMOVZXWD  96(SI), Y4
+	VPMOVZXWD  112(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Y2
+	VPMOVZXWD  16(SI), Y3
+	VPMOVZXWD  32(SI), Y4
+	VPMOVZXWD  48(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, 32(DI)
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y5, 96(DI)
+	VPMOVZXWD  64(SI), Y2
+	VPMOVZXWD  80(SI), Y3
+	VPMOVZXWD  96(SI), Y4
+	VPMOVZXWD  112(SI), Y5
+	VPSLLD     $0x10, Y2, Y2
+	VPSLLD     $0x10, Y3, Y3
+	VPSLLD     $0x10, Y4, Y4
+	VPSLLD     $0x10, Y5, Y8
+	VCMPPS     $0x03, Y2, Y2, Y5
+	VCMPPS     $0x03, Y3, Y3, Y6
+	VCMPPS     $0x03, Y4, Y4, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y5, Y2
+	VPANDN     Y3, Y6, Y3
+	VPANDN     Y4, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, 128(DI)
+	VMOVNTPS   Y3, 160(DI)
+	VMOVNTPS   Y4, 192(DI)
+	VMOVNTPS   Y5, 224(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func truncateDoubleToLongAVX2(c *byte, p *byte) uint32
 // Requires: AVX, AVX2, MMX+
 TEXT ·truncateDoubleToLongAVX2(SB), NOSPLIT, $0-20
@@ -4620,8 +6015,8 @@ TEXT ·truncateDoubleToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+48(SB), Y1
-	VPBROADCASTQ literals<>+56(SB), Y2
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ literals<>+72(SB), Y2
 	VPBROADCASTQ rangeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -4687,10 +6082,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4708,10 +6103,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4729,10 +6124,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4750,10 +6145,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4841,10 +6236,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4862,10 +6257,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4883,10 +6278,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -4904,10 +6299,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5000,10 +6395,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5021,10 +6416,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5042,10 +6437,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5063,10 +6458,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5113,8 +6508,8 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+88(SB), Y1
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
@@ -5556,8 +6951,8 @@ TEXT ·truncateFloatToLongAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Y0
-	VPBROADCASTQ literals<>+48(SB), Y1
-	VPBROADCASTQ literals<>+56(SB), Y2
+	VPBROADCASTQ literals<>+64(SB), Y1
+	VPBROADCASTQ literals<>+72(SB), Y2
 	VPBROADCASTQ rangeParams_Low+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -5623,10 +7018,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5644,10 +7039,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5665,10 +7060,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5686,10 +7081,10 @@ near_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5776,10 +7171,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5797,10 +7192,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5818,10 +7213,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5839,10 +7234,10 @@ loop_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5933,10 +7328,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5954,10 +7349,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5975,10 +7370,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -5996,10 +7391,10 @@ stream_general:
 	VPANDN       Y4, Y5, Y4
 	VMAXPD       Y3, Y4, Y4
 	VROUNDPD     $0x0b, Y4, Y4
-	VPBROADCASTQ literals<>+64(SB), Y5
+	VPBROADCASTQ literals<>+80(SB), Y5
 	VMULPD       Y5, Y4, Y5
 	VROUNDPD     $0x0b, Y5, Y5
-	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+88(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y6, Y4, Y6
 	VADDPD       Y0, Y5, Y5
@@ -6029,16 +7424,457 @@ stream_done:
 	VZEROUPPER
 	RET
 
+// func truncateHalfToIntAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateHalfToIntAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·truncateHalfToIntWithoutOtherRangeAVX2+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+48(SB), Y0
+	VPBROADCASTQ literals<>+56(SB), Y1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           near
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS    (SI), Y4
+	VCVTPH2PS    16(SI), Y6
+	VCVTPH2PS    32(SI), Y8
+	VCVTPH2PS    48(SI), Y10
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VCMPPS       $0x03, Y6, Y6, Y7
+	VCMPPS       $0x03, Y8, Y8, Y9
+	VCMPPS       $0x03, Y10, Y10, Y11
+	VPANDN       Y4, Y5, Y4
+	VPANDN       Y6, Y7, Y5
+	VPANDN       Y8, Y9, Y6
+	VPANDN       Y10, Y11, Y13
+	VPBROADCASTQ rangeParams_Low+0(BX), Y7
+	VCMPPS       $0x1d, Y0, Y4, Y8
+	VPBROADCASTQ rangeParams_Low+0(BX), Y9
+	VCMPPS       $0x1d, Y0, Y5, Y10
+	VPBROADCASTQ rangeParams_Low+0(BX), Y11
+	VCMPPS       $0x1d, Y0, Y6, Y12
+	VPBROADCASTQ rangeParams_Low+0(BX), Y14
+	VCMPPS       $0x1d, Y0, Y13, Y15
+	VMAXPS       Y7, Y4, Y7
+	VPAND        Y1, Y8, Y8
+	VMAXPS       Y9, Y5, Y9
+	VPAND        Y1, Y10, Y10
+	VMAXPS       Y11, Y6, Y11
+	VPAND        Y1, Y12, Y12
+	VMAXPS       Y14, Y13, Y14
+	VPAND        Y1, Y15, Y15
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y10, Y9, Y8
+	VSUBPS       Y12, Y11, Y9
+	VSUBPS       Y15, Y14, Y10
+	VCMPPS       $0x1d, Y3, Y4, Y4
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y3, Y5, Y5
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y3, Y6, Y6
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y3, Y13, Y11
+	VCVTTPS2DQ   Y10, Y10
+	VPBLENDVB    Y4, Y2, Y7, Y4
+	VPBLENDVB    Y5, Y2, Y8, Y5
+	VPBLENDVB    Y6, Y2, Y9, Y6
+	VPBLENDVB    Y11, Y2, Y10, Y7
+	VMOVNTPS     Y4, (DI)
+	VMOVNTPS     Y5, 32(DI)
+	VMOVNTPS     Y6, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateHalfToIntWithoutOtherRangeAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateHalfToIntWithoutOtherRangeAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ rangeParams_Largest+0(BX), Y0
+	VPBROADCASTQ rangeParams_Limit+0(BX), Y1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS  (SI), Y2
+	VCVTPH2PS  16(SI), Y4
+	VCVTPH2PS  32(SI), Y6
+	VCVTPH2PS  48(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VCVTPH2PS  64(SI), Y2
+	VCVTPH2PS  80(SI), Y4
+	VCVTPH2PS  96(SI), Y6
+	VCVTPH2PS  112(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS  (SI), Y2
+	VCVTPH2PS  16(SI), Y4
+	VCVTPH2PS  32(SI), Y6
+	VCVTPH2PS  48(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, (DI)
+	VMOVUPS    Y3, 32(DI)
+	VMOVUPS    Y4, 64(DI)
+	VMOVUPS    Y5, 96(DI)
+	VCVTPH2PS  64(SI), Y2
+	VCVTPH2PS  80(SI), Y4
+	VCVTPH2PS  96(SI), Y6
+	VCVTPH2PS  112(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVUPS    Y2, 128(DI)
+	VMOVUPS    Y3, 160(DI)
+	VMOVUPS    Y4, 192(DI)
+	VMOVUPS    Y5, 224(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS  (SI), Y2
+	VCVTPH2PS  16(SI), Y4
+	VCVTPH2PS  32(SI), Y6
+	VCVTPH2PS  48(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, (DI)
+	VMOVNTPS   Y3, 32(DI)
+	VMOVNTPS   Y4, 64(DI)
+	VMOVNTPS   Y5, 96(DI)
+	VCVTPH2PS  64(SI), Y2
+	VCVTPH2PS  80(SI), Y4
+	VCVTPH2PS  96(SI), Y6
+	VCVTPH2PS  112(SI), Y8
+	VCMPPS     $0x03, Y2, Y2, Y3
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VCMPPS     $0x03, Y6, Y6, Y7
+	VCMPPS     $0x03, Y8, Y8, Y9
+	VPANDN     Y2, Y3, Y2
+	VPANDN     Y4, Y5, Y3
+	VPANDN     Y6, Y7, Y4
+	VPANDN     Y8, Y9, Y6
+	VCMPPS     $0x1d, Y1, Y2, Y5
+	VCVTTPS2DQ Y2, Y2
+	VCMPPS     $0x1d, Y1, Y3, Y7
+	VCVTTPS2DQ Y3, Y3
+	VCMPPS     $0x1d, Y1, Y4, Y8
+	VCVTTPS2DQ Y4, Y4
+	VCMPPS     $0x1d, Y1, Y6, Y9
+	VCVTTPS2DQ Y6, Y6
+	VPBLENDVB  Y5, Y0, Y2, Y2
+	VPBLENDVB  Y7, Y0, Y3, Y3
+	VPBLENDVB  Y8, Y0, Y4, Y4
+	VPBLENDVB  Y9, Y0, Y6, Y5
+	VMOVNTPS   Y2, 128(DI)
+	VMOVNTPS   Y3, 160(DI)
+	VMOVNTPS   Y4, 192(DI)
+	VMOVNTPS   Y5, 224(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 DATA literals<>+0(SB)/8, $0x007f007f007f007f
 DATA literals<>+8(SB)/8, $0x0000000000000000
 DATA literals<>+16(SB)/8, $0x0000ffff0000ffff
 DATA literals<>+24(SB)/8, $0x00ff00ff00ff00ff
 DATA literals<>+32(SB)/8, $0x4338000000000000
 DATA literals<>+40(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+48(SB)/8, $0x8000000000000000
-DATA literals<>+56(SB)/8, $0x4310000000000000
-DATA literals<>+64(SB)/8, $0x3df0000000000000
-DATA literals<>+72(SB)/8, $0x41f0000000000000
-DATA literals<>+80(SB)/8, $0x4f0000004f000000
-DATA literals<>+88(SB)/8, $0x4f8000004f800000
+DATA literals<>+48(SB)/8, $0x4f0000004f000000
+DATA literals<>+56(SB)/8, $0x4f8000004f800000
+DATA literals<>+64(SB)/8, $0x8000000000000000
+DATA literals<>+72(SB)/8, $0x4310000000000000
+DATA literals<>+80(SB)/8, $0x3df0000000000000
+DATA literals<>+88(SB)/8, $0x41f0000000000000
 GLOBL literals<>(SB), RODATA|NOPTR, $96

@@ -25,7 +25,7 @@ TEXT ·halvesToSRGBAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ literals<>+48(SB), Y6
 	VPBROADCASTQ literals<>+56(SB), Y7
 	VPBROADCASTQ literals<>+64(SB), Y8
-	VPBROADCASTQ literals<>+72(SB), Y9
+	VMOVUPS      literals<>+128(SB), Y9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -41,10 +41,8 @@ loop:
 	VFMADD213PS    Y6, Y11, Y12
 	VFMADD213PS    Y7, Y11, Y12
 	VFMADD213PS    Y8, Y11, Y12
-	VFMADD213PS    Y9, Y11, Y12
 	VPSRLD         $0x17, Y10, Y11
-	VMOVUPS        literals<>+128(SB), Y13
-	VPERMD         Y13, Y11, Y11
+	VPERMD         Y9, Y11, Y11
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y13
 	VFMADD231PS    Y11, Y12, Y13
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y11
@@ -65,10 +63,8 @@ loop:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -90,10 +86,8 @@ loop:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -114,10 +108,8 @@ loop:
 	VFMADD213PS    Y6, Y13, Y14
 	VFMADD213PS    Y7, Y13, Y14
 	VFMADD213PS    Y8, Y13, Y14
-	VFMADD213PS    Y9, Y13, Y14
 	VPSRLD         $0x17, Y12, Y13
-	VMOVUPS        literals<>+128(SB), Y15
-	VPERMD         Y15, Y13, Y13
+	VPERMD         Y9, Y13, Y13
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y15
 	VFMADD231PS    Y13, Y14, Y15
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y13
@@ -143,10 +135,8 @@ loop:
 	VFMADD213PS    Y6, Y11, Y12
 	VFMADD213PS    Y7, Y11, Y12
 	VFMADD213PS    Y8, Y11, Y12
-	VFMADD213PS    Y9, Y11, Y12
 	VPSRLD         $0x17, Y10, Y11
-	VMOVUPS        literals<>+128(SB), Y13
-	VPERMD         Y13, Y11, Y11
+	VPERMD         Y9, Y11, Y11
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y13
 	VFMADD231PS    Y11, Y12, Y13
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y11
@@ -167,10 +157,8 @@ loop:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -192,10 +180,8 @@ loop:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -216,10 +202,8 @@ loop:
 	VFMADD213PS    Y6, Y13, Y14
 	VFMADD213PS    Y7, Y13, Y14
 	VFMADD213PS    Y8, Y13, Y14
-	VFMADD213PS    Y9, Y13, Y14
 	VPSRLD         $0x17, Y12, Y13
-	VMOVUPS        literals<>+128(SB), Y15
-	VPERMD         Y15, Y13, Y13
+	VPERMD         Y9, Y13, Y13
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y15
 	VFMADD231PS    Y13, Y14, Y15
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y13
@@ -259,10 +243,8 @@ stream:
 	VFMADD213PS    Y6, Y11, Y12
 	VFMADD213PS    Y7, Y11, Y12
 	VFMADD213PS    Y8, Y11, Y12
-	VFMADD213PS    Y9, Y11, Y12
 	VPSRLD         $0x17, Y10, Y11
-	VMOVUPS        literals<>+128(SB), Y13
-	VPERMD         Y13, Y11, Y11
+	VPERMD         Y9, Y11, Y11
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y13
 	VFMADD231PS    Y11, Y12, Y13
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y11
@@ -283,10 +265,8 @@ stream:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -308,10 +288,8 @@ stream:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -332,10 +310,8 @@ stream:
 	VFMADD213PS    Y6, Y13, Y14
 	VFMADD213PS    Y7, Y13, Y14
 	VFMADD213PS    Y8, Y13, Y14
-	VFMADD213PS    Y9, Y13, Y14
 	VPSRLD         $0x17, Y12, Y13
-	VMOVUPS        literals<>+128(SB), Y15
-	VPERMD         Y15, Y13, Y13
+	VPERMD         Y9, Y13, Y13
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y15
 	VFMADD231PS    Y13, Y14, Y15
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y13
@@ -361,10 +337,8 @@ stream:
 	VFMADD213PS    Y6, Y11, Y12
 	VFMADD213PS    Y7, Y11, Y12
 	VFMADD213PS    Y8, Y11, Y12
-	VFMADD213PS    Y9, Y11, Y12
 	VPSRLD         $0x17, Y10, Y11
-	VMOVUPS        literals<>+128(SB), Y13
-	VPERMD         Y13, Y11, Y11
+	VPERMD         Y9, Y11, Y11
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y13
 	VFMADD231PS    Y11, Y12, Y13
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y11
@@ -385,10 +359,8 @@ stream:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -410,10 +382,8 @@ stream:
 	VFMADD213PS    Y6, Y12, Y13
 	VFMADD213PS    Y7, Y12, Y13
 	VFMADD213PS    Y8, Y12, Y13
-	VFMADD213PS    Y9, Y12, Y13
 	VPSRLD         $0x17, Y11, Y12
-	VMOVUPS        literals<>+128(SB), Y14
-	VPERMD         Y14, Y12, Y12
+	VPERMD         Y9, Y12, Y12
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y14
 	VFMADD231PS    Y12, Y13, Y14
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y12
@@ -434,10 +404,8 @@ stream:
 	VFMADD213PS    Y6, Y13, Y14
 	VFMADD213PS    Y7, Y13, Y14
 	VFMADD213PS    Y8, Y13, Y14
-	VFMADD213PS    Y9, Y13, Y14
 	VPSRLD         $0x17, Y12, Y13
-	VMOVUPS        literals<>+128(SB), Y15
-	VPERMD         Y15, Y13, Y13
+	VPERMD         Y9, Y13, Y13
 	VBROADCASTI128 sRGBLanesParams_CurveOffset+0(BX), Y15
 	VFMADD231PS    Y13, Y14, Y15
 	VPBROADCASTQ   sRGBLanesParams_ChordSlope+0(BX), Y13
@@ -812,27 +780,27 @@ stream:
 DATA literals<>+0(SB)/8, $0x3f7fffff3f7fffff
 DATA literals<>+8(SB)/8, $0x007fffff007fffff
 DATA literals<>+16(SB)/8, $0x3f8000003f800000
-DATA literals<>+24(SB)/8, $0xbb30644fbb30644f
-DATA literals<>+32(SB)/8, $0x3cf1545c3cf1545c
-DATA literals<>+40(SB)/8, $0xbe0f1aa9be0f1aa9
-DATA literals<>+48(SB)/8, $0x3ec2716b3ec2716b
-DATA literals<>+56(SB)/8, $0xbf2d18c6bf2d18c6
-DATA literals<>+64(SB)/8, $0x3f875c2c3f875c2c
-DATA literals<>+72(SB)/8, $0x3eb428533eb42853
+DATA literals<>+24(SB)/8, $0x3ba88ab53ba88ab5
+DATA literals<>+32(SB)/8, $0xbd49a2dfbd49a2df
+DATA literals<>+40(SB)/8, $0x3e4ef09e3e4ef09e
+DATA literals<>+48(SB)/8, $0xbef6ee16bef6ee16
+DATA literals<>+56(SB)/8, $0x3f722f2a3f722f2a
+DATA literals<>+64(SB)/8, $0x3ec1a9e03ec1a9e0
+DATA literals<>+72(SB)/8, $0x0000000000000000
 DATA literals<>+80(SB)/8, $0x0000000000000000
 DATA literals<>+88(SB)/8, $0x0000000000000000
 DATA literals<>+96(SB)/8, $0x0000000000000000
 DATA literals<>+104(SB)/8, $0x0000000000000000
 DATA literals<>+112(SB)/8, $0x0000000000000000
 DATA literals<>+120(SB)/8, $0x0000000000000000
-DATA literals<>+128(SB)/8, $0x423e3aba420e82d3
-DATA literals<>+136(SB)/8, $0x42a979a2427ded00
-DATA literals<>+144(SB)/8, $0x4316fc3542e238df
-DATA literals<>+152(SB)/8, $0x41d5867943498a81
-DATA literals<>+160(SB)/8, $0x423e3aba420e82d3
-DATA literals<>+168(SB)/8, $0x42a979a2427ded00
-DATA literals<>+176(SB)/8, $0x4316fc3542e238df
-DATA literals<>+184(SB)/8, $0x41d5867943498a81
+DATA literals<>+128(SB)/8, $0x423e3ac2420e82dc
+DATA literals<>+136(SB)/8, $0x42a979a2427ded06
+DATA literals<>+144(SB)/8, $0x4316fc2e42e238da
+DATA literals<>+152(SB)/8, $0x41d5868b43498a74
+DATA literals<>+160(SB)/8, $0x423e3ac2420e82dc
+DATA literals<>+168(SB)/8, $0x42a979a2427ded06
+DATA literals<>+176(SB)/8, $0x4316fc2e42e238da
+DATA literals<>+184(SB)/8, $0x41d5868b43498a74
 DATA literals<>+192(SB)/8, $0x0000000400000000
 DATA literals<>+200(SB)/8, $0x0000000500000001
 DATA literals<>+208(SB)/8, $0x0000000600000002

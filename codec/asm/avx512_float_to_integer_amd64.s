@@ -3307,6 +3307,436 @@ loop:
 	VZEROUPPER
 	RET
 
+// func roundBFloatToIntAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundBFloatToIntAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·roundBFloatToIntWithoutOtherRangeAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
+	VPBROADCASTQ rangeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVNTPS    Z6, (DI)
+	VMOVNTPS    Z7, 64(DI)
+	VMOVNTPS    Z8, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundBFloatToIntWithoutOtherRangeAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundBFloatToIntWithoutOtherRangeAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD (SI), Z3
+	VPMOVZXWD 32(SI), Z4
+	VPMOVZXWD 64(SI), Z5
+	VPMOVZXWD 96(SI), Z6
+	VPSLLD    $0x10, Z3, Z3
+	VPSLLD    $0x10, Z4, Z4
+	VPSLLD    $0x10, Z5, Z5
+	VPSLLD    $0x10, Z6, Z6
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x03, Z4, Z4, K2
+	VCMPPS    $0x03, Z5, Z5, K3
+	VCMPPS    $0x03, Z6, Z6, K4
+	VPBLENDMD Z0, Z3, K1, Z3
+	VPBLENDMD Z0, Z4, K2, Z4
+	VPBLENDMD Z0, Z5, K3, Z5
+	VPBLENDMD Z0, Z6, K4, Z6
+	VCMPPS    $0x1d, Z2, Z3, K1
+	VCVTPS2DQ Z3, Z3
+	VCMPPS    $0x1d, Z2, Z4, K2
+	VCVTPS2DQ Z4, Z4
+	VCMPPS    $0x1d, Z2, Z5, K3
+	VCVTPS2DQ Z5, Z5
+	VCMPPS    $0x1d, Z2, Z6, K4
+	VCVTPS2DQ Z6, Z6
+	VPBLENDMD Z1, Z3, K1, Z3
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z5, K3, Z5
+	VPBLENDMD Z1, Z6, K4, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD  (SI), Z3
+	VPMOVZXWD  32(SI), Z4
+	VPMOVZXWD  64(SI), Z5
+	VPMOVZXWD  96(SI), Z6
+	VPSLLD     $0x10, Z3, Z3
+	VPSLLD     $0x10, Z4, Z4
+	VPSLLD     $0x10, Z5, Z5
+	VPSLLD     $0x10, Z6, Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTPS2DQ  Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTPS2DQ  Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTPS2DQ  Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTPS2DQ  Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Z3
+	VPMOVZXWD  32(SI), Z4
+	VPMOVZXWD  64(SI), Z5
+	VPMOVZXWD  96(SI), Z6
+	VPSLLD     $0x10, Z3, Z3
+	VPSLLD     $0x10, Z4, Z4
+	VPSLLD     $0x10, Z5, Z5
+	VPSLLD     $0x10, Z6, Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTPS2DQ  Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTPS2DQ  Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTPS2DQ  Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTPS2DQ  Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundBFloatToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·roundBFloatToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+8(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ rangeParams_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+648(SB), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBLENDMD.Z  Z3, Z3, K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTPS2DQ    Z2, Z1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func roundDoubleToLongAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·roundDoubleToLongAVX512(SB), NOSPLIT, $0-20
@@ -3324,8 +3754,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ literals<>+664(SB), Z1
+	VPBROADCASTQ literals<>+672(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -3793,9 +4223,9 @@ loop:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+648(SB), Z3
+	VPBROADCASTQ literals<>+664(SB), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBROADCASTQ literals<>+672(SB), Z3
 	VPBLENDMQ.Z  Z3, Z3, K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -3833,8 +4263,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+664(SB), Z1
-	VPBROADCASTQ literals<>+672(SB), Z2
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -4206,9 +4636,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+664(SB), Z3
+	VPBROADCASTQ literals<>+648(SB), Z3
 	VCMPPS       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+672(SB), Z3
+	VPBROADCASTQ literals<>+656(SB), Z3
 	VPBLENDMD.Z  Z3, Z3, K1, Z3
 	VSUBPS       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -4246,8 +4676,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ literals<>+664(SB), Z1
+	VPBROADCASTQ literals<>+672(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -4703,9 +5133,9 @@ loop:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+648(SB), Z3
+	VPBROADCASTQ literals<>+664(SB), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBROADCASTQ literals<>+672(SB), Z3
 	VPBLENDMQ.Z  Z3, Z3, K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -4713,6 +5143,841 @@ loop:
 	VCVTPD2QQ    Z2, Z1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundHalfToIntAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundHalfToIntAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·roundHalfToIntWithoutOtherRangeAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
+	VPBROADCASTQ rangeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTPS2DQ   Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTPS2DQ   Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTPS2DQ   Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTPS2DQ   Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVNTPS    Z6, (DI)
+	VMOVNTPS    Z7, 64(DI)
+	VMOVNTPS    Z8, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundHalfToIntWithoutOtherRangeAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·roundHalfToIntWithoutOtherRangeAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS (SI), Z3
+	VCVTPH2PS 32(SI), Z4
+	VCVTPH2PS 64(SI), Z5
+	VCVTPH2PS 96(SI), Z6
+	VCMPPS    $0x03, Z3, Z3, K1
+	VCMPPS    $0x03, Z4, Z4, K2
+	VCMPPS    $0x03, Z5, Z5, K3
+	VCMPPS    $0x03, Z6, Z6, K4
+	VPBLENDMD Z0, Z3, K1, Z3
+	VPBLENDMD Z0, Z4, K2, Z4
+	VPBLENDMD Z0, Z5, K3, Z5
+	VPBLENDMD Z0, Z6, K4, Z6
+	VCMPPS    $0x1d, Z2, Z3, K1
+	VCVTPS2DQ Z3, Z3
+	VCMPPS    $0x1d, Z2, Z4, K2
+	VCVTPS2DQ Z4, Z4
+	VCMPPS    $0x1d, Z2, Z5, K3
+	VCVTPS2DQ Z5, Z5
+	VCMPPS    $0x1d, Z2, Z6, K4
+	VCVTPS2DQ Z6, Z6
+	VPBLENDMD Z1, Z3, K1, Z3
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z5, K3, Z5
+	VPBLENDMD Z1, Z6, K4, Z6
+	VMOVUPS   Z3, (DI)
+	VMOVUPS   Z4, 64(DI)
+	VMOVUPS   Z5, 128(DI)
+	VMOVUPS   Z6, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+	CMPQ      DI, CX
+	JB        near
+	XORL      AX, AX
+	MOVL      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VCVTPH2PS  64(SI), Z5
+	VCVTPH2PS  96(SI), Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTPS2DQ  Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTPS2DQ  Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTPS2DQ  Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTPS2DQ  Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VCVTPH2PS  64(SI), Z5
+	VCVTPH2PS  96(SI), Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTPS2DQ  Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTPS2DQ  Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTPS2DQ  Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTPS2DQ  Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func roundHalfToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·roundHalfToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VCVTPH2PS    Y1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+8(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ rangeParams_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+648(SB), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBLENDMD.Z  Z3, Z3, K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTPS2DQ    Z2, Z1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateBFloatToIntAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateBFloatToIntAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·truncateBFloatToIntWithoutOtherRangeAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
+	VPBROADCASTQ rangeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD   (SI), Z6
+	VPMOVZXWD   32(SI), Z7
+	VPMOVZXWD   64(SI), Z8
+	VPMOVZXWD   96(SI), Z9
+	VPSLLD      $0x10, Z6, Z6
+	VPSLLD      $0x10, Z7, Z7
+	VPSLLD      $0x10, Z8, Z8
+	VPSLLD      $0x10, Z9, Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVNTPS    Z6, (DI)
+	VMOVNTPS    Z7, 64(DI)
+	VMOVNTPS    Z8, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateBFloatToIntWithoutOtherRangeAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateBFloatToIntWithoutOtherRangeAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VPMOVZXWD  (SI), Z3
+	VPMOVZXWD  32(SI), Z4
+	VPMOVZXWD  64(SI), Z5
+	VPMOVZXWD  96(SI), Z6
+	VPSLLD     $0x10, Z3, Z3
+	VPSLLD     $0x10, Z4, Z4
+	VPSLLD     $0x10, Z5, Z5
+	VPSLLD     $0x10, Z6, Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VPMOVZXWD  (SI), Z3
+	VPMOVZXWD  32(SI), Z4
+	VPMOVZXWD  64(SI), Z5
+	VPMOVZXWD  96(SI), Z6
+	VPSLLD     $0x10, Z3, Z3
+	VPSLLD     $0x10, Z4, Z4
+	VPSLLD     $0x10, Z5, Z5
+	VPSLLD     $0x10, Z6, Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VPMOVZXWD  (SI), Z3
+	VPMOVZXWD  32(SI), Z4
+	VPMOVZXWD  64(SI), Z5
+	VPMOVZXWD  96(SI), Z6
+	VPSLLD     $0x10, Z3, Z3
+	VPSLLD     $0x10, Z4, Z4
+	VPSLLD     $0x10, Z5, Z5
+	VPSLLD     $0x10, Z6, Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateBFloatToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·truncateBFloatToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VPMOVZXWD    Y1, Z1
+	VPSLLD       $0x10, Z1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+8(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ rangeParams_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+648(SB), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBLENDMD.Z  Z3, Z3, K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTTPS2DQ   Z2, Z1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -4743,8 +6008,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ literals<>+664(SB), Z1
+	VPBROADCASTQ literals<>+672(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -5212,9 +6477,9 @@ loop:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+648(SB), Z3
+	VPBROADCASTQ literals<>+664(SB), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBROADCASTQ literals<>+672(SB), Z3
 	VPBLENDMQ.Z  Z3, Z3, K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -5252,8 +6517,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+664(SB), Z1
-	VPBROADCASTQ literals<>+672(SB), Z2
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -5625,9 +6890,9 @@ loop:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPS       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+664(SB), Z3
+	VPBROADCASTQ literals<>+648(SB), Z3
 	VCMPPS       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+672(SB), Z3
+	VPBROADCASTQ literals<>+656(SB), Z3
 	VPBLENDMD.Z  Z3, Z3, K1, Z3
 	VSUBPS       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -5665,8 +6930,8 @@ general:
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+8(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ literals<>+664(SB), Z1
+	VPBROADCASTQ literals<>+672(SB), Z2
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
 	VPBROADCASTQ rangeParams_Low+0(BX), Z5
@@ -6122,9 +7387,9 @@ loop:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPBROADCASTQ rangeParams_Low+0(BX), Z2
 	VMAXPD       Z2, Z1, Z2
-	VPBROADCASTQ literals<>+648(SB), Z3
+	VPBROADCASTQ literals<>+664(SB), Z3
 	VCMPPD       $0x1d, Z3, Z1, K1
-	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBROADCASTQ literals<>+672(SB), Z3
 	VPBLENDMQ.Z  Z3, Z3, K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
@@ -6132,6 +7397,411 @@ loop:
 	VCVTTPD2QQ   Z2, Z1
 	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
 	VPBLENDMQ    Z2, Z1, K1, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000020, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateHalfToIntAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateHalfToIntAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ rangeParams_OtherRange+0(BX), $0x00
+	JNE  general
+	JMP  ·truncateHalfToIntWithoutOtherRangeAVX512+0(SB)
+
+general:
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+656(SB), Z2
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z3
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z4
+	VPBROADCASTQ rangeParams_Low+0(BX), Z5
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          near
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVUPS     Z6, (DI)
+	VMOVUPS     Z7, 64(DI)
+	VMOVUPS     Z8, 128(DI)
+	VMOVUPS     Z9, 192(DI)
+	PREFETCHT0  (DI)(R13*1)
+	PREFETCHT0  64(DI)(R13*1)
+	PREFETCHT0  128(DI)(R13*1)
+	PREFETCHT0  192(DI)(R13*1)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          loop
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS   (SI), Z6
+	VCVTPH2PS   32(SI), Z7
+	VCVTPH2PS   64(SI), Z8
+	VCVTPH2PS   96(SI), Z9
+	VCMPPS      $0x03, Z6, Z6, K1
+	VCMPPS      $0x03, Z7, Z7, K2
+	VCMPPS      $0x03, Z8, Z8, K3
+	VCMPPS      $0x03, Z9, Z9, K4
+	VPBLENDMD   Z0, Z6, K1, Z6
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z9, K4, Z15
+	VCMPPS      $0x1d, Z1, Z6, K1
+	VCMPPS      $0x1d, Z1, Z7, K2
+	VCMPPS      $0x1d, Z1, Z8, K3
+	VCMPPS      $0x1d, Z1, Z15, K4
+	VMAXPS      Z5, Z6, Z9
+	VPBLENDMD.Z Z2, Z2, K1, Z10
+	VMAXPS      Z5, Z7, Z11
+	VPBLENDMD.Z Z2, Z2, K2, Z12
+	VMAXPS      Z5, Z8, Z13
+	VPBLENDMD.Z Z2, Z2, K3, Z14
+	VMAXPS      Z5, Z15, Z16
+	VPBLENDMD.Z Z2, Z2, K4, Z17
+	VSUBPS      Z10, Z9, Z9
+	VSUBPS      Z12, Z11, Z10
+	VSUBPS      Z14, Z13, Z11
+	VSUBPS      Z17, Z16, Z12
+	VCMPPS      $0x1d, Z4, Z6, K1
+	VCVTTPS2DQ  Z9, Z6
+	VCMPPS      $0x1d, Z4, Z7, K2
+	VCVTTPS2DQ  Z10, Z7
+	VCMPPS      $0x1d, Z4, Z8, K3
+	VCVTTPS2DQ  Z11, Z8
+	VCMPPS      $0x1d, Z4, Z15, K4
+	VCVTTPS2DQ  Z12, Z9
+	VPBLENDMD   Z3, Z6, K1, Z6
+	VPBLENDMD   Z3, Z7, K2, Z7
+	VPBLENDMD   Z3, Z8, K3, Z8
+	VPBLENDMD   Z3, Z9, K4, Z9
+	VMOVNTPS    Z6, (DI)
+	VMOVNTPS    Z7, 64(DI)
+	VMOVNTPS    Z8, 128(DI)
+	VMOVNTPS    Z9, 192(DI)
+	LEAQ        (DI)(R13*1), R11
+	ORQ         $0x00000fff, R11
+	PREFETCHT0  (R11)
+	ADDQ        $0x00000100, DI
+	PREFETCHT0  (SI)(R12*1)
+	PREFETCHT0  64(SI)(R12*1)
+	ADDQ        $0x00000080, SI
+	CMPQ        DI, CX
+	JB          stream
+	XORL        AX, AX
+	MOVL        AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateHalfToIntWithoutOtherRangeAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·truncateHalfToIntWithoutOtherRangeAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+8(SB), Z0
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z1
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z2
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	MOVQ         R13, R11
+	ORQ          R12, R11
+	JNE          loop
+	PCALIGN      $0x40
+
+near:
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VCVTPH2PS  64(SI), Z5
+	VCVTPH2PS  96(SI), Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	ADDQ       $0x00000100, DI
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         near
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+loop:
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VCVTPH2PS  64(SI), Z5
+	VCVTPH2PS  96(SI), Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVUPS    Z3, (DI)
+	VMOVUPS    Z4, 64(DI)
+	VMOVUPS    Z5, 128(DI)
+	VMOVUPS    Z6, 192(DI)
+	PREFETCHT0 (DI)(R13*1)
+	PREFETCHT0 64(DI)(R13*1)
+	PREFETCHT0 128(DI)(R13*1)
+	PREFETCHT0 192(DI)(R13*1)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VCVTPH2PS  (SI), Z3
+	VCVTPH2PS  32(SI), Z4
+	VCVTPH2PS  64(SI), Z5
+	VCVTPH2PS  96(SI), Z6
+	VCMPPS     $0x03, Z3, Z3, K1
+	VCMPPS     $0x03, Z4, Z4, K2
+	VCMPPS     $0x03, Z5, Z5, K3
+	VCMPPS     $0x03, Z6, Z6, K4
+	VPBLENDMD  Z0, Z3, K1, Z3
+	VPBLENDMD  Z0, Z4, K2, Z4
+	VPBLENDMD  Z0, Z5, K3, Z5
+	VPBLENDMD  Z0, Z6, K4, Z6
+	VCMPPS     $0x1d, Z2, Z3, K1
+	VCVTTPS2DQ Z3, Z3
+	VCMPPS     $0x1d, Z2, Z4, K2
+	VCVTTPS2DQ Z4, Z4
+	VCMPPS     $0x1d, Z2, Z5, K3
+	VCVTTPS2DQ Z5, Z5
+	VCMPPS     $0x1d, Z2, Z6, K4
+	VCVTTPS2DQ Z6, Z6
+	VPBLENDMD  Z1, Z3, K1, Z3
+	VPBLENDMD  Z1, Z4, K2, Z4
+	VPBLENDMD  Z1, Z5, K3, Z5
+	VPBLENDMD  Z1, Z6, K4, Z6
+	VMOVNTPS   Z3, (DI)
+	VMOVNTPS   Z4, 64(DI)
+	VMOVNTPS   Z5, 128(DI)
+	VMOVNTPS   Z6, 192(DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000100, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func truncateHalfToIntMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·truncateHalfToIntMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+256(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Y1
+	VCVTPH2PS    Y1, Z1
+	VCMPPS       $0x03, Z1, Z1, K1
+	VPBROADCASTQ literals<>+8(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VPBROADCASTQ rangeParams_Low+0(BX), Z2
+	VMAXPS       Z2, Z1, Z2
+	VPBROADCASTQ literals<>+648(SB), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VPBROADCASTQ literals<>+656(SB), Z3
+	VPBLENDMD.Z  Z3, Z3, K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VPBROADCASTQ rangeParams_Limit+0(BX), Z3
+	VCMPPS       $0x1d, Z3, Z1, K1
+	VCVTTPS2DQ   Z2, Z1
+	VPBROADCASTQ rangeParams_Largest+0(BX), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VPCMPUB      $0x02, Z0, Z2, K1
 	VMOVDQU8     Z1, K1, (DI)
@@ -6226,8 +7896,8 @@ DATA literals<>+616(SB)/8, $0xefeeedecebeae9e8
 DATA literals<>+624(SB)/8, $0xf7f6f5f4f3f2f1f0
 DATA literals<>+632(SB)/8, $0xfffefdfcfbfaf9f8
 DATA literals<>+640(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+648(SB)/8, $0x43e0000000000000
-DATA literals<>+656(SB)/8, $0x43f0000000000000
-DATA literals<>+664(SB)/8, $0x4f0000004f000000
-DATA literals<>+672(SB)/8, $0x4f8000004f800000
+DATA literals<>+648(SB)/8, $0x4f0000004f000000
+DATA literals<>+656(SB)/8, $0x4f8000004f800000
+DATA literals<>+664(SB)/8, $0x43e0000000000000
+DATA literals<>+672(SB)/8, $0x43f0000000000000
 GLOBL literals<>(SB), RODATA|NOPTR, $680

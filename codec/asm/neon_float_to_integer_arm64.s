@@ -1748,6 +1748,174 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 192 bytes.
+TEXT roundBFloatToIntWithoutOtherRangeNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	ZIP1_8H(7, 3, 0)
+	ZIP2_8H(3, 3, 0)
+	ZIP1_8H(8, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	ZIP1_8H(9, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	SHL_4S(7, 7, 16)
+	SHL_4S(3, 3, 16)
+	SHL_4S(8, 8, 16)
+	SHL_4S(4, 4, 16)
+	SHL_4S(9, 9, 16)
+	SHL_4S(5, 5, 16)
+	FCMEQ_4S(10, 7, 7)
+	FCMEQ_4S(11, 3, 3)
+	FCMEQ_4S(12, 8, 8)
+	FCMEQ_4S(13, 4, 4)
+	FCMEQ_4S(14, 9, 9)
+	FCMEQ_4S(15, 5, 5)
+	ZIP1_8H(16, 6, 0)
+	ZIP2_8H(6, 6, 0)
+	AND_16B(7, 7, 10)
+	AND_16B(3, 3, 11)
+	AND_16B(8, 8, 12)
+	AND_16B(4, 4, 13)
+	AND_16B(9, 9, 14)
+	AND_16B(5, 5, 15)
+	FCMGE_4S(10, 7, 1)
+	FCVTNS_4S(7, 7)
+	FCMGE_4S(11, 3, 1)
+	FCVTNS_4S(3, 3)
+	FCMGE_4S(12, 8, 1)
+	FCVTNS_4S(8, 8)
+	FCMGE_4S(13, 4, 1)
+	FCVTNS_4S(4, 4)
+	FCMGE_4S(14, 9, 1)
+	BSL_16B(10, 2, 7)
+	FCVTNS_4S(7, 9)
+	BSL_16B(11, 2, 3)
+	FCMGE_4S(3, 5, 1)
+	BSL_16B(12, 2, 8)
+	FCVTNS_4S(5, 5)
+	BSL_16B(13, 2, 4)
+	SHL_4S(4, 16, 16)
+	FSTPQ (F10, F11), 0(R0)
+	BSL_16B(14, 2, 7)
+	SHL_4S(6, 6, 16)
+	FSTPQ (F12, F13), 32(R0)
+	BSL_16B(3, 2, 5)
+	FCMEQ_4S(5, 4, 4)
+	FCMEQ_4S(7, 6, 6)
+	FSTPQ (F14, F3), 64(R0)
+	AND_16B(3, 4, 5)
+	AND_16B(4, 6, 7)
+	FCMGE_4S(5, 3, 1)
+	FCVTNS_4S(3, 3)
+	FCMGE_4S(6, 4, 1)
+	FCVTNS_4S(4, 4)
+	BSL_16B(5, 2, 3)
+	BSL_16B(6, 2, 4)
+	FSTPQ (F5, F6), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·roundBFloatToIntNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD rangeParams_OtherRange(R10), R10
+	CBNZ R10, general
+	JMP roundBFloatToIntWithoutOtherRangeNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 48(R8), F2
+	FMOVQ 64(R8), F3
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	ZIP1_8H(8, 6, 0)
+	ZIP2_8H(6, 6, 0)
+	ZIP1_8H(9, 7, 0)
+	ZIP2_8H(7, 7, 0)
+	SHL_4S(8, 8, 16)
+	SHL_4S(6, 6, 16)
+	SHL_4S(9, 9, 16)
+	SHL_4S(7, 7, 16)
+	FCMEQ_4S(10, 8, 8)
+	FCMEQ_4S(11, 6, 6)
+	FCMEQ_4S(12, 9, 9)
+	FCMEQ_4S(13, 7, 7)
+	AND_16B(8, 8, 10)
+	AND_16B(6, 6, 11)
+	AND_16B(9, 9, 12)
+	AND_16B(7, 7, 13)
+	FCMGT_4S(10, 8, 1)
+	FCMGE_4S(11, 8, 2)
+	FCMGE_4S(12, 8, 4)
+	FCMGT_4S(13, 6, 1)
+	FCMGE_4S(14, 6, 2)
+	FCMGE_4S(15, 6, 4)
+	FCMGT_4S(16, 9, 1)
+	FCMGE_4S(17, 9, 2)
+	BSL_16B(10, 8, 1)
+	AND_16B(8, 3, 11)
+	FCMGE_4S(11, 9, 4)
+	BSL_16B(13, 6, 1)
+	AND_16B(6, 3, 14)
+	FCMGT_4S(14, 7, 1)
+	BSL_16B(16, 9, 1)
+	FSUB_4S(8, 10, 8)
+	AND_16B(9, 3, 17)
+	FCMGE_4S(10, 7, 2)
+	FSUB_4S(6, 13, 6)
+	FCMGE_4S(13, 7, 4)
+	BSL_16B(14, 7, 1)
+	FSUB_4S(7, 16, 9)
+	FCVTNS_4S(8, 8)
+	AND_16B(9, 3, 10)
+	FCVTNS_4S(6, 6)
+	FCVTNS_4S(7, 7)
+	BSL_16B(12, 5, 8)
+	FSUB_4S(8, 14, 9)
+	BSL_16B(15, 5, 6)
+	BSL_16B(11, 5, 7)
+	FSTPQ (F12, F15), 0(R0)
+	FCVTNS_4S(6, 8)
+	BSL_16B(13, 5, 6)
+	FSTPQ (F11, F13), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 512 bytes.
 TEXT roundDoubleToLongWithoutOtherRangeNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -1882,8 +2050,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 48(R8), F1
-	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -2119,8 +2287,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
+	FMOVQ 48(R8), F1
+	FMOVQ 64(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -2314,8 +2482,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 48(R8), F1
-	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -2418,6 +2586,375 @@ loop:
 	FSTPQ (F9, F13), 96(R0)
 	ADD $128, R0
 	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT roundHalfToIntWithoutOtherRangeNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FCVTL_8H(6, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(7, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(8, 4)
+	FCVTL2_8H(4, 4)
+	FCVTL_8H(9, 5)
+	FCVTL2_8H(5, 5)
+	FCMEQ_4S(10, 6, 6)
+	FCMEQ_4S(11, 2, 2)
+	FCMEQ_4S(12, 7, 7)
+	FCMEQ_4S(13, 3, 3)
+	FCMEQ_4S(14, 8, 8)
+	FCMEQ_4S(15, 4, 4)
+	FCMEQ_4S(16, 9, 9)
+	FCMEQ_4S(17, 5, 5)
+	AND_16B(6, 6, 10)
+	AND_16B(2, 2, 11)
+	AND_16B(7, 7, 12)
+	AND_16B(3, 3, 13)
+	AND_16B(8, 8, 14)
+	AND_16B(4, 4, 15)
+	FCMGE_4S(10, 6, 0)
+	FCVTNS_4S(6, 6)
+	FCMGE_4S(11, 2, 0)
+	FCVTNS_4S(2, 2)
+	FCMGE_4S(12, 7, 0)
+	FCVTNS_4S(7, 7)
+	FCMGE_4S(13, 3, 0)
+	FCVTNS_4S(3, 3)
+	FCMGE_4S(14, 8, 0)
+	BSL_16B(10, 1, 6)
+	FCVTNS_4S(6, 8)
+	BSL_16B(11, 1, 2)
+	FCMGE_4S(2, 4, 0)
+	BSL_16B(12, 1, 7)
+	FCVTNS_4S(4, 4)
+	BSL_16B(13, 1, 3)
+	AND_16B(3, 9, 16)
+	FSTPQ (F10, F11), 0(R0)
+	BSL_16B(14, 1, 6)
+	AND_16B(5, 5, 17)
+	FSTPQ (F12, F13), 32(R0)
+	BSL_16B(2, 1, 4)
+	FCMGE_4S(4, 3, 0)
+	FCVTNS_4S(3, 3)
+	FCMGE_4S(6, 5, 0)
+	FCVTNS_4S(5, 5)
+	FSTPQ (F14, F2), 64(R0)
+	BSL_16B(4, 1, 3)
+	BSL_16B(6, 1, 5)
+	FSTPQ (F4, F6), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·roundHalfToIntNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD rangeParams_OtherRange(R10), R10
+	CBNZ R10, general
+	JMP roundHalfToIntWithoutOtherRangeNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 48(R8), F1
+	FMOVQ 64(R8), F2
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FCVTL_8H(9, 5)
+	FCVTL2_8H(5, 5)
+	FCVTL_8H(10, 6)
+	FCVTL2_8H(6, 6)
+	FCVTL_8H(11, 7)
+	FCVTL2_8H(7, 7)
+	FCMEQ_4S(12, 9, 9)
+	FCMEQ_4S(13, 5, 5)
+	FCMEQ_4S(14, 10, 10)
+	FCMEQ_4S(15, 6, 6)
+	FCMEQ_4S(16, 11, 11)
+	FCMEQ_4S(17, 7, 7)
+	AND_16B(9, 9, 12)
+	AND_16B(5, 5, 13)
+	AND_16B(10, 10, 14)
+	AND_16B(6, 6, 15)
+	AND_16B(11, 11, 16)
+	AND_16B(7, 7, 17)
+	FCMGT_4S(12, 9, 0)
+	FCMGE_4S(13, 9, 1)
+	FCMGE_4S(14, 9, 3)
+	FCMGT_4S(15, 5, 0)
+	FCMGE_4S(16, 5, 1)
+	FCMGE_4S(17, 5, 3)
+	FCMGT_4S(18, 10, 0)
+	FCMGE_4S(19, 10, 1)
+	BSL_16B(12, 9, 0)
+	AND_16B(9, 2, 13)
+	FCMGE_4S(13, 10, 3)
+	BSL_16B(15, 5, 0)
+	AND_16B(5, 2, 16)
+	FCMGT_4S(16, 6, 0)
+	BSL_16B(18, 10, 0)
+	FSUB_4S(9, 12, 9)
+	AND_16B(10, 2, 19)
+	FCMGE_4S(12, 6, 1)
+	FSUB_4S(5, 15, 5)
+	FCMGE_4S(15, 6, 3)
+	FCMGT_4S(19, 11, 0)
+	BSL_16B(16, 6, 0)
+	FSUB_4S(6, 18, 10)
+	FCVTNS_4S(9, 9)
+	FCMGE_4S(10, 11, 1)
+	AND_16B(12, 2, 12)
+	FCVTNS_4S(5, 5)
+	FCMGE_4S(18, 11, 3)
+	BSL_16B(19, 11, 0)
+	FCMGT_4S(11, 7, 0)
+	FCVTNS_4S(6, 6)
+	BSL_16B(14, 4, 9)
+	FSUB_4S(9, 16, 12)
+	AND_16B(10, 2, 10)
+	BSL_16B(17, 4, 5)
+	FCMGE_4S(5, 7, 1)
+	FCMGE_4S(12, 7, 3)
+	BSL_16B(11, 7, 0)
+	BSL_16B(13, 4, 6)
+	FSUB_4S(6, 19, 10)
+	FSTPQ (F14, F17), 0(R0)
+	FCVTNS_4S(7, 9)
+	FCVTL_8H(9, 8)
+	AND_16B(5, 2, 5)
+	FCVTL2_8H(8, 8)
+	FCVTNS_4S(6, 6)
+	BSL_16B(15, 4, 7)
+	FSUB_4S(5, 11, 5)
+	FCMEQ_4S(7, 9, 9)
+	FCMEQ_4S(10, 8, 8)
+	FSTPQ (F13, F15), 32(R0)
+	BSL_16B(18, 4, 6)
+	FCVTNS_4S(5, 5)
+	AND_16B(6, 9, 7)
+	AND_16B(7, 8, 10)
+	FCMGT_4S(8, 6, 0)
+	BSL_16B(12, 4, 5)
+	FCMGE_4S(5, 6, 1)
+	FCMGE_4S(9, 6, 3)
+	FCMGT_4S(10, 7, 0)
+	FCMGE_4S(11, 7, 1)
+	FCMGE_4S(13, 7, 3)
+	FSTPQ (F18, F12), 64(R0)
+	BSL_16B(8, 6, 0)
+	AND_16B(5, 2, 5)
+	BSL_16B(10, 7, 0)
+	AND_16B(6, 2, 11)
+	FSUB_4S(5, 8, 5)
+	FSUB_4S(6, 10, 6)
+	FCVTNS_4S(5, 5)
+	FCVTNS_4S(6, 6)
+	BSL_16B(9, 4, 5)
+	BSL_16B(13, 4, 6)
+	FSTPQ (F9, F13), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT truncateBFloatToIntWithoutOtherRangeNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V2.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
+	ZIP1_8H(7, 3, 0)
+	ZIP2_8H(3, 3, 0)
+	ZIP1_8H(8, 4, 0)
+	ZIP2_8H(4, 4, 0)
+	ZIP1_8H(9, 5, 0)
+	ZIP2_8H(5, 5, 0)
+	SHL_4S(7, 7, 16)
+	SHL_4S(3, 3, 16)
+	SHL_4S(8, 8, 16)
+	SHL_4S(4, 4, 16)
+	SHL_4S(9, 9, 16)
+	SHL_4S(5, 5, 16)
+	FCMEQ_4S(10, 7, 7)
+	FCMEQ_4S(11, 3, 3)
+	FCMEQ_4S(12, 8, 8)
+	FCMEQ_4S(13, 4, 4)
+	FCMEQ_4S(14, 9, 9)
+	FCMEQ_4S(15, 5, 5)
+	ZIP1_8H(16, 6, 0)
+	ZIP2_8H(6, 6, 0)
+	AND_16B(7, 7, 10)
+	AND_16B(3, 3, 11)
+	AND_16B(8, 8, 12)
+	AND_16B(4, 4, 13)
+	AND_16B(9, 9, 14)
+	AND_16B(5, 5, 15)
+	FCMGE_4S(10, 7, 1)
+	FCVTZS_4S(7, 7)
+	FCMGE_4S(11, 3, 1)
+	FCVTZS_4S(3, 3)
+	FCMGE_4S(12, 8, 1)
+	FCVTZS_4S(8, 8)
+	FCMGE_4S(13, 4, 1)
+	FCVTZS_4S(4, 4)
+	FCMGE_4S(14, 9, 1)
+	BSL_16B(10, 2, 7)
+	FCVTZS_4S(7, 9)
+	BSL_16B(11, 2, 3)
+	FCMGE_4S(3, 5, 1)
+	BSL_16B(12, 2, 8)
+	FCVTZS_4S(5, 5)
+	BSL_16B(13, 2, 4)
+	SHL_4S(4, 16, 16)
+	FSTPQ (F10, F11), 0(R0)
+	BSL_16B(14, 2, 7)
+	SHL_4S(6, 6, 16)
+	FSTPQ (F12, F13), 32(R0)
+	BSL_16B(3, 2, 5)
+	FCMEQ_4S(5, 4, 4)
+	FCMEQ_4S(7, 6, 6)
+	FSTPQ (F14, F3), 64(R0)
+	AND_16B(3, 4, 5)
+	AND_16B(4, 6, 7)
+	FCMGE_4S(5, 3, 1)
+	FCVTZS_4S(3, 3)
+	FCMGE_4S(6, 4, 1)
+	FCVTZS_4S(4, 4)
+	BSL_16B(5, 2, 3)
+	BSL_16B(6, 2, 4)
+	FSTPQ (F5, F6), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 96 bytes.
+TEXT ·truncateBFloatToIntNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD rangeParams_OtherRange(R10), R10
+	CBNZ R10, general
+	JMP truncateBFloatToIntWithoutOtherRangeNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 16(R8), F0
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 48(R8), F2
+	FMOVQ 64(R8), F3
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V5.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F6, F7)
+	ZIP1_8H(8, 6, 0)
+	ZIP2_8H(6, 6, 0)
+	ZIP1_8H(9, 7, 0)
+	ZIP2_8H(7, 7, 0)
+	SHL_4S(8, 8, 16)
+	SHL_4S(6, 6, 16)
+	SHL_4S(9, 9, 16)
+	SHL_4S(7, 7, 16)
+	FCMEQ_4S(10, 8, 8)
+	FCMEQ_4S(11, 6, 6)
+	FCMEQ_4S(12, 9, 9)
+	FCMEQ_4S(13, 7, 7)
+	AND_16B(8, 8, 10)
+	AND_16B(6, 6, 11)
+	AND_16B(9, 9, 12)
+	AND_16B(7, 7, 13)
+	FCMGT_4S(10, 8, 1)
+	FCMGE_4S(11, 8, 2)
+	FCMGE_4S(12, 8, 4)
+	FCMGT_4S(13, 6, 1)
+	FCMGE_4S(14, 6, 2)
+	FCMGE_4S(15, 6, 4)
+	FCMGT_4S(16, 9, 1)
+	FCMGE_4S(17, 9, 2)
+	BSL_16B(10, 8, 1)
+	AND_16B(8, 3, 11)
+	FCMGE_4S(11, 9, 4)
+	BSL_16B(13, 6, 1)
+	AND_16B(6, 3, 14)
+	FCMGT_4S(14, 7, 1)
+	BSL_16B(16, 9, 1)
+	FSUB_4S(8, 10, 8)
+	AND_16B(9, 3, 17)
+	FCMGE_4S(10, 7, 2)
+	FSUB_4S(6, 13, 6)
+	FCMGE_4S(13, 7, 4)
+	BSL_16B(14, 7, 1)
+	FSUB_4S(7, 16, 9)
+	FCVTZS_4S(8, 8)
+	AND_16B(9, 3, 10)
+	FCVTZS_4S(6, 6)
+	FCVTZS_4S(7, 7)
+	BSL_16B(12, 5, 8)
+	FSUB_4S(8, 14, 9)
+	BSL_16B(15, 5, 6)
+	BSL_16B(11, 5, 7)
+	FSTPQ (F12, F15), 0(R0)
+	FCVTZS_4S(6, 8)
+	BSL_16B(13, 5, 6)
+	FSTPQ (F11, F13), 32(R0)
+	ADD $64, R0
+	ADD $32, R1
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2557,8 +3094,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 48(R8), F1
-	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -2794,8 +3331,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
+	FMOVQ 48(R8), F1
+	FMOVQ 64(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -2989,8 +3526,8 @@ general:
 	ADD R0, R9
 	ADD $(rangeParams_Low+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 48(R8), F1
-	FMOVQ 64(R8), F2
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
 	ADD $(rangeParams_Limit+0), R7, R10
 	VLD1R (R10), [V3.D2]
 	ADD $(rangeParams_Largest+0), R7, R10
@@ -3098,18 +3635,219 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 192 bytes.
+TEXT truncateHalfToIntWithoutOtherRangeNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V1.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
+	FCVTL_8H(6, 2)
+	FCVTL2_8H(2, 2)
+	FCVTL_8H(7, 3)
+	FCVTL2_8H(3, 3)
+	FCVTL_8H(8, 4)
+	FCVTL2_8H(4, 4)
+	FCVTL_8H(9, 5)
+	FCVTL2_8H(5, 5)
+	FCMEQ_4S(10, 6, 6)
+	FCMEQ_4S(11, 2, 2)
+	FCMEQ_4S(12, 7, 7)
+	FCMEQ_4S(13, 3, 3)
+	FCMEQ_4S(14, 8, 8)
+	FCMEQ_4S(15, 4, 4)
+	FCMEQ_4S(16, 9, 9)
+	FCMEQ_4S(17, 5, 5)
+	AND_16B(6, 6, 10)
+	AND_16B(2, 2, 11)
+	AND_16B(7, 7, 12)
+	AND_16B(3, 3, 13)
+	AND_16B(8, 8, 14)
+	AND_16B(4, 4, 15)
+	FCMGE_4S(10, 6, 0)
+	FCVTZS_4S(6, 6)
+	FCMGE_4S(11, 2, 0)
+	FCVTZS_4S(2, 2)
+	FCMGE_4S(12, 7, 0)
+	FCVTZS_4S(7, 7)
+	FCMGE_4S(13, 3, 0)
+	FCVTZS_4S(3, 3)
+	FCMGE_4S(14, 8, 0)
+	BSL_16B(10, 1, 6)
+	FCVTZS_4S(6, 8)
+	BSL_16B(11, 1, 2)
+	FCMGE_4S(2, 4, 0)
+	BSL_16B(12, 1, 7)
+	FCVTZS_4S(4, 4)
+	BSL_16B(13, 1, 3)
+	AND_16B(3, 9, 16)
+	FSTPQ (F10, F11), 0(R0)
+	BSL_16B(14, 1, 6)
+	AND_16B(5, 5, 17)
+	FSTPQ (F12, F13), 32(R0)
+	BSL_16B(2, 1, 4)
+	FCMGE_4S(4, 3, 0)
+	FCVTZS_4S(3, 3)
+	FCMGE_4S(6, 5, 0)
+	FCVTZS_4S(5, 5)
+	FSTPQ (F14, F2), 64(R0)
+	BSL_16B(4, 1, 3)
+	BSL_16B(6, 1, 5)
+	FSTPQ (F4, F6), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 192 bytes.
+TEXT ·truncateHalfToIntNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD rangeParams_OtherRange(R10), R10
+	CBNZ R10, general
+	JMP truncateHalfToIntWithoutOtherRangeNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(rangeParams_Low+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ 48(R8), F1
+	FMOVQ 64(R8), F2
+	ADD $(rangeParams_Limit+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	ADD $(rangeParams_Largest+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FCVTL_8H(9, 5)
+	FCVTL2_8H(5, 5)
+	FCVTL_8H(10, 6)
+	FCVTL2_8H(6, 6)
+	FCVTL_8H(11, 7)
+	FCVTL2_8H(7, 7)
+	FCMEQ_4S(12, 9, 9)
+	FCMEQ_4S(13, 5, 5)
+	FCMEQ_4S(14, 10, 10)
+	FCMEQ_4S(15, 6, 6)
+	FCMEQ_4S(16, 11, 11)
+	FCMEQ_4S(17, 7, 7)
+	AND_16B(9, 9, 12)
+	AND_16B(5, 5, 13)
+	AND_16B(10, 10, 14)
+	AND_16B(6, 6, 15)
+	AND_16B(11, 11, 16)
+	AND_16B(7, 7, 17)
+	FCMGT_4S(12, 9, 0)
+	FCMGE_4S(13, 9, 1)
+	FCMGE_4S(14, 9, 3)
+	FCMGT_4S(15, 5, 0)
+	FCMGE_4S(16, 5, 1)
+	FCMGE_4S(17, 5, 3)
+	FCMGT_4S(18, 10, 0)
+	FCMGE_4S(19, 10, 1)
+	BSL_16B(12, 9, 0)
+	AND_16B(9, 2, 13)
+	FCMGE_4S(13, 10, 3)
+	BSL_16B(15, 5, 0)
+	AND_16B(5, 2, 16)
+	FCMGT_4S(16, 6, 0)
+	BSL_16B(18, 10, 0)
+	FSUB_4S(9, 12, 9)
+	AND_16B(10, 2, 19)
+	FCMGE_4S(12, 6, 1)
+	FSUB_4S(5, 15, 5)
+	FCMGE_4S(15, 6, 3)
+	FCMGT_4S(19, 11, 0)
+	BSL_16B(16, 6, 0)
+	FSUB_4S(6, 18, 10)
+	FCVTZS_4S(9, 9)
+	FCMGE_4S(10, 11, 1)
+	AND_16B(12, 2, 12)
+	FCVTZS_4S(5, 5)
+	FCMGE_4S(18, 11, 3)
+	BSL_16B(19, 11, 0)
+	FCMGT_4S(11, 7, 0)
+	FCVTZS_4S(6, 6)
+	BSL_16B(14, 4, 9)
+	FSUB_4S(9, 16, 12)
+	AND_16B(10, 2, 10)
+	BSL_16B(17, 4, 5)
+	FCMGE_4S(5, 7, 1)
+	FCMGE_4S(12, 7, 3)
+	BSL_16B(11, 7, 0)
+	BSL_16B(13, 4, 6)
+	FSUB_4S(6, 19, 10)
+	FSTPQ (F14, F17), 0(R0)
+	FCVTZS_4S(7, 9)
+	FCVTL_8H(9, 8)
+	AND_16B(5, 2, 5)
+	FCVTL2_8H(8, 8)
+	FCVTZS_4S(6, 6)
+	BSL_16B(15, 4, 7)
+	FSUB_4S(5, 11, 5)
+	FCMEQ_4S(7, 9, 9)
+	FCMEQ_4S(10, 8, 8)
+	FSTPQ (F13, F15), 32(R0)
+	BSL_16B(18, 4, 6)
+	FCVTZS_4S(5, 5)
+	AND_16B(6, 9, 7)
+	AND_16B(7, 8, 10)
+	FCMGT_4S(8, 6, 0)
+	BSL_16B(12, 4, 5)
+	FCMGE_4S(5, 6, 1)
+	FCMGE_4S(9, 6, 3)
+	FCMGT_4S(10, 7, 0)
+	FCMGE_4S(11, 7, 1)
+	FCMGE_4S(13, 7, 3)
+	FSTPQ (F18, F12), 64(R0)
+	BSL_16B(8, 6, 0)
+	AND_16B(5, 2, 5)
+	BSL_16B(10, 7, 0)
+	AND_16B(6, 2, 11)
+	FSUB_4S(5, 8, 5)
+	FSUB_4S(6, 10, 6)
+	FCVTZS_4S(5, 5)
+	FCVTZS_4S(6, 6)
+	BSL_16B(9, 4, 5)
+	BSL_16B(13, 4, 6)
+	FSTPQ (F9, F13), 96(R0)
+	ADD $128, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 DATA literals<>+0(SB)/8, $0x007f007f007f007f
 DATA literals<>+8(SB)/8, $0x007f007f007f007f
 DATA literals<>+16(SB)/8, $0x0000000000000000
 DATA literals<>+24(SB)/8, $0x0000000000000000
 DATA literals<>+32(SB)/8, $0x03ff03ff03ff03ff
 DATA literals<>+40(SB)/8, $0x03ff03ff03ff03ff
-DATA literals<>+48(SB)/8, $0x43e0000000000000
-DATA literals<>+56(SB)/8, $0x43e0000000000000
-DATA literals<>+64(SB)/8, $0x43f0000000000000
-DATA literals<>+72(SB)/8, $0x43f0000000000000
-DATA literals<>+80(SB)/8, $0x4f0000004f000000
-DATA literals<>+88(SB)/8, $0x4f0000004f000000
-DATA literals<>+96(SB)/8, $0x4f8000004f800000
-DATA literals<>+104(SB)/8, $0x4f8000004f800000
+DATA literals<>+48(SB)/8, $0x4f0000004f000000
+DATA literals<>+56(SB)/8, $0x4f0000004f000000
+DATA literals<>+64(SB)/8, $0x4f8000004f800000
+DATA literals<>+72(SB)/8, $0x4f8000004f800000
+DATA literals<>+80(SB)/8, $0x43e0000000000000
+DATA literals<>+88(SB)/8, $0x43e0000000000000
+DATA literals<>+96(SB)/8, $0x43f0000000000000
+DATA literals<>+104(SB)/8, $0x43f0000000000000
 GLOBL literals<>(SB), RODATA|NOPTR, $112

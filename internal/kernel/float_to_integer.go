@@ -36,6 +36,8 @@ var (
 
 func declareToWideInts(verb string, nearest bool) map[floatAndLane]declared[RangeParams] {
 	return map[floatAndLane]declared[RangeParams]{
+		{Half, 32}:   declareUnary(verb+"HalfToInt", 32, 16, func(dst, src []byte, p *RangeParams) { shortFloatToIntGo(dst, src, p, nearest, true) }),
+		{BFloat, 32}: declareUnary(verb+"BFloatToInt", 32, 16, func(dst, src []byte, p *RangeParams) { shortFloatToIntGo(dst, src, p, nearest, false) }),
 		{Float, 32}:  declareUnary(verb+"FloatToInt", 32, 32, func(dst, src []byte, p *RangeParams) { floatToIntGo(dst, src, p, nearest) }),
 		{Float, 64}:  declareUnary(verb+"FloatToLong", 64, 32, func(dst, src []byte, p *RangeParams) { floatToLongGo(dst, src, p, nearest) }),
 		{Double, 64}: declareUnary(verb+"DoubleToLong", 64, 64, func(dst, src []byte, p *RangeParams) { doubleToLongGo(dst, src, p, nearest) }),
@@ -43,7 +45,7 @@ func declareToWideInts(verb string, nearest bool) map[floatAndLane]declared[Rang
 }
 
 // FloatToInteger converts [Float] or [Double] to any integer, and [Half] or [BFloat]
-// to one of up to 16 bits. It saturates, and rounds to nearest, ties to even, or else
+// to one of up to 32 bits. It saturates, and rounds to nearest, ties to even, or else
 // toward zero. NaN gives 0.
 func FloatToInteger(to Integer, from FloatLayout, nearest bool) Op {
 	key, number, rounder := floatAndLane{from, to.laneBits()}, splatBits, float64(3<<22)
@@ -96,10 +98,24 @@ func doubleToSmallIntGo[T lane](dst, src []byte, p *BoundsParams) {
 	}
 }
 
-func floatToIntGo(dst, src []byte, p *RangeParams, nearest bool) {
+func (p *RangeParams) integer(float uint32, nearest bool) uint32 {
 	low, limit := FloatSplat(p.Low).float(), FloatSplat(p.Limit).float()
+	return uint32(toInteger(float64(math.Float32frombits(float)), float64(low), float64(limit), p.Largest, nearest))
+}
+
+func shortFloatToIntGo(dst, src []byte, p *RangeParams, nearest, isHalf bool) {
+	for i := range len(src) / 2 {
+		float := uint32(get16(src, i)) << 16
+		if isHalf {
+			float = WidenHalf(get16(src, i))
+		}
+		put32(dst, i, p.integer(float, nearest))
+	}
+}
+
+func floatToIntGo(dst, src []byte, p *RangeParams, nearest bool) {
 	for i := range len(src) / 4 {
-		put32(dst, i, uint32(toInteger(float64(getFloat(src, i)), float64(low), float64(limit), p.Largest, nearest)))
+		put32(dst, i, p.integer(get32(src, i), nearest))
 	}
 }
 

@@ -18,11 +18,12 @@ func integerCasts(all *cases) {
 				if bits == 32 || bits < 32 && signed || bits == 64 && float == kernel.Double {
 					all.op(kernel.IntegerToFloat(float, integer), bits)
 				}
-				if bits <= 16 || float.Bits() >= 32 {
+				if bits <= 32 || float.Bits() >= 32 {
 					all.op(kernel.FloatToInteger(integer, float, !signed), float.Bits())
 				}
 			}
 		}
+		// Above, signed integers were truncated and unsigned ones rounded.
 		all.op(kernel.FloatToInteger(kernel.Integer{Bits: 32, Signed: signed}, kernel.Float, signed), 32)
 		for _, float := range []kernel.FloatLayout{kernel.Float, kernel.Double} {
 			all.op(kernel.FloatToInteger(kernel.Integer{Bits: 64, Signed: signed}, float, signed), float.Bits())

@@ -2,21 +2,17 @@ package kernels
 
 import (
 	"math"
+	"strings"
 
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 func init() {
-	fromFloats := func(name string, bits int, load func(*v.Program) v.Vec) {
-		define(name, func(p *v.Program, k *kernel.BoundsParams) {
-			p.Store(dst, cutTo(bits, 32, func() v.Vec { return withinBounds(load(p), k).TruncateToInt() }))
-		})
+	for float, load := range floatLoads {
+		define(strings.ToLower(float)+"ToShort", func(p *v.Program, k *kernel.BoundsParams) { floatToSmallInt(p, k, 16, load) })
 	}
-	fromFloats("floatToByte", 8, func(p *v.Program) v.Vec { return p.Load(src, v.F32) })
-	fromFloats("floatToShort", 16, func(p *v.Program) v.Vec { return p.Load(src, v.F32) })
-	fromFloats("halfToShort", 16, func(p *v.Program) v.Vec { return p.LoadHalves(src) })
-	fromFloats("bfloatToShort", 16, func(p *v.Program) v.Vec { return p.LoadWide(src, 16, v.U32).Shl(16).As(v.F32) })
+	define("floatToByte", func(p *v.Program, k *kernel.BoundsParams) { floatToSmallInt(p, k, 8, floatLoads["Float"]) })
 	define("halfToByte", func(p *v.Program, k *kernel.BoundsParams) { shortFloatToByte(p, k, kernel.Half) })
 	define("bfloatToByte", func(p *v.Program, k *kernel.BoundsParams) { shortFloatToByte(p, k, kernel.BFloat) })
 	for name, bits := range map[string]int{"Byte": 8, "Short": 16, "Int": 32} {
@@ -28,10 +24,19 @@ func init() {
 		"truncate": {v.Vec.Truncate, v.Vec.TruncateToInt, v.Vec.TruncateToLong},
 		"round":    {v.Vec.Round, v.Vec.RoundToInt, v.Vec.RoundToLong},
 	} {
-		define(verb+"FloatToInt", func(p *v.Program, k *kernel.RangeParams) { p.Store(dst, saturate(p.Load(src, v.F32), k, r.toInt)) })
+		for float, load := range floatLoads {
+			define(verb+float+"ToInt", func(p *v.Program, k *kernel.RangeParams) { p.Store(dst, saturate(load(p), k, r.toInt)) })
+		}
 		define(verb+"FloatToLong", func(p *v.Program, k *kernel.RangeParams) { p.Store(dst, toLong(p.LoadFloats(src), k, r)) })
 		define(verb+"DoubleToLong", func(p *v.Program, k *kernel.RangeParams) { p.Store(dst, toLong(p.Load(src, v.F64), k, r)) })
 	}
+}
+
+// floatLoads read each kind of float that binary32 holds.
+var floatLoads = map[string]func(*v.Program) v.Vec{
+	"Half":   func(p *v.Program) v.Vec { return p.LoadHalves(src) },
+	"BFloat": func(p *v.Program) v.Vec { return p.LoadWide(src, 16, v.U32).Shl(16).As(v.F32) },
+	"Float":  func(p *v.Program) v.Vec { return p.Load(src, v.F32) },
 }
 
 // rounding is the operations that round in one direction.
@@ -39,6 +44,10 @@ type rounding struct{ toWhole, toInt, toLong func(v.Vec) v.Vec }
 
 // Adding wholeDouble to a whole number below 2^51 adds it to the bits as an integer.
 const wholeDouble = v.Float(3 << 51)
+
+func floatToSmallInt(p *v.Program, k *kernel.BoundsParams, bits int, load func(*v.Program) v.Vec) {
+	p.Store(dst, cutTo(bits, 32, func() v.Vec { return withinBounds(load(p), k).TruncateToInt() }))
+}
 
 // withinBounds lets a NaN through. It converts to an integer whose lower half is
 // zero on every processor, and the upper half is cut off.

@@ -7,8 +7,8 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// Tables of 256 are slow to read, so these kernels work the curve out. The polynomials have
-// the lowest degrees that give the tables' results for every input, as a test checks.
+// Tables of 256 are slow to read, so these kernels work the curve out. The polynomials are
+// just close enough to give the tables' results for every input, as a test checks.
 func init() {
 	define("srgbToHalves", srgbToHalves)
 	define("halvesToSRGB", halvesToSRGB)
@@ -33,10 +33,12 @@ func srgbToHalves(p *v.Program, k *kernel.SRGBLanesParams) {
 // gives the two steps that follow the knee. A linear channel lifts both out of the way.
 // NaNs and negative numbers take the line, and pack to zero.
 func halvesToSRGB(p *v.Program, k *kernel.SRGBLanesParams) {
-	const lowestExponent, degree, belowOne = -8, 6, v.Lit(127<<23 - 1)
+	const lowestExponent, degree, belowOne = -8, 5, v.Lit(127<<23 - 1)
+	// The factors of the exponents are tilted by a millionth, which saves the polynomial a degree.
+	const power, factor = 1/srgbGamma - 4.8e-7, srgbScale * (1 - 1.35e-6)
 	p.Store(dst, narrow(8, func() v.Vec {
 		light := p.Vec(v.F32, belowOne).Min(p.LoadHalves(src))
-		curved := raiseMantissa(light, 1/srgbGamma, degree).MulAdd(raiseExponent(light, 1/srgbGamma, srgbScale, lowestExponent), v.Param(&k.CurveOffset))
+		curved := raiseMantissa(light, 1/srgbGamma, degree).MulAdd(raiseExponent(light, power, factor, lowestExponent), v.Param(&k.CurveOffset))
 		chord := light.MulAdd(v.Param(&k.ChordSlope), v.Param(&k.ChordOffset))
 		return curved.As(v.I32).Min(chord).As(v.F32).Min(light.Mul(v.Param(&k.Slope))).RoundToInt()
 	}))

@@ -68,6 +68,10 @@ FORM uint saturateToInt(PARAMS(RangeParams), uint x, float whole) {
 
 FORM uint truncateFloatToInt(PARAMS(RangeParams), uint x) { return saturateToInt(p, x, trunc(as_float(x))); }
 FORM uint roundFloatToInt(PARAMS(RangeParams), uint x) { return saturateToInt(p, x, rint(as_float(x))); }
+FORM uint truncateHalfToInt(PARAMS(RangeParams), uint x) { return truncateFloatToInt(p, halfToFloat(x)); }
+FORM uint roundHalfToInt(PARAMS(RangeParams), uint x) { return roundFloatToInt(p, halfToFloat(x)); }
+FORM uint truncateBFloatToInt(PARAMS(RangeParams), uint x) { return truncateFloatToInt(p, x << 16); }
+FORM uint roundBFloatToInt(PARAMS(RangeParams), uint x) { return roundFloatToInt(p, x << 16); }
 
 // wholePart takes the bits of a double from 0 up to 2^64.
 FORM ulong wholePart(ulong x, bool nearest) {
