@@ -90,7 +90,7 @@ func checkOverlap(dst, src *Array, axes []strided.Axis) (inPlace bool, err error
 	if !engine.Overlap(dst.Data, src.Data) {
 		return false, nil
 	}
-	distance := engine.Host(dst.Data).Distance(engine.Host(src.Data))
+	distance := engine.Distance(dst.Data, src.Data)
 	sameStrides := !slices.ContainsFunc(axes, func(a strided.Axis) bool { return a.DstStride != a.SrcStride })
 	if distance == 0 && sameStrides && dst.Format.Bits() == src.Format.Bits() {
 		return true, nil

@@ -3,6 +3,7 @@ package resize
 import (
 	"slices"
 
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/internal/pixelfmt"
@@ -133,7 +134,7 @@ func (r verbatimRequest) build() *resizer {
 	if size > engine.MaxPlanes {
 		laneSize = 4
 	}
-	s.source.Channels, s.source.Floats, s.scaling.Rounded = (size+laneSize-1)/laneSize, laneSize == 4, laneSize == 1
+	s.source.Channels, s.source.Floats, s.scaling.Rounded = ceil.Div(size, laneSize), laneSize == 4, laneSize == 1
 	if padded := s.source.Channels * laneSize; padded > size {
 		s.source.Plan = newPlan(&s.scaling, func(p *engine.Plan) []engine.Buffer { return []engine.Buffer{p.Resize(p.Source(8*size), padded)} })
 	}

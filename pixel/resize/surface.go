@@ -37,7 +37,8 @@ func imageSurface(m *pixel.Image) (s surface) {
 
 func frameSurface(f *yuv.Frame, written bool) (s surface) {
 	s.size = image.Pt(f.Width, f.Height)
-	if s.grids, s.err = yuvChecks.Planes(f, written); s.err == nil {
+	s.grids, s.err = yuvChecks.Planes(f, written)
+	if s.err == nil {
 		s.unit = engine.Unit{Rows: 1 << yuvfmt.Of(f.Layout).ShiftY, Phase: f.Phase().Y}
 	}
 	return s
