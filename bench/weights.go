@@ -133,7 +133,9 @@ func (l layer) open(ctx context.Context) (weight checkpoint.Weight, err error) {
 // removable is a folder whose files can be removed while they are open, even on Windows.
 type removable string
 
-func (folder removable) Open(name string) (fs.File, error) { return os.OpenInRoot(string(folder), name) }
+func (folder removable) Open(name string) (fs.File, error) {
+	return os.OpenInRoot(string(folder), name)
+}
 
 // reading returns the row that takes a weight from the page cache through [checkpoint.Read].
 // A stored value has about the given bits, its share of the scales included.
