@@ -50,6 +50,7 @@ func TestPixelsKeepsProportionsForOneSide(t *testing.T) {
 		r := runPixels(t, "abcdefghijkl", "--from gray8 --size 4x3 --to y4m "+flags)
 		assert.Contains(t, r.out, want, "%s: %s", flags, r.messages)
 	}
+	assert.Contains(t, runPixels(t, "abcdefghijkl", "--from gray --to gray --size 4x3 --resize 8x").messages, "8x6")
 	for _, size := range []string{"x", "0x", "x0", "8x0", "8", "9999999999x"} {
 		assert.Contains(t, runPixels(t, "a", "--from gray --to gray --size 1x1 --resize "+size).messages, "is not a size", size)
 	}

@@ -33,7 +33,11 @@ func (p *pixelsCommand) convertRaw(ctx context.Context, c *console) error {
 			_, err := in.Peek(1)
 			return cmp.Or(err, wrongLength)
 		}
-		return job.run(ctx, w, &rawReader{frameBuffer: frameBuffer{frameLayout: layout, in: in}}, out)
+		err := job.run(ctx, w, &rawReader{frameBuffer: frameBuffer{frameLayout: layout, in: in}}, out)
+		if flagsLeaveASideOpen := (p.Resize.width == 0) != (p.Resize.height == 0); err == nil && flagsLeaveASideOpen {
+			p.describeRawOutput(c, out)
+		}
+		return err
 	})
 }
 

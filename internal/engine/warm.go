@@ -80,7 +80,7 @@ func (p *Plan) slideDown(w *Work, piece Piece) {
 		}
 		for i, plane := range planes[:s.operands] {
 			if (y+1)&(1<<(plane.Shift&7)-1) == 0 {
-				slide(&state.Operand[i], plane.Pitch)
+				slide(&c.Operand[i], plane.Pitch) // through the hidden call, or the buffers would escape
 			}
 		}
 	}
