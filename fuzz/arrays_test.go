@@ -38,8 +38,10 @@ func FuzzArrayStrides(f *testing.F) {
 		dst := tensor.Array{Data: memory[dstStart:], Format: formats[int(to)%len(formats)]}
 		src := tensor.Array{Data: memory[srcStart:], Format: formats[int(from)%len(formats)]}
 		stride := func(b []byte) int64 { return int64(int8(b[0]))<<8 | int64(b[1]) }
+		room := int64(1 << 14) // for the product of the extents but zeros, which the limit on shapes counts too
 		for axis := range slices.Chunk(axes[:min(len(axes)/5, 12)*5], 5) {
-			dst.Shape = append(dst.Shape, min(int64(axis[0]), 1<<14/max(dst.Shape.Elements(), 1)))
+			extent := min(int64(axis[0]), room)
+			dst.Shape, room = append(dst.Shape, extent), room/max(extent, 1)
 			dst.Strides, src.Strides = append(dst.Strides, stride(axis[1:])), append(src.Strides, stride(axis[3:]))
 		}
 		src.Shape = dst.Shape
