@@ -42,7 +42,6 @@ type (
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
 	levelParams           kernel.LevelParams
-	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -240,6 +239,8 @@ func init() {
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
+	kernel.Named("firstWordPairs").Install(int(AVX2), firstWordPairsAVX2, nil)
+	kernel.Named("firstWordPairs").Install(int(AVX512), firstWordPairsAVX512, nil)
 	kernel.Named("firstWords").Install(int(AVX2), firstWordsAVX2, nil)
 	kernel.Named("firstWords").Install(int(AVX512), firstWordsAVX512, nil)
 	kernel.Named("float8Below").Install(int(AVX2), float8BelowAVX2, nil)
@@ -353,6 +354,9 @@ func init() {
 	kernel.Named("lookUpCodebook4").Install(int(AVX512), lookUpCodebook4AVX512, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX2), lookUpCodebook8AVX2, nil)
 	kernel.Named("lookUpCodebook8").Install(int(AVX512), lookUpCodebook8AVX512, nil)
+	kernel.Named("lookUpFourOneRunToBFloat").Install(int(AVX2), lookUpFourOneRunToBFloatAVX2, nil)
+	kernel.Named("lookUpFourOneRunToBFloat").Install(int(AVX512), lookUpFourOneRunToBFloatAVX512, nil)
+	addBFloatForm("lookUpFourOneRunToBFloat", lookUpFourOneRunToBFloatAVX512, lookUpFourOneRunToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX2), lookUpNibblesToBFloatAVX2, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX512), lookUpNibblesToBFloatAVX512, nil)
 	addBFloatForm("lookUpNibblesToBFloat", lookUpNibblesToBFloatAVX512, lookUpNibblesToBFloatAVX512BF16, nil)
@@ -586,6 +590,13 @@ func init() {
 	kernel.Named("scaleBytesToFloat").Install(int(AVX512), scaleBytesToFloatAVX512, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(AVX2), scaleBytesToHalfAVX2, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(AVX512), scaleBytesToHalfAVX512, nil)
+	kernel.Named("scaleEntriesToBFloat").Install(int(AVX2), scaleEntriesToBFloatAVX2, nil)
+	kernel.Named("scaleEntriesToBFloat").Install(int(AVX512), scaleEntriesToBFloatAVX512, nil)
+	addBFloatForm("scaleEntriesToBFloat", scaleEntriesToBFloatAVX512, scaleEntriesToBFloatAVX512BF16, nil)
+	kernel.Named("scaleEntriesToFloat").Install(int(AVX2), scaleEntriesToFloatAVX2, nil)
+	kernel.Named("scaleEntriesToFloat").Install(int(AVX512), scaleEntriesToFloatAVX512, nil)
+	kernel.Named("scaleEntriesToHalf").Install(int(AVX2), scaleEntriesToHalfAVX2, nil)
+	kernel.Named("scaleEntriesToHalf").Install(int(AVX512), scaleEntriesToHalfAVX512, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX2), scaleFloat8ToBFloatAVX2, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(AVX512), scaleFloat8ToBFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX2), scaleFloat8ToFloatAVX2, nil)
@@ -768,12 +779,13 @@ func packBitsAVX2(c *kernel.Call, p kernel.Params) uint32
 func packNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -786,6 +798,12 @@ func scaleBytesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -811,11 +829,10 @@ func scaleTwoRunsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) ui
 func scaleTwoRunsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4WithoutHasSignsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8WithoutHasSignsAVX2(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
+func firstWordPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func firstWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1214,6 +1231,10 @@ func lookUpBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1223,9 +1244,7 @@ func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params)
 func lookUpOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
-func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1242,6 +1261,14 @@ func scaleBytesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1275,12 +1302,11 @@ func scaleTwoRunsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) 
 func scaleTwoRunsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook4WithoutHasSignsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
-func lookUpCodebook8WithoutHasSignsAVX512(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
+func firstWordPairsAVX512(c *kernel.Call, p kernel.Params) uint32
 func firstWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

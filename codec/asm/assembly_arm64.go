@@ -42,7 +42,6 @@ type (
 	limitParams           kernel.LimitParams
 	longParams            kernel.LongParams
 	levelParams           kernel.LevelParams
-	codebookParams        kernel.CodebookParams
 	runParams             kernel.RunParams
 	lumaParams            kernel.LumaParams
 	meanParams            kernel.MeanParams
@@ -157,6 +156,7 @@ func init() {
 	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
+	kernel.Named("firstWordPairs").Install(int(NEON), firstWordPairsNEON, nil)
 	kernel.Named("firstWords").Install(int(NEON), firstWordsNEON, nil)
 	kernel.Named("float8Below").Install(int(NEON), float8BelowNEON, nil)
 	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
@@ -212,6 +212,7 @@ func init() {
 	kernel.Named("lookUpBytes").Install(int(NEON), lookUpBytesNEON, nil)
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
+	kernel.Named("lookUpFourOneRunToBFloat").Install(int(NEON), lookUpFourOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(NEON), lookUpNibblesToBFloatNEON, nil)
 	kernel.Named("lookUpOneRunToBFloat").Install(int(NEON), lookUpOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
@@ -326,6 +327,9 @@ func init() {
 	kernel.Named("scaleBytesToBFloat").Install(int(NEON), scaleBytesToBFloatNEON, nil)
 	kernel.Named("scaleBytesToFloat").Install(int(NEON), scaleBytesToFloatNEON, nil)
 	kernel.Named("scaleBytesToHalf").Install(int(NEON), scaleBytesToHalfNEON, nil)
+	kernel.Named("scaleEntriesToBFloat").Install(int(NEON), scaleEntriesToBFloatNEON, nil)
+	kernel.Named("scaleEntriesToFloat").Install(int(NEON), scaleEntriesToFloatNEON, nil)
+	kernel.Named("scaleEntriesToHalf").Install(int(NEON), scaleEntriesToHalfNEON, nil)
 	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
@@ -420,6 +424,7 @@ func inRun8NEON(c *kernel.Call, p kernel.Params) uint32
 func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -429,6 +434,9 @@ func scaleBitsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBytesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleEntriesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleNibblesAndBitToHalfNEON(c *kernel.Call, p kernel.Params) uint32
@@ -445,6 +453,7 @@ func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
+func firstWordPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func firstWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32

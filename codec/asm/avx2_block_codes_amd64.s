@@ -512,6 +512,410 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpFourOneRunToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   4(R10), Y5
+	VPSRLVD        Y5, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	VPSHUFB        Y4, Y1, Y4
+	VPERMQ         $0xd8, Y4, Y4
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	VBROADCASTSS   16(R10), Y6
+	VPSRLVD        Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPSHUFB        Y5, Y1, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000018, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y8, Y2, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSHUFB      Y6, Y8, Y9
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y6, Y8, Y6
+	VPUNPCKLBW   Y6, Y9, Y8
+	VPUNPCKHBW   Y6, Y9, Y6
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  Y6, Y2, Y8
+	VMOVAPS      Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VPSHUFB      Y7, Y6, Y8
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y7, Y6, Y6
+	VPUNPCKLBW   Y6, Y8, Y7
+	VPUNPCKHBW   Y6, Y8, Y6
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y6
+	VPSRLVD      Y6, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y8, Y2, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSHUFB      Y6, Y8, Y9
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y6, Y8, Y6
+	VPUNPCKLBW   Y6, Y9, Y8
+	VPUNPCKHBW   Y6, Y9, Y6
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  Y6, Y2, Y8
+	VMOVAPS      Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VPSHUFB      Y7, Y6, Y8
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y7, Y6, Y6
+	VPUNPCKLBW   Y6, Y8, Y7
+	VPUNPCKHBW   Y6, Y8, Y6
+	VMOVNTPS     Y7, 64(DI)
+	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   4(R10), Y5
+	VPSRLVD        Y5, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	VPSHUFB        Y4, Y1, Y4
+	VPERMQ         $0xd8, Y4, Y4
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	VBROADCASTSS   16(R10), Y6
+	VPSRLVD        Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPSHUFB        Y5, Y1, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000018, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y8
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSHUFB      Y6, Y9, Y8
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y6, Y9, Y6
+	VPUNPCKLBW   Y6, Y8, Y9
+	VPUNPCKHBW   Y6, Y8, Y6
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VPSHUFB      Y7, Y8, Y6
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y7, Y8, Y7
+	VPUNPCKLBW   Y7, Y6, Y8
+	VPUNPCKHBW   Y7, Y6, Y6
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y6
+	VPSRLVD      Y6, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y8
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSHUFB      Y6, Y9, Y8
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y6, Y9, Y6
+	VPUNPCKLBW   Y6, Y8, Y9
+	VPUNPCKHBW   Y6, Y8, Y6
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VPSHUFB      Y7, Y8, Y6
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y7, Y8, Y7
+	VPUNPCKLBW   Y7, Y6, Y8
+	VPUNPCKHBW   Y7, Y6, Y6
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpNibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -1024,20 +1428,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y7, Y8, Y8
 	VPOR           Y6, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y7, Y9, Y9
 	VPOR           Y6, Y9, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -1053,20 +1457,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y12
@@ -1135,20 +1539,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -1164,20 +1568,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y12
@@ -1270,20 +1674,20 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y7, Y8, Y8
 	VPOR           Y6, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y7, Y9, Y9
 	VPOR           Y6, Y9, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -1299,20 +1703,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y12
@@ -1376,20 +1780,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -1405,20 +1809,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y7, Y8, Y8
 	VPOR         Y6, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y9, Y9
 	VPAND        Y7, Y9, Y9
 	VPOR         Y6, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y12
@@ -1478,323 +1882,6 @@ stream_rest:
 // func lookUpTwoRunsToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2+0(SB)
-
-general:
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
-	MOVQ           call_Operand+120(AX), R10
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+16(SB), Y1
-	VMOVUPS        literals<>+64(SB), Y2
-	VMOVUPS        literals<>+128(SB), Y3
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
-	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y6
-	VMOVUPS        levelParams_InOrder+256(BX), Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	MOVWQZX        (SI), R11
-	ADDQ           R12, R11
-	PREFETCHT0     (DX)(R11*1)
-	PREFETCHT0     64(DX)(R11*1)
-	PREFETCHT0     128(DX)(R11*1)
-	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   (R10), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VBROADCASTSS   4(R10), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPSHUFB        Y10, Y6, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   8(R10), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VBROADCASTSS   12(R10), Y12
-	VPSRLVD        Y12, Y11, Y11
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VPSHUFB        Y11, Y6, Y11
-	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
-	PCALIGN        $0x40
-
-loop_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
-	VPSRLVD      Y14, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
-	VPSRLVD      Y14, Y13, Y13
-	VPBROADCASTQ levelParams_Masks+8(BX), Y14
-	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPADDB       Y10, Y13, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VFMADD231PS  Y13, Y4, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VBROADCASTSS 4(R8), Y14
-	VBROADCASTSS 4(R9), Y15
-	VFMADD231PS  Y14, Y5, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VPSHUFB      Y1, Y13, Y13
-	VPERMD       Y13, Y2, Y14
-	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 8(R9), Y13
-	VFMADD231PS  Y11, Y4, Y13
-	VMOVAPS      Y13, Y11
-	VFMSUB231PS  Y0, Y13, Y11
-	VFMSUB231PS  Y0, Y13, Y11
-	VBROADCASTSS 12(R8), Y13
-	VBROADCASTSS 12(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y11, Y11
-	VPOR         Y13, Y11, Y11
-	VPSHUFB      Y1, Y11, Y11
-	VPERMD       Y11, Y2, Y13
-	VPERMD       Y11, Y3, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-stream:
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
-	PCALIGN      $0x40
-
-stream_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
-	VPSRLVD      Y14, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
-	VPSRLVD      Y14, Y13, Y13
-	VPBROADCASTQ levelParams_Masks+8(BX), Y14
-	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPADDB       Y10, Y13, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VFMADD231PS  Y13, Y4, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VBROADCASTSS 4(R8), Y14
-	VBROADCASTSS 4(R9), Y15
-	VFMADD231PS  Y14, Y5, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VPSHUFB      Y1, Y13, Y13
-	VPERMD       Y13, Y2, Y14
-	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 8(R9), Y13
-	VFMADD231PS  Y11, Y4, Y13
-	VMOVAPS      Y13, Y11
-	VFMSUB231PS  Y0, Y13, Y11
-	VFMSUB231PS  Y0, Y13, Y11
-	VBROADCASTSS 12(R8), Y13
-	VBROADCASTSS 12(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y11, Y11
-	VPOR         Y13, Y11, Y11
-	VPSHUFB      Y1, Y11, Y11
-	VPERMD       Y11, Y2, Y13
-	VPERMD       Y11, Y3, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
 	MOVQ           call_Operand+0(AX), DI
@@ -1826,10 +1913,10 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   (R10), Y11
+	VBROADCASTSS   4(R10), Y11
 	VPSRLVD        Y11, Y9, Y9
 	VPAND          Y8, Y9, Y9
-	VBROADCASTSS   4(R10), Y11
+	VBROADCASTSS   8(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
 	VPAND          Y11, Y10, Y10
@@ -1841,10 +1928,10 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   8(R10), Y12
+	VBROADCASTSS   16(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
 	VPAND          Y8, Y10, Y10
-	VBROADCASTSS   12(R10), Y12
+	VBROADCASTSS   20(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
@@ -1853,7 +1940,7 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPOR           Y7, Y10, Y10
 	VPERMQ         $0xd8, Y10, Y10
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -1871,10 +1958,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
+	VBROADCASTSS 4(R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
 	VPAND        Y13, Y10, Y10
@@ -1886,10 +1973,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -1898,7 +1985,7 @@ loop_round:
 	VPOR         Y7, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y13
@@ -1964,10 +2051,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -1979,10 +2066,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPBROADCASTQ levelParams_Masks+8(BX), Y12
 	VPAND        Y12, Y11, Y11
@@ -1991,7 +2078,7 @@ stream:
 	VPOR         Y7, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -2009,10 +2096,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
+	VBROADCASTSS 4(R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
 	VPAND        Y13, Y10, Y10
@@ -2024,10 +2111,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -2036,7 +2123,7 @@ stream_round:
 	VPOR         Y7, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y13
@@ -2114,10 +2201,10 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+192(SB), Y2
-	VBROADCASTI128 literals<>+208(SB), Y3
-	VBROADCASTI128 literals<>+224(SB), Y4
-	VBROADCASTI128 literals<>+240(SB), Y5
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
+	VBROADCASTI128 literals<>+256(SB), Y5
 	VMOVUPS        levelParams_Dealt+0(BX), Y6
 	VMOVUPS        levelParams_Dealt+128(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -2422,13 +2509,13 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
-	VBROADCASTI128 literals<>+288(SB), Y5
-	VBROADCASTI128 literals<>+304(SB), Y6
-	VBROADCASTI128 literals<>+320(SB), Y7
+	VBROADCASTI128 literals<>+272(SB), Y4
+	VBROADCASTI128 literals<>+304(SB), Y5
+	VBROADCASTI128 literals<>+320(SB), Y6
+	VBROADCASTI128 literals<>+336(SB), Y7
 	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -3814,10 +3901,10 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
+	VBROADCASTI128 literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+224(SB), Y2
+	VBROADCASTI128 literals<>+240(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -4072,12 +4159,12 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
-	VBROADCASTI128 literals<>+256(SB), Y3
-	VBROADCASTI128 literals<>+288(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+320(SB), Y5
+	VBROADCASTI128 literals<>+336(SB), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -5200,14 +5287,14 @@ stream_rest:
 	VZEROUPPER
 	RET
 
-// func scaleNibblesAndBitToBFloatAVX2(c *byte, p *byte) uint32
+// func scaleEntriesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·scaleNibblesAndBitToBFloatAVX2(SB), NOSPLIT, $0-20
+TEXT ·scaleEntriesToBFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ c+0(FP), AX
 	MOVQ p+8(FP), BX
 	CMPQ levelParams_HasBiases+0(BX), $0x00
 	JNE  general
-	JMP  ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2+0(SB)
+	JMP  ·scaleEntriesToBFloatWithoutHasBiasesAVX2+0(SB)
 
 general:
 	MOVQ           call_Operand+0(AX), DI
@@ -5220,173 +5307,136 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+192(SB), Y2
-	VBROADCASTI128 literals<>+208(SB), Y3
-	VBROADCASTI128 literals<>+224(SB), Y4
-	VBROADCASTI128 literals<>+240(SB), Y5
-	VPBROADCASTQ   literals<>+408(SB), Y6
-	VMOVUPS        levelParams_Dealt+0(BX), Y7
+	VBROADCASTI128 literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+224(SB), Y2
+	VBROADCASTI128 literals<>+240(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
-	ADDQ           R12, R11
-	PREFETCHT0     (DX)(R11*1)
-	PREFETCHT0     64(DX)(R11*1)
-	PREFETCHT0     128(DX)(R11*1)
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_Dealt+192(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
+	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y6, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
-	ADDQ           $0x00000008, SI
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	ADDQ           $0x00000010, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
 	LEAQ           128(DI), R11
 	CMPQ           R11, CX
 	JAE            loop_rest
 	MOVWQZX        (SI), R11
-	ADDQ           R12, R11
-	PREFETCHT0     (DX)(R11*1)
-	PREFETCHT0     64(DX)(R11*1)
-	PREFETCHT0     128(DX)(R11*1)
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y9, Y9
-	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y9, Y9
-	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y9, Y12, Y9
-	VPADDB         Y8, Y9, Y8
+	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Dealt+192(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y6, Y12, Y12
-	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y9, Y12, Y9
-	ADDQ           $0x00000008, SI
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	ADDQ           $0x00000010, SI
 
 loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVUPS      Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
+	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R9), Y10
+	VPSHUFB      Y1, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVUPS      Y10, 96(DI)
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VPSHUFB      Y2, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD231PS  Y9, Y12, Y10
+	VMOVAPS      Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VPSRLD       $0x10, Y11, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, (DI)
+	VBROADCASTSS 4(R8), Y9
+	VBROADCASTSS 4(R9), Y10
+	VPSHUFB      Y3, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD231PS  Y9, Y7, Y10
+	VMOVAPS      Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VPSRLD       $0x10, Y11, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVUPS      Y7, 32(DI)
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y9
+	VPSHUFB      Y1, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y2, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y7, Y11, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVUPS      Y7, 64(DI)
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 12(R9), Y9
+	VPSHUFB      Y3, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y8
+	VPOR         Y7, Y8, Y7
+	VMOVUPS      Y7, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
@@ -5401,15 +5451,1516 @@ loop_rest:
 
 stream:
 	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R9), Y10
+	VPSHUFB      Y1, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VPSHUFB      Y2, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD231PS  Y9, Y12, Y10
+	VMOVAPS      Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VPSRLD       $0x10, Y11, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, (DI)
+	VBROADCASTSS 4(R8), Y9
+	VBROADCASTSS 4(R9), Y10
+	VPSHUFB      Y3, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD231PS  Y9, Y7, Y10
+	VMOVAPS      Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VFMSUB231PS  Y0, Y10, Y7
+	VPSRLD       $0x10, Y11, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVNTPS     Y7, 32(DI)
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y9
+	VPSHUFB      Y1, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y2, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  Y7, Y11, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y9
+	VPOR         Y7, Y9, Y7
+	VMOVNTPS     Y7, 64(DI)
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 12(R9), Y9
+	VPSHUFB      Y3, Y8, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VFMSUB231PS  Y0, Y9, Y7
+	VPSRLD       $0x10, Y10, Y8
+	VPOR         Y7, Y8, Y7
+	VMOVNTPS     Y7, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+320(SB), Y5
+	VBROADCASTI128 literals<>+336(SB), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000010, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y11
+	VPSHUFB      Y3, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VPSHUFB      Y5, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VMOVAPS      Y9, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VPSHUFB      Y3, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSHUFB      Y4, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VPSHUFB      Y5, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y0, Y1, Y10
+	VFMSUB231PS  Y2, Y9, Y10
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VBROADCASTSS (R8), Y11
+	VPSHUFB      Y3, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VPSHUFB      Y5, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VMOVAPS      Y9, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VPSHUFB      Y3, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSHUFB      Y4, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y9, Y11
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VPSHUFB      Y5, Y10, Y11
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y9, Y11, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y9, Y10, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y0, Y1, Y10
+	VFMSUB231PS  Y2, Y9, Y10
+	VPSRLD       $0x10, Y12, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVNTPS     Y9, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
+	VPBROADCASTQ   literals<>+400(SB), Y4
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y10, Y13
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y9, 96(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y9, 160(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y9, Y7, Y11
+	VPUNPCKHWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y8, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y10, Y13
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y9, 96(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y9, 160(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y9, Y7, Y11
+	VPUNPCKHWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
+	VPBROADCASTQ   literals<>+400(SB), Y4
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VMULPS       Y11, Y10, Y10
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y7, 160(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y7, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VMOVUPS      Y7, 192(DI)
+	VMOVUPS      Y8, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VMULPS       Y11, Y10, Y10
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VMOVNTPS     Y9, 128(DI)
+	VMOVNTPS     Y7, 160(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y7, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VMOVNTPS     Y7, 192(DI)
+	VMOVNTPS     Y8, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
+	VPBROADCASTQ   literals<>+400(SB), Y4
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y10, Y13
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, (DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 16(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVUPS      X7, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVUPS      X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVUPS      X7, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVUPS      X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y9, Y7, Y11
+	VPUNPCKHWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VCVTPS2PH    $0x00, Y11, X7
+	VMOVUPS      X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVUPS      X7, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y10, Y13
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, (DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 16(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VBROADCASTSS 4(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVNTPS     X7, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVNTPS     X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 8(R9), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y10, Y9, Y12
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y11, Y9
+	VFMADD231PS  Y10, Y7, Y9
+	VCVTPS2PH    $0x00, Y12, X7
+	VMOVNTPS     X7, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X7
+	VMOVNTPS     X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y9, Y7, Y11
+	VPUNPCKHWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMOVAPS      Y10, Y8
+	VFMADD231PS  Y9, Y7, Y8
+	VCVTPS2PH    $0x00, Y11, X7
+	VMOVNTPS     X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVNTPS     X7, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+384(SB), Y0
+	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VMOVUPS        literals<>+352(SB), Y3
+	VPBROADCASTQ   literals<>+400(SB), Y4
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VMULPS       Y11, Y10, Y10
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, (DI)
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVUPS      X9, 16(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVUPS      X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVUPS      X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y7, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVUPS      X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVUPS      X7, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLQDQ    Y7, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y5, Y7
+	VMOVAPS        Y6, Y8
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        4(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VPUNPCKLQDQ    Y6, Y5, Y5
+	VPXOR          Y4, Y5, Y5
+	VPERMD         Y5, Y3, Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y6, Y6
+	VPXOR          Y4, Y6, Y6
+	VPERMD         Y6, Y3, Y6
+	ADDQ           $0x00000010, SI
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y7, Y9
+	VPUNPCKHBW   Y2, Y7, Y7
+	VPUNPCKLWD   Y0, Y9, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS (R8), Y11
+	VMULPS       Y11, Y10, Y10
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMULPS       Y11, Y9, Y9
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, (DI)
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVNTPS     X9, 16(DI)
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 4(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVNTPS     X7, 48(DI)
+	VPUNPCKLBW   Y2, Y8, Y7
+	VPUNPCKHBW   Y2, Y8, Y8
+	VPUNPCKLWD   Y0, Y7, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 8(R8), Y10
+	VMULPS       Y10, Y9, Y9
+	VPUNPCKHWD   Y0, Y7, Y7
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVNTPS     X7, 80(DI)
+	VPUNPCKLWD   Y0, Y8, Y7
+	VSUBPS       Y1, Y7, Y7
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y7, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VMULPS       Y9, Y8, Y8
+	VCVTPS2PH    $0x00, Y7, X7
+	VMOVNTPS     X7, 96(DI)
+	VCVTPS2PH    $0x00, Y8, X7
+	VMOVNTPS     X7, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleNibblesAndBitToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleNibblesAndBitToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+0(SB), Y1
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
+	VBROADCASTI128 literals<>+256(SB), Y5
+	VMOVUPS        levelParams_Dealt+0(BX), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_Dealt+128(BX), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VMOVUPS        levelParams_Dealt+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_Dealt+192(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        levelParams_Dealt+320(BX), Y9
+	VPSIGNB        Y8, Y9, Y8
+	VPADDB         Y8, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y8, Y8
+	VPSHUFB        Y6, Y8, Y8
 	VMOVUPS        levelParams_Dealt+128(BX), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y1, Y8, Y8
@@ -5417,32 +6968,179 @@ stream:
 	VPSHUFB        Y10, Y9, Y9
 	VMOVUPS        levelParams_Dealt+192(BX), Y10
 	VPAND          Y10, Y9, Y9
-	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
-	VPADDB         Y8, Y9, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y7, Y9, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y10
+	VPSIGNB        Y9, Y10, Y9
+	VPADDB         Y9, Y8, Y8
+	ADDQ           $0x00000008, SI
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
 	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y1, Y9, Y9
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y1, Y7, Y7
 	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
+	VPSHUFB        Y11, Y8, Y8
 	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPMINUB        Y6, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
+	VPAND          Y11, Y8, Y8
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y8, Y11, Y8
+	VPADDB         Y8, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y12
+	VPSRLVD        Y12, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        levelParams_Dealt+192(BX), Y12
+	VPAND          Y12, Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y8, Y8
+	ADDQ           $0x00000008, SI
+
+loop_rest:
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMOVAPS      Y12, Y15
+	VFMADD231PS  Y11, Y14, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VPSHUFB      Y4, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVUPS      Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y2, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y9, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVUPS      Y12, 64(DI)
+	VPSHUFB      Y4, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSHUFB      Y5, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_Dealt+128(BX), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VMOVUPS        levelParams_Dealt+64(BX), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        levelParams_Dealt+192(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VMOVUPS        levelParams_Dealt+320(BX), Y9
+	VPSIGNB        Y8, Y9, Y8
+	VPADDB         Y8, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y6, Y8, Y8
+	VMOVUPS        levelParams_Dealt+128(BX), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VMOVUPS        levelParams_Dealt+64(BX), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        levelParams_Dealt+192(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y10
+	VPSIGNB        Y9, Y10, Y9
+	VPADDB         Y9, Y8, Y8
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
+	VMOVAPS        Y7, Y9
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
 	LEAQ           128(DI), R11
 	CMPQ           R11, CX
 	JAE            stream_rest
@@ -5452,118 +7150,113 @@ stream_round:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y6, Y7, Y7
+	VMOVUPS        levelParams_Dealt+128(BX), Y11
+	VPSRLVD        Y11, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VMOVUPS        levelParams_Dealt+64(BX), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        levelParams_Dealt+192(BX), Y11
+	VPAND          Y11, Y8, Y8
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y8, Y11, Y8
+	VPADDB         Y8, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y8, Y8
 	VMOVUPS        levelParams_Dealt+128(BX), Y12
 	VPSRLVD        Y12, Y8, Y8
 	VPAND          Y1, Y8, Y8
 	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y9, Y9
+	VPSHUFB        Y12, Y11, Y11
 	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y9, Y9
-	VPMINUB        Y6, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y9, Y12, Y9
-	VPADDB         Y8, Y9, Y8
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y12
-	VPSHUFB        Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y13
-	VPSHUFB        Y13, Y12, Y12
-	VMOVUPS        levelParams_Dealt+192(BX), Y13
-	VPAND          Y13, Y12, Y12
-	VPMINUB        Y6, Y12, Y12
-	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y12, Y13, Y12
-	VPADDB         Y9, Y12, Y9
+	VPAND          Y12, Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y8, Y8
 	ADDQ           $0x00000008, SI
 
 stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y3, Y9, Y14
 	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y12, Y15
+	VFMADD231PS  Y11, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VPSHUFB      Y4, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y5, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVNTPS     Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y2, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
 	VMOVAPS      Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVNTPS     Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y9, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VPSHUFB      Y4, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y5, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVNTPS     Y10, 96(DI)
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -5585,14 +7278,14 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
-	VPBROADCASTQ   literals<>+0(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
-	VBROADCASTI128 literals<>+288(SB), Y5
-	VBROADCASTI128 literals<>+304(SB), Y6
-	VBROADCASTI128 literals<>+320(SB), Y7
-	VPBROADCASTQ   literals<>+408(SB), Y8
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+320(SB), Y5
+	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+408(SB), Y7
+	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -5604,36 +7297,32 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Dealt+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
 	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y3, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	VMOVUPS        levelParams_Dealt+64(BX), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y8, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y10, Y11, Y10
+	VPADDB         Y10, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Dealt+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
+	VPSHUFB        Y8, Y10, Y10
 	VMOVUPS        levelParams_Dealt+128(BX), Y12
 	VPSRLVD        Y12, Y10, Y10
-	VPAND          Y3, Y10, Y10
+	VPOR           Y7, Y10, Y10
 	VMOVUPS        levelParams_Dealt+64(BX), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VMOVUPS        levelParams_Dealt+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y8, Y11, Y11
-	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
@@ -5652,47 +7341,43 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Dealt+0(BX), Y13
-	VPSHUFB        Y13, Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
 	VMOVUPS        levelParams_Dealt+128(BX), Y13
 	VPSRLVD        Y13, Y9, Y9
-	VPAND          Y3, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	VMOVUPS        levelParams_Dealt+64(BX), Y13
 	VPSHUFB        Y13, Y10, Y10
 	VMOVUPS        levelParams_Dealt+192(BX), Y13
 	VPAND          Y13, Y10, Y10
-	VPMINUB        Y8, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y13
+	VPSIGNB        Y10, Y13, Y10
+	VPADDB         Y10, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Dealt+0(BX), Y14
-	VPSHUFB        Y14, Y10, Y10
+	VPSHUFB        Y8, Y10, Y10
 	VMOVUPS        levelParams_Dealt+128(BX), Y14
 	VPSRLVD        Y14, Y10, Y10
-	VPAND          Y3, Y10, Y10
+	VPOR           Y7, Y10, Y10
 	VMOVUPS        levelParams_Dealt+64(BX), Y14
 	VPSHUFB        Y14, Y13, Y13
 	VMOVUPS        levelParams_Dealt+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y8, Y13, Y13
-	VBROADCASTI128 levelParams_Levels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y10, Y13, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y14
+	VPSIGNB        Y13, Y14, Y13
+	VPADDB         Y13, Y10, Y10
 	ADDQ           $0x00000008, SI
 
 loop_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y14, Y15
 	VFMADD213PS  Y0, Y1, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
@@ -5702,13 +7387,13 @@ loop_rest:
 	VPOR         Y14, Y13, Y13
 	VMOVUPS      Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y14, Y15
 	VFMADD213PS  Y0, Y1, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
+	VPSHUFB      Y6, Y11, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y11, Y13
@@ -5718,13 +7403,13 @@ loop_rest:
 	VPOR         Y13, Y11, Y11
 	VMOVUPS      Y11, 32(DI)
 	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y11, Y13
@@ -5734,13 +7419,13 @@ loop_rest:
 	VPOR         Y13, Y11, Y11
 	VMOVUPS      Y11, 64(DI)
 	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
+	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y11, Y12
@@ -5770,36 +7455,32 @@ stream:
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Dealt+0(BX), Y11
-	VPSHUFB        Y11, Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
 	VMOVUPS        levelParams_Dealt+128(BX), Y11
 	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y3, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	VMOVUPS        levelParams_Dealt+64(BX), Y11
 	VPSHUFB        Y11, Y10, Y10
 	VMOVUPS        levelParams_Dealt+192(BX), Y11
 	VPAND          Y11, Y10, Y10
-	VPMINUB        Y8, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y11
-	VPSHUFB        Y10, Y11, Y10
-	VPADDB         Y9, Y10, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y10, Y11, Y10
+	VPADDB         Y10, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VMOVUPS        levelParams_Dealt+0(BX), Y12
-	VPSHUFB        Y12, Y10, Y10
+	VPSHUFB        Y8, Y10, Y10
 	VMOVUPS        levelParams_Dealt+128(BX), Y12
 	VPSRLVD        Y12, Y10, Y10
-	VPAND          Y3, Y10, Y10
+	VPOR           Y7, Y10, Y10
 	VMOVUPS        levelParams_Dealt+64(BX), Y12
 	VPSHUFB        Y12, Y11, Y11
 	VMOVUPS        levelParams_Dealt+192(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPMINUB        Y8, Y11, Y11
-	VBROADCASTI128 levelParams_Levels+0(BX), Y12
-	VPSHUFB        Y11, Y12, Y11
-	VPADDB         Y10, Y11, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
@@ -5818,47 +7499,43 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
-	VMOVUPS        levelParams_Dealt+0(BX), Y13
-	VPSHUFB        Y13, Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
 	VMOVUPS        levelParams_Dealt+128(BX), Y13
 	VPSRLVD        Y13, Y9, Y9
-	VPAND          Y3, Y9, Y9
+	VPOR           Y7, Y9, Y9
 	VMOVUPS        levelParams_Dealt+64(BX), Y13
 	VPSHUFB        Y13, Y10, Y10
 	VMOVUPS        levelParams_Dealt+192(BX), Y13
 	VPAND          Y13, Y10, Y10
-	VPMINUB        Y8, Y10, Y10
-	VBROADCASTI128 levelParams_Levels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VMOVUPS        levelParams_Dealt+320(BX), Y13
+	VPSIGNB        Y10, Y13, Y10
+	VPADDB         Y10, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y13
-	VMOVUPS        levelParams_Dealt+0(BX), Y14
-	VPSHUFB        Y14, Y10, Y10
+	VPSHUFB        Y8, Y10, Y10
 	VMOVUPS        levelParams_Dealt+128(BX), Y14
 	VPSRLVD        Y14, Y10, Y10
-	VPAND          Y3, Y10, Y10
+	VPOR           Y7, Y10, Y10
 	VMOVUPS        levelParams_Dealt+64(BX), Y14
 	VPSHUFB        Y14, Y13, Y13
 	VMOVUPS        levelParams_Dealt+192(BX), Y14
 	VPAND          Y14, Y13, Y13
-	VPMINUB        Y8, Y13, Y13
-	VBROADCASTI128 levelParams_Levels+0(BX), Y14
-	VPSHUFB        Y13, Y14, Y13
-	VPADDB         Y10, Y13, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y14
+	VPSIGNB        Y13, Y14, Y13
+	VPADDB         Y13, Y10, Y10
 	ADDQ           $0x00000008, SI
 
 stream_rest:
 	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
+	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y14, Y15
 	VFMADD213PS  Y0, Y1, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
+	VPSHUFB      Y4, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
@@ -5868,13 +7545,13 @@ stream_rest:
 	VPOR         Y14, Y13, Y13
 	VMOVNTPS     Y13, (DI)
 	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
+	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
 	VMOVAPS      Y14, Y15
 	VFMADD213PS  Y0, Y1, Y15
 	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
+	VPSHUFB      Y6, Y11, Y11
 	VCVTDQ2PS    Y11, Y11
 	VMULPS       Y13, Y11, Y11
 	VMOVAPS      Y11, Y13
@@ -5884,13 +7561,13 @@ stream_rest:
 	VPOR         Y13, Y11, Y11
 	VMOVNTPS     Y11, 32(DI)
 	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y3, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
+	VPSHUFB      Y4, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y11
 	VMOVAPS      Y11, Y13
@@ -5900,13 +7577,13 @@ stream_rest:
 	VPOR         Y13, Y11, Y11
 	VMOVNTPS     Y11, 64(DI)
 	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
+	VPSHUFB      Y5, Y12, Y13
 	VCVTDQ2PS    Y13, Y13
 	VMULPS       Y11, Y13, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
+	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y11, Y12
@@ -5941,7 +7618,6 @@ general:
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
 	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
 	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
@@ -5951,7 +7627,7 @@ general:
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+408(SB), Y5
+	VPBROADCASTQ   literals<>+416(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -6050,7 +7726,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -6061,8 +7737,8 @@ loop_rest:
 	VMOVUPS      Y12, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6076,7 +7752,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6087,8 +7763,8 @@ loop_rest:
 	VMOVUPS      Y11, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -6103,7 +7779,6 @@ loop_rest:
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -6207,7 +7882,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -6218,8 +7893,8 @@ stream_rest:
 	VMOVNTPS     Y12, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6233,7 +7908,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6244,8 +7919,8 @@ stream_rest:
 	VMOVNTPS     Y11, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -6259,7 +7934,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -6285,7 +7959,7 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+408(SB), Y5
+	VPBROADCASTQ   literals<>+416(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	VMOVUPS        levelParams_InOrder+128(BX), Y8
@@ -6575,7 +8249,6 @@ general:
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
 	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
 	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
@@ -6585,7 +8258,7 @@ general:
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+408(SB), Y5
+	VPBROADCASTQ   literals<>+416(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -6684,7 +8357,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -6697,8 +8370,8 @@ loop_rest:
 	VMOVUPS      X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6714,7 +8387,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6727,8 +8400,8 @@ loop_rest:
 	VMOVUPS      X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -6743,7 +8416,6 @@ loop_rest:
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -6847,7 +8519,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -6860,8 +8532,8 @@ stream_rest:
 	VMOVNTPS     X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6877,7 +8549,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -6890,8 +8562,8 @@ stream_rest:
 	VMOVNTPS     X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -6907,7 +8579,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -6933,7 +8604,7 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
 	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+408(SB), Y5
+	VPBROADCASTQ   literals<>+416(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	VMOVUPS        levelParams_InOrder+128(BX), Y8
@@ -7244,10 +8915,10 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+192(SB), Y2
-	VBROADCASTI128 literals<>+208(SB), Y3
-	VBROADCASTI128 literals<>+224(SB), Y4
-	VBROADCASTI128 literals<>+240(SB), Y5
+	VBROADCASTI128 literals<>+208(SB), Y2
+	VBROADCASTI128 literals<>+224(SB), Y3
+	VBROADCASTI128 literals<>+240(SB), Y4
+	VBROADCASTI128 literals<>+256(SB), Y5
 	VMOVUPS        levelParams_Dealt+0(BX), Y6
 	VMOVUPS        levelParams_Dealt+128(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -7536,13 +9207,13 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
-	VBROADCASTI128 literals<>+288(SB), Y5
-	VBROADCASTI128 literals<>+304(SB), Y6
-	VBROADCASTI128 literals<>+320(SB), Y7
+	VBROADCASTI128 literals<>+272(SB), Y4
+	VBROADCASTI128 literals<>+304(SB), Y5
+	VBROADCASTI128 literals<>+320(SB), Y6
+	VBROADCASTI128 literals<>+336(SB), Y7
 	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -8849,10 +10520,10 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
+	VBROADCASTI128 literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+224(SB), Y2
+	VBROADCASTI128 literals<>+240(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
 	VBROADCASTI128 levelParams_Levels+0(BX), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -8864,20 +10535,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   (R10), Y8
+	VBROADCASTSS   4(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y6, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMQ         $0xd8, Y7, Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   16(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSHUFB        Y8, Y5, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -8893,20 +10564,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y11
@@ -9001,20 +10672,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -9030,20 +10701,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y11
@@ -9146,12 +10817,12 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
-	VBROADCASTI128 literals<>+256(SB), Y3
-	VBROADCASTI128 literals<>+288(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+320(SB), Y5
+	VBROADCASTI128 literals<>+336(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
@@ -9163,20 +10834,20 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   (R10), Y10
+	VBROADCASTSS   4(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y8, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   8(R10), Y11
+	VBROADCASTSS   16(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPAND          Y8, Y10, Y10
 	VPSHUFB        Y10, Y7, Y10
 	VPERMQ         $0xd8, Y10, Y10
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -9192,20 +10863,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 4(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y13
+	VBROADCASTSS 16(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y13
@@ -9291,20 +10962,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 4(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -9320,20 +10991,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 4(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y13
+	VBROADCASTSS 16(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y13
@@ -9447,20 +11118,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   (R10), Y7
+	VBROADCASTSS   4(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   16(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -9476,20 +11147,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -9566,20 +11237,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -9595,20 +11266,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -9705,20 +11376,20 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   (R10), Y7
+	VBROADCASTSS   4(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   16(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -9734,20 +11405,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -9811,20 +11482,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -9840,20 +11511,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -9943,20 +11614,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   (R10), Y7
+	VBROADCASTSS   4(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   16(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -9972,20 +11643,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -10068,20 +11739,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -10097,20 +11768,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -10215,20 +11886,20 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   (R10), Y7
+	VBROADCASTSS   4(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   16(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -10244,20 +11915,20 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -10327,20 +11998,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -10356,20 +12027,20 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
@@ -10446,20 +12117,18 @@ general:
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
 	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
 	MOVQ           call_Operand+120(AX), R10
 	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+192(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
-	VBROADCASTI128 levelParams_Levels+0(BX), Y5
+	VBROADCASTI128 literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+224(SB), Y2
+	VBROADCASTI128 literals<>+240(SB), Y3
+	VBROADCASTI128 literals<>+256(SB), Y4
+	VPBROADCASTQ   literals<>+424(SB), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -10468,38 +12137,36 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y8
+	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   4(R10), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VBROADCASTSS   (R10), Y9
+	VPSLLVD        Y9, Y8, Y8
+	VPOR           Y5, Y7, Y9
+	VPBLENDVB      Y8, Y9, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   (R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y6, Y8, Y8
-	VBROADCASTSS   4(R10), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPSHUFB        Y9, Y5, Y9
-	VPADDB         Y8, Y9, Y8
+	VBROADCASTSS   12(R10), Y10
+	VPSLLVD        Y10, Y9, Y9
+	VPOR           Y5, Y8, Y10
+	VPBLENDVB      Y9, Y10, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	MOVWQZX        4(SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   8(R10), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VBROADCASTSS   12(R10), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPAND          Y7, Y10, Y10
-	VPSHUFB        Y10, Y5, Y10
-	VPADDB         Y9, Y10, Y9
-	VPERMQ         $0xd8, Y9, Y9
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
+	VMOVAPS      Y7, Y9
 	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
 	LEAQ         128(DI), R11
 	CMPQ         R11, CX
 	JAE          loop_rest
@@ -10509,112 +12176,107 @@ loop_round:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y12
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VBROADCASTSS (R10), Y11
+	VPSLLVD      Y11, Y8, Y8
+	VPOR         Y5, Y7, Y11
+	VPBLENDVB    Y8, Y11, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 4(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPADDB       Y8, Y9, Y8
+	VBROADCASTSS 12(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y8, Y12
+	VPBLENDVB    Y11, Y12, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 12(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPAND        Y7, Y12, Y12
-	VPSHUFB      Y12, Y5, Y12
-	VPADDB       Y9, Y12, Y9
-	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y1, Y10, Y14
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y1, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y2, Y9, Y14
 	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y12, Y15
+	VFMADD231PS  Y11, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y2, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VPSHUFB      Y3, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVUPS      Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y1, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
 	VMOVAPS      Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVUPS      Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y3, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y2, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y9, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVUPS      Y12, 64(DI)
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y1, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y3, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVUPS      Y10, 96(DI)
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 96(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -10629,38 +12291,36 @@ stream:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VBROADCASTSS (R10), Y9
+	VPSLLVD      Y9, Y8, Y8
+	VPOR         Y5, Y7, Y9
+	VPBLENDVB    Y8, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 4(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPADDB       Y8, Y9, Y8
+	VBROADCASTSS 12(R10), Y10
+	VPSLLVD      Y10, Y9, Y9
+	VPOR         Y5, Y8, Y10
+	VPBLENDVB    Y9, Y10, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 12(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPAND        Y7, Y10, Y10
-	VPSHUFB      Y10, Y5, Y10
-	VPADDB       Y9, Y10, Y9
-	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
+	VMOVAPS      Y7, Y9
 	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
 	LEAQ         128(DI), R11
 	CMPQ         R11, CX
 	JAE          stream_rest
@@ -10670,113 +12330,108 @@ stream_round:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS (R10), Y12
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VBROADCASTSS (R10), Y11
+	VPSLLVD      Y11, Y8, Y8
+	VPOR         Y5, Y7, Y11
+	VPBLENDVB    Y8, Y11, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 4(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPSHUFB      Y9, Y5, Y9
-	VPADDB       Y8, Y9, Y8
+	VBROADCASTSS 12(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y8, Y12
+	VPBLENDVB    Y11, Y12, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 12(R10), Y13
-	VPSRLVD      Y13, Y12, Y12
-	VPAND        Y7, Y12, Y12
-	VPSHUFB      Y12, Y5, Y12
-	VPADDB       Y9, Y12, Y9
-	VPERMQ       $0xd8, Y9, Y9
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y1, Y10, Y14
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y1, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y2, Y9, Y14
 	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
+	VMOVAPS      Y12, Y15
+	VFMADD231PS  Y11, Y14, Y15
 	VMOVAPS      Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
 	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y2, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VPSHUFB      Y3, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSHUFB      Y4, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VFMADD231PS  Y11, Y9, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y9, Y11, Y9
+	VMOVNTPS     Y9, 32(DI)
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y1, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
 	VMOVAPS      Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
 	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVNTPS     Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y3, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
+	VPSHUFB      Y2, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y9, Y13, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VPSRLD       $0x10, Y12, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y1, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y3, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y4, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVNTPS     Y10, 96(DI)
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 96(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -10799,12 +12454,12 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+272(SB), Y1
-	VPBROADCASTQ   literals<>+280(SB), Y2
-	VBROADCASTI128 literals<>+256(SB), Y3
-	VBROADCASTI128 literals<>+288(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
+	VPBROADCASTQ   literals<>+288(SB), Y1
+	VPBROADCASTQ   literals<>+296(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+320(SB), Y5
+	VBROADCASTI128 literals<>+336(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
@@ -10818,10 +12473,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   (R10), Y11
+	VBROADCASTSS   4(R10), Y11
 	VPSRLVD        Y11, Y9, Y9
 	VPAND          Y8, Y9, Y9
-	VBROADCASTSS   4(R10), Y11
+	VBROADCASTSS   8(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
 	VPAND          Y11, Y10, Y10
@@ -10832,10 +12487,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   8(R10), Y12
+	VBROADCASTSS   16(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
 	VPAND          Y8, Y10, Y10
-	VBROADCASTSS   12(R10), Y12
+	VBROADCASTSS   20(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
@@ -10843,7 +12498,7 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPADDB         Y10, Y11, Y10
 	VPERMQ         $0xd8, Y10, Y10
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -10861,10 +12516,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
+	VBROADCASTSS 4(R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
 	VPAND        Y13, Y10, Y10
@@ -10875,10 +12530,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -10886,7 +12541,7 @@ loop_round:
 	VPADDB       Y10, Y13, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VBROADCASTSS (R8), Y13
@@ -10974,10 +12629,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -10988,10 +12643,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPBROADCASTQ levelParams_Masks+8(BX), Y12
 	VPAND        Y12, Y11, Y11
@@ -10999,7 +12654,7 @@ stream:
 	VPADDB       Y10, Y11, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -11017,10 +12672,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS (R10), Y13
+	VBROADCASTSS 4(R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
 	VPAND        Y13, Y10, Y10
@@ -11031,10 +12686,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -11042,7 +12697,7 @@ stream_round:
 	VPADDB       Y10, Y13, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VBROADCASTSS (R8), Y13
@@ -11135,7 +12790,6 @@ general:
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
 	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
 	MOVQ           call_Operand+120(AX), R10
 	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
@@ -11159,10 +12813,10 @@ general:
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -11172,17 +12826,17 @@ general:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   12(R10), Y10
+	VBROADCASTSS   20(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -11200,10 +12854,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11213,17 +12867,17 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11231,7 +12885,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -11242,8 +12896,8 @@ loop_rest:
 	VMOVUPS      Y12, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11257,7 +12911,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11268,8 +12922,8 @@ loop_rest:
 	VMOVUPS      Y11, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -11284,7 +12938,6 @@ loop_rest:
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -11302,10 +12955,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11315,17 +12968,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 20(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -11343,10 +12996,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11356,17 +13009,17 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11374,7 +13027,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -11385,8 +13038,8 @@ stream_rest:
 	VMOVNTPS     Y12, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11400,7 +13053,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11411,8 +13064,8 @@ stream_rest:
 	VMOVNTPS     Y11, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -11426,7 +13079,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -11466,10 +13118,10 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -11479,17 +13131,17 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   12(R10), Y10
+	VBROADCASTSS   20(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -11507,10 +13159,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11520,17 +13172,17 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11596,10 +13248,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11609,17 +13261,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 20(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -11637,10 +13289,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11650,17 +13302,17 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11729,7 +13381,6 @@ general:
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
 	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
 	MOVQ           call_Operand+120(AX), R10
 	MOVQ           call_Operand+8(AX), CX
 	ADDQ           DI, CX
@@ -11753,10 +13404,10 @@ general:
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -11766,17 +13417,17 @@ general:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   12(R10), Y10
+	VBROADCASTSS   20(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -11794,10 +13445,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11807,17 +13458,17 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11825,7 +13476,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -11838,8 +13489,8 @@ loop_rest:
 	VMOVUPS      X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11855,7 +13506,7 @@ loop_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -11868,8 +13519,8 @@ loop_rest:
 	VMOVUPS      X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -11884,7 +13535,6 @@ loop_rest:
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -11902,10 +13552,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11915,17 +13565,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 20(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -11943,10 +13593,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -11956,17 +13606,17 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -11974,7 +13624,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
+	VBROADCASTSS 4(R8), Y14
 	VMOVAPS      Y14, Y15
 	VFMADD231PS  Y13, Y12, Y15
 	VPUNPCKHWD   Y0, Y11, Y11
@@ -11987,8 +13637,8 @@ stream_rest:
 	VMOVNTPS     X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
+	VBROADCASTSS (R8), Y12
+	VBROADCASTSS 4(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -12004,7 +13654,7 @@ stream_rest:
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 12(R8), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y12, Y11, Y14
 	VPUNPCKHWD   Y0, Y9, Y9
@@ -12017,8 +13667,8 @@ stream_rest:
 	VMOVNTPS     X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y11, Y9, Y13
 	VPUNPCKHWD   Y0, Y10, Y9
@@ -12034,7 +13684,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -12074,10 +13723,10 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   (R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -12087,17 +13736,17 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   8(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   12(R10), Y10
+	VBROADCASTSS   20(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000010, R10
+	ADDQ           $0x00000018, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -12115,10 +13764,10 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -12128,17 +13777,17 @@ loop_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -12210,10 +13859,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -12223,17 +13872,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 20(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -12251,10 +13900,10 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -12264,17 +13913,17 @@ stream_round:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 20(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000018, R10
 
 stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
@@ -12361,26 +14010,26 @@ DATA literals<>+160(SB)/8, $0x0000000600000002
 DATA literals<>+168(SB)/8, $0x0000000700000003
 DATA literals<>+176(SB)/8, $0x0000000600000002
 DATA literals<>+184(SB)/8, $0x0000000700000003
-DATA literals<>+192(SB)/8, $0x8080800280808000
-DATA literals<>+200(SB)/8, $0x8080800680808004
-DATA literals<>+208(SB)/8, $0x8080800380808001
-DATA literals<>+216(SB)/8, $0x8080800780808005
-DATA literals<>+224(SB)/8, $0x8080800a80808008
-DATA literals<>+232(SB)/8, $0x8080800e8080800c
-DATA literals<>+240(SB)/8, $0x8080800b80808009
-DATA literals<>+248(SB)/8, $0x8080800f8080800d
-DATA literals<>+256(SB)/8, $0x0280808000808080
-DATA literals<>+264(SB)/8, $0x0680808004808080
-DATA literals<>+272(SB)/8, $0x3b7fff003b7fff00
-DATA literals<>+280(SB)/8, $0x3b8000003b800000
-DATA literals<>+288(SB)/8, $0x0380808001808080
-DATA literals<>+296(SB)/8, $0x0780808005808080
-DATA literals<>+304(SB)/8, $0x0a80808008808080
-DATA literals<>+312(SB)/8, $0x0e8080800c808080
-DATA literals<>+320(SB)/8, $0x0b80808009808080
-DATA literals<>+328(SB)/8, $0x0f8080800d808080
-DATA literals<>+336(SB)/8, $0x0000000000000000
-DATA literals<>+344(SB)/8, $0x0000000000000000
+DATA literals<>+192(SB)/8, $0x000000000e0a0602
+DATA literals<>+200(SB)/8, $0x0000000000000000
+DATA literals<>+208(SB)/8, $0x8080800280808000
+DATA literals<>+216(SB)/8, $0x8080800680808004
+DATA literals<>+224(SB)/8, $0x8080800380808001
+DATA literals<>+232(SB)/8, $0x8080800780808005
+DATA literals<>+240(SB)/8, $0x8080800a80808008
+DATA literals<>+248(SB)/8, $0x8080800e8080800c
+DATA literals<>+256(SB)/8, $0x8080800b80808009
+DATA literals<>+264(SB)/8, $0x8080800f8080800d
+DATA literals<>+272(SB)/8, $0x0280808000808080
+DATA literals<>+280(SB)/8, $0x0680808004808080
+DATA literals<>+288(SB)/8, $0x3b7fff003b7fff00
+DATA literals<>+296(SB)/8, $0x3b8000003b800000
+DATA literals<>+304(SB)/8, $0x0380808001808080
+DATA literals<>+312(SB)/8, $0x0780808005808080
+DATA literals<>+320(SB)/8, $0x0a80808008808080
+DATA literals<>+328(SB)/8, $0x0e8080800c808080
+DATA literals<>+336(SB)/8, $0x0b80808009808080
+DATA literals<>+344(SB)/8, $0x0f8080800d808080
 DATA literals<>+352(SB)/8, $0x0000000200000000
 DATA literals<>+360(SB)/8, $0x0000000600000004
 DATA literals<>+368(SB)/8, $0x0000000300000001
@@ -12388,5 +14037,7 @@ DATA literals<>+376(SB)/8, $0x0000000700000005
 DATA literals<>+384(SB)/8, $0x4b004b004b004b00
 DATA literals<>+392(SB)/8, $0x4b0000804b000080
 DATA literals<>+400(SB)/8, $0x8080808080808080
-DATA literals<>+408(SB)/8, $0x0101010101010101
-GLOBL literals<>(SB), RODATA|NOPTR, $416
+DATA literals<>+408(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA literals<>+416(SB)/8, $0x0101010101010101
+DATA literals<>+424(SB)/8, $0x1010101010101010
+GLOBL literals<>(SB), RODATA|NOPTR, $432

@@ -8,13 +8,8 @@
 // func lookUpCodebook4AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·lookUpCodebook4AVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ codebookParams_HasSigns+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpCodebook4WithoutHasSignsAVX2+0(SB)
-
-general:
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
@@ -99,80 +94,11 @@ loop:
 	VZEROUPPER
 	RET
 
-// func lookUpCodebook4WithoutHasSignsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook4WithoutHasSignsAVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+72(AX), R8
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
-	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	MOVWQZX        16(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
-	MOVWQZX        18(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y5
-	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y6
-	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y7
-	MOVWQZX        24(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	MOVWQZX        26(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
-	MOVWQZX        28(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y6, Y6
-	MOVWQZX        30(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y7, Y7
-	VPUNPCKLDQ     Y1, Y0, Y0
-	VPUNPCKLDQ     Y3, Y2, Y1
-	VPUNPCKLDQ     Y5, Y4, Y2
-	VPUNPCKLDQ     Y7, Y6, Y3
-	VPUNPCKLQDQ    Y1, Y0, Y0
-	VPUNPCKLQDQ    Y3, Y2, Y1
-	VMOVUPS        Y0, (DI)
-	VMOVUPS        Y1, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000020, SI
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func lookUpCodebook8AVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·lookUpCodebook8AVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ codebookParams_HasSigns+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpCodebook8WithoutHasSignsAVX2+0(SB)
-
-general:
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
@@ -230,50 +156,6 @@ loop:
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000010, DX
-	CMPQ           DI, CX
-	JB             loop
-	XORL           AX, AX
-	MOVL           AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpCodebook8WithoutHasSignsAVX2(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook8WithoutHasSignsAVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+72(AX), R8
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y0
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y1
-	MOVWQZX        4(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y0, Y0
-	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y1, Y1
-	MOVWQZX        8(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
-	MOVWQZX        10(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y3
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
-	VPUNPCKLQDQ    Y1, Y0, Y0
-	VPUNPCKLQDQ    Y3, Y2, Y1
-	VMOVUPS        Y0, (DI)
-	VMOVUPS        Y1, 32(DI)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x00000010, SI
 	CMPQ           DI, CX
 	JB             loop
 	XORL           AX, AX

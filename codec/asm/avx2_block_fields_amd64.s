@@ -108,6 +108,70 @@ loop:
 	VZEROUPPER
 	RET
 
+// func firstWordPairsAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstWordPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y0
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y1
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y3
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y1, Y1
+	MOVWQZX        12(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VPUNPCKLDQ     Y1, Y0, Y0
+	VPUNPCKLDQ     Y3, Y2, Y1
+	VPUNPCKLDQ     Y5, Y4, Y2
+	VPUNPCKLDQ     Y7, Y6, Y3
+	VPUNPCKLQDQ    Y1, Y0, Y0
+	VPUNPCKLQDQ    Y3, Y2, Y1
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	ADDQ           $0x00000040, DI
+	ADDQ           $0x00000020, SI
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func firstWordsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·firstWordsAVX2(SB), NOSPLIT, $0-20

@@ -1067,6 +1067,1020 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpFourOneRunToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z3, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z7, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z13, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z3, Z18
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z13, Z3, Z16
+	VMOVAPS         Z5, Z13
+	VPERMI2W        Z16, Z18, Z13
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z7, Z13, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z13, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVUPS         Z13, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z3, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z7, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z13, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z3, Z18
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z13, Z3, Z16
+	VMOVAPS         Z5, Z13
+	VPERMI2W        Z16, Z18, Z13
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z7, Z13, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z13, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVNTPS        Z13, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z7, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VPSHUFB         Z3, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2W        Z13, Z16, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z13, Z16, Z18
+	VPANDND         Z7, Z17, Z13
+	VPSUBUSW        Z13, Z18, Z13
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z13, Z17, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVUPS         Z13, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z7, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VPSHUFB         Z3, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2W        Z13, Z16, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z13, Z16, Z18
+	VPANDND         Z7, Z17, Z13
+	VPSUBUSW        Z13, Z18, Z13
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z13, Z17, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVNTPS        Z13, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourOneRunToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z3, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z3, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVUPS         Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z10, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z3, Z15
+	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z10, Z3, Z13
+	LONG            $0x48175262
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z13, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z3, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z3, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVNTPS        Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z10, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z3, Z15
+	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z10, Z3, Z13
+	LONG            $0x48175262
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z13, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z3, Z13, Z14
+	VMULPS          Z14, Z1, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVUPS         Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VPSHUFB         Z3, Z10, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z10, Z10
+	VMULPS          Z10, Z1, Z10
+	LONG            $0x482f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z10, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z3, Z13, Z14
+	VMULPS          Z14, Z1, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVNTPS        Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VPSHUFB         Z3, Z10, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z10, Z10
+	VMULPS          Z10, Z1, Z10
+	LONG            $0x482f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z10, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpNibblesToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -2107,7 +3121,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2117,14 +3131,14 @@ general:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z8, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z4, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2142,7 +3156,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2152,14 +3166,14 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	VBROADCASTI32X4 16(R10), Z16
+	VBROADCASTI32X4 28(R10), Z16
 	VPSHUFB         Z8, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z4, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VBROADCASTI32X4 (R8), Z16
@@ -2230,7 +3244,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2240,14 +3254,14 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z8, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z4, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -2265,7 +3279,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2275,14 +3289,14 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	VBROADCASTI32X4 16(R10), Z16
+	VBROADCASTI32X4 28(R10), Z16
 	VPSHUFB         Z8, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z4, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VBROADCASTI32X4 (R8), Z16
@@ -2378,7 +3392,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2388,14 +3402,14 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z8, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z2, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2413,7 +3427,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2423,14 +3437,14 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	VBROADCASTI32X4 16(R10), Z16
+	VBROADCASTI32X4 28(R10), Z16
 	VPSHUFB         Z8, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z2, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VBROADCASTI32X4 (R8), Z16
@@ -2494,7 +3508,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2504,14 +3518,14 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z8, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z2, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -2529,7 +3543,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	VBROADCASTI32X4 (R10), Z12
+	VBROADCASTI32X4 4(R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -2539,14 +3553,14 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	VBROADCASTI32X4 16(R10), Z16
+	VBROADCASTI32X4 28(R10), Z16
 	VPSHUFB         Z8, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
 	VPORD           Z9, Z12, Z12
 	VPERMD          Z12, Z2, Z12
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VBROADCASTI32X4 (R8), Z16
@@ -2638,7 +3652,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2648,14 +3662,14 @@ general:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
-	VBROADCASTI32X4 16(R10), Z10
+	VBROADCASTI32X4 28(R10), Z10
 	VPSHUFB         Z5, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z4, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2673,7 +3687,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2683,14 +3697,14 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z4, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VBROADCASTI32X4 (R8), Z13
@@ -2749,7 +3763,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2759,14 +3773,14 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
-	VBROADCASTI32X4 16(R10), Z10
+	VBROADCASTI32X4 28(R10), Z10
 	VPSHUFB         Z5, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z4, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -2784,7 +3798,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2794,14 +3808,14 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z4, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VBROADCASTI32X4 (R8), Z13
@@ -2882,7 +3896,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2892,14 +3906,14 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
-	VBROADCASTI32X4 16(R10), Z10
+	VBROADCASTI32X4 28(R10), Z10
 	VPSHUFB         Z5, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z2, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2917,7 +3931,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2927,14 +3941,14 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z2, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VBROADCASTI32X4 (R8), Z13
@@ -2986,7 +4000,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2996,14 +4010,14 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
-	VBROADCASTI32X4 16(R10), Z10
+	VBROADCASTI32X4 28(R10), Z10
 	VPSHUFB         Z5, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z2, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -3021,7 +4035,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
-	VBROADCASTI32X4 (R10), Z9
+	VBROADCASTI32X4 4(R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -3031,14 +4045,14 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
-	VBROADCASTI32X4 16(R10), Z13
+	VBROADCASTI32X4 28(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
 	VPORD           Z6, Z9, Z9
 	VPERMD          Z9, Z2, Z9
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VBROADCASTI32X4 (R8), Z13
@@ -3082,358 +4096,6 @@ stream_rest:
 // func lookUpTwoRunsToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpTwoRunsToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512+0(SB)
-
-general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+120(AX), R10
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         literals<>+128(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+64(SB), Z4
-	VMOVUPS         literals<>+256(SB), Z5
-	VMOVUPS         literals<>+320(SB), Z6
-	VPBROADCASTQ    literals<>+384(SB), Z7
-	VMOVUPS         literals<>+448(SB), Z8
-	VMOVUPS         literals<>+512(SB), Z9
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
-	VMOVUPS         levelParams_InOrder+256(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z13
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z8, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z4, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z8, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z13, Z16, Z16
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z15, Z16, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z4, Z15
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-	PCALIGN         $0x40
-
-loop_round:
-	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
-	LEAQ            256(DI), R11
-	CMPQ            R11, CX
-	JAE             loop_rest
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z8, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z4, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z8, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z13, Z20, Z20
-	VPSHUFB         Z20, Z10, Z20
-	VPADDB          Z15, Z20, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z4, Z15
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-
-loop_rest:
-	VBROADCASTI32X4 (R8), Z20
-	VBROADCASTI32X4 (R9), Z21
-	VPSHUFB         Z1, Z20, Z22
-	VPSHUFB         Z1, Z21, Z23
-	VFMADD231PS     Z22, Z3, Z23
-	VPSHUFB         Z2, Z20, Z20
-	VPSHUFB         Z2, Z21, Z21
-	VFMADD231PS     Z20, Z3, Z21
-	VMOVAPS         Z5, Z20
-	VPERMI2W        Z21, Z23, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z21, Z23, Z22
-	VPANDND         Z7, Z20, Z21
-	VPSUBUSW        Z21, Z22, Z21
-	VPSRLW          $0x0f, Z21, Z21
-	VPADDW          Z21, Z20, Z20
-	VPUNPCKLBW      Z0, Z16, Z21
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z20, Z21, Z21
-	VMOVUPS         Z21, (DI)
-	VPERMW          Z20, Z16, Z16
-	VMOVUPS         Z16, 64(DI)
-	VBROADCASTI32X4 16(R8), Z16
-	VBROADCASTI32X4 16(R9), Z20
-	VPSHUFB         Z1, Z16, Z21
-	VPSHUFB         Z1, Z20, Z22
-	VFMADD231PS     Z21, Z3, Z22
-	VPSHUFB         Z2, Z16, Z16
-	VPSHUFB         Z2, Z20, Z20
-	VFMADD231PS     Z16, Z3, Z20
-	VMOVAPS         Z5, Z16
-	VPERMI2W        Z20, Z22, Z16
-	VMOVAPS         Z6, Z21
-	VPERMI2W        Z20, Z22, Z21
-	VPANDND         Z7, Z16, Z20
-	VPSUBUSW        Z20, Z21, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z16, Z16
-	VPUNPCKLBW      Z0, Z17, Z20
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z16, Z20, Z20
-	VMOVUPS         Z20, 128(DI)
-	VPERMW          Z16, Z17, Z16
-	VMOVUPS         Z16, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop_round
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-stream:
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z8, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z4, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z8, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z13, Z16, Z16
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z15, Z16, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z4, Z15
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-	PCALIGN         $0x40
-
-stream_round:
-	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
-	LEAQ            256(DI), R11
-	CMPQ            R11, CX
-	JAE             stream_rest
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z8, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z4, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z8, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z13, Z20, Z20
-	VPSHUFB         Z20, Z10, Z20
-	VPADDB          Z15, Z20, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z4, Z15
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-
-stream_rest:
-	VBROADCASTI32X4 (R8), Z20
-	VBROADCASTI32X4 (R9), Z21
-	VPSHUFB         Z1, Z20, Z22
-	VPSHUFB         Z1, Z21, Z23
-	VFMADD231PS     Z22, Z3, Z23
-	VPSHUFB         Z2, Z20, Z20
-	VPSHUFB         Z2, Z21, Z21
-	VFMADD231PS     Z20, Z3, Z21
-	VMOVAPS         Z5, Z20
-	VPERMI2W        Z21, Z23, Z20
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z21, Z23, Z22
-	VPANDND         Z7, Z20, Z21
-	VPSUBUSW        Z21, Z22, Z21
-	VPSRLW          $0x0f, Z21, Z21
-	VPADDW          Z21, Z20, Z20
-	VPUNPCKLBW      Z0, Z16, Z21
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z20, Z21, Z21
-	VMOVNTPS        Z21, (DI)
-	VPERMW          Z20, Z16, Z16
-	VMOVNTPS        Z16, 64(DI)
-	VBROADCASTI32X4 16(R8), Z16
-	VBROADCASTI32X4 16(R9), Z20
-	VPSHUFB         Z1, Z16, Z21
-	VPSHUFB         Z1, Z20, Z22
-	VFMADD231PS     Z21, Z3, Z22
-	VPSHUFB         Z2, Z16, Z16
-	VPSHUFB         Z2, Z20, Z20
-	VFMADD231PS     Z16, Z3, Z20
-	VMOVAPS         Z5, Z16
-	VPERMI2W        Z20, Z22, Z16
-	VMOVAPS         Z6, Z21
-	VPERMI2W        Z20, Z22, Z21
-	VPANDND         Z7, Z16, Z20
-	VPSUBUSW        Z20, Z21, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z16, Z16
-	VPUNPCKLBW      Z0, Z17, Z20
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z16, Z20, Z20
-	VMOVNTPS        Z20, 128(DI)
-	VPERMW          Z16, Z17, Z16
-	VMOVNTPS        Z16, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream_round
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
 	MOVQ            call_Operand+0(AX), DI
@@ -3446,19 +4108,18 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS         literals<>+64(SB), Z2
-	VMOVUPS         literals<>+128(SB), Z3
-	VMOVUPS         literals<>+192(SB), Z4
-	VMOVUPS         literals<>+256(SB), Z5
-	VMOVUPS         literals<>+320(SB), Z6
-	VPBROADCASTQ    literals<>+384(SB), Z7
-	VMOVUPS         literals<>+448(SB), Z8
-	VMOVUPS         literals<>+512(SB), Z9
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
-	VMOVUPS         levelParams_InOrder+256(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z13
+	VMOVUPS         literals<>+448(SB), Z1
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z9
+	VMOVUPS         levelParams_InOrder+256(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -3467,50 +4128,52 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z8, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z2, Z14
+	VPSHUFB         Z14, Z9, Z14
+	VPADDB          Z13, Z14, Z13
+	VPORD           Z10, Z13, Z13
+	VPERMD          Z13, Z3, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z8, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z13, Z16, Z16
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z15, Z16, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z2, Z15
+	VPSHUFB         Z15, Z9, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z10, Z14, Z14
+	VPERMD          Z14, Z3, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -3520,85 +4183,87 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z8, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z2, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z1, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z1, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z14, Z9, Z14
+	VPADDB          Z13, Z14, Z13
+	VPORD           Z10, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z8, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z13, Z20, Z20
-	VPSHUFB         Z20, Z10, Z20
-	VPADDB          Z15, Z20, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z2, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z9, Z19
+	VPADDB          Z14, Z19, Z14
+	VPORD           Z10, Z14, Z14
+	VPERMD          Z14, Z3, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VBROADCASTI32X4 (R8), Z20
-	VPSHUFB         Z3, Z20, Z21
-	VMULPS          Z21, Z1, Z21
-	VPSHUFB         Z4, Z20, Z20
-	VMULPS          Z20, Z1, Z20
-	VMOVAPS         Z5, Z22
-	VPERMI2W        Z20, Z21, Z22
-	VMOVAPS         Z6, Z23
-	VPERMI2W        Z20, Z21, Z23
-	VPANDND         Z7, Z22, Z20
-	VPSUBUSW        Z20, Z23, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z22, Z20
-	VPUNPCKLBW      Z0, Z16, Z21
+	VBROADCASTI32X4 (R8), Z19
+	VPSHUFB         Z4, Z19, Z20
+	VMULPS          Z20, Z2, Z20
+	VPSHUFB         Z5, Z19, Z19
+	VMULPS          Z19, Z2, Z19
+	VMOVAPS         Z6, Z21
+	VPERMI2W        Z19, Z20, Z21
+	VMOVAPS         Z7, Z22
+	VPERMI2W        Z19, Z20, Z22
+	VPANDND         Z8, Z21, Z19
+	VPSUBUSW        Z19, Z22, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z21, Z19
+	VPUNPCKLBW      Z0, Z15, Z20
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z19, Z20, Z20
+	VMOVUPS         Z20, (DI)
+	VPERMW          Z19, Z15, Z15
+	VMOVUPS         Z15, 64(DI)
+	VBROADCASTI32X4 16(R8), Z15
+	VPSHUFB         Z4, Z15, Z19
+	VMULPS          Z19, Z2, Z19
+	VPSHUFB         Z5, Z15, Z15
+	VMULPS          Z15, Z2, Z15
+	VMOVAPS         Z6, Z20
+	VPERMI2W        Z15, Z19, Z20
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z15, Z19, Z21
+	VPANDND         Z8, Z20, Z15
+	VPSUBUSW        Z15, Z21, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z20, Z15
+	VPUNPCKLBW      Z0, Z16, Z19
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z20, Z21, Z21
-	VMOVUPS         Z21, (DI)
-	VPERMW          Z20, Z16, Z16
-	VMOVUPS         Z16, 64(DI)
-	VBROADCASTI32X4 16(R8), Z16
-	VPSHUFB         Z3, Z16, Z20
-	VMULPS          Z20, Z1, Z20
-	VPSHUFB         Z4, Z16, Z16
-	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z5, Z21
-	VPERMI2W        Z16, Z20, Z21
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z16, Z20, Z22
-	VPANDND         Z7, Z21, Z16
-	VPSUBUSW        Z16, Z22, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z21, Z16
-	VPUNPCKLBW      Z0, Z17, Z20
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z16, Z20, Z20
-	VMOVUPS         Z20, 128(DI)
-	VPERMW          Z16, Z17, Z16
-	VMOVUPS         Z16, 192(DI)
+	VPERMW          Z15, Z19, Z19
+	VMOVUPS         Z19, 128(DI)
+	VPERMW          Z15, Z16, Z15
+	VMOVUPS         Z15, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -3619,50 +4284,52 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z8, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z2, Z14
+	VPSHUFB         Z14, Z9, Z14
+	VPADDB          Z13, Z14, Z13
+	VPORD           Z10, Z13, Z13
+	VPERMD          Z13, Z3, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z8, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z13, Z16, Z16
-	VPSHUFB         Z16, Z10, Z16
-	VPADDB          Z15, Z16, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z2, Z15
+	VPSHUFB         Z15, Z9, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z10, Z14, Z14
+	VPERMD          Z14, Z3, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -3672,85 +4339,87 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z8, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z9, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z13, Z15, Z15
-	VPSHUFB         Z15, Z10, Z15
-	VPADDB          Z14, Z15, Z14
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z2, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z1, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z11, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z1, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z12, Z14, Z14
+	VPSHUFB         Z14, Z9, Z14
+	VPADDB          Z13, Z14, Z13
+	VPORD           Z10, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z8, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z9, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z13, Z20, Z20
-	VPSHUFB         Z20, Z10, Z20
-	VPADDB          Z15, Z20, Z15
-	VPORD           Z11, Z15, Z15
-	VPERMD          Z15, Z2, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z9, Z19
+	VPADDB          Z14, Z19, Z14
+	VPORD           Z10, Z14, Z14
+	VPERMD          Z14, Z3, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VBROADCASTI32X4 (R8), Z20
-	VPSHUFB         Z3, Z20, Z21
-	VMULPS          Z21, Z1, Z21
-	VPSHUFB         Z4, Z20, Z20
-	VMULPS          Z20, Z1, Z20
-	VMOVAPS         Z5, Z22
-	VPERMI2W        Z20, Z21, Z22
-	VMOVAPS         Z6, Z23
-	VPERMI2W        Z20, Z21, Z23
-	VPANDND         Z7, Z22, Z20
-	VPSUBUSW        Z20, Z23, Z20
-	VPSRLW          $0x0f, Z20, Z20
-	VPADDW          Z20, Z22, Z20
-	VPUNPCKLBW      Z0, Z16, Z21
+	VBROADCASTI32X4 (R8), Z19
+	VPSHUFB         Z4, Z19, Z20
+	VMULPS          Z20, Z2, Z20
+	VPSHUFB         Z5, Z19, Z19
+	VMULPS          Z19, Z2, Z19
+	VMOVAPS         Z6, Z21
+	VPERMI2W        Z19, Z20, Z21
+	VMOVAPS         Z7, Z22
+	VPERMI2W        Z19, Z20, Z22
+	VPANDND         Z8, Z21, Z19
+	VPSUBUSW        Z19, Z22, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z21, Z19
+	VPUNPCKLBW      Z0, Z15, Z20
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z19, Z20, Z20
+	VMOVNTPS        Z20, (DI)
+	VPERMW          Z19, Z15, Z15
+	VMOVNTPS        Z15, 64(DI)
+	VBROADCASTI32X4 16(R8), Z15
+	VPSHUFB         Z4, Z15, Z19
+	VMULPS          Z19, Z2, Z19
+	VPSHUFB         Z5, Z15, Z15
+	VMULPS          Z15, Z2, Z15
+	VMOVAPS         Z6, Z20
+	VPERMI2W        Z15, Z19, Z20
+	VMOVAPS         Z7, Z21
+	VPERMI2W        Z15, Z19, Z21
+	VPANDND         Z8, Z20, Z15
+	VPSUBUSW        Z15, Z21, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z20, Z15
+	VPUNPCKLBW      Z0, Z16, Z19
 	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z20, Z21, Z21
-	VMOVNTPS        Z21, (DI)
-	VPERMW          Z20, Z16, Z16
-	VMOVNTPS        Z16, 64(DI)
-	VBROADCASTI32X4 16(R8), Z16
-	VPSHUFB         Z3, Z16, Z20
-	VMULPS          Z20, Z1, Z20
-	VPSHUFB         Z4, Z16, Z16
-	VMULPS          Z16, Z1, Z16
-	VMOVAPS         Z5, Z21
-	VPERMI2W        Z16, Z20, Z21
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z16, Z20, Z22
-	VPANDND         Z7, Z21, Z16
-	VPSUBUSW        Z16, Z22, Z16
-	VPSRLW          $0x0f, Z16, Z16
-	VPADDW          Z16, Z21, Z16
-	VPUNPCKLBW      Z0, Z17, Z20
-	VPUNPCKHBW      Z0, Z17, Z17
-	VPERMW          Z16, Z20, Z20
-	VMOVNTPS        Z20, 128(DI)
-	VPERMW          Z16, Z17, Z16
-	VMOVNTPS        Z16, 192(DI)
+	VPERMW          Z15, Z19, Z19
+	VMOVNTPS        Z19, 128(DI)
+	VPERMW          Z15, Z16, Z15
+	VMOVNTPS        Z15, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -3766,331 +4435,6 @@ stream_rest:
 // func lookUpTwoRunsToBFloatAVX512BF16(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpTwoRunsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ levelParams_HasBiases+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
-
-general:
-	MOVQ            call_Operand+0(AX), DI
-	MOVQ            call_Operand+24(AX), SI
-	MOVQ            call_Operand+48(AX), DX
-	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
-	MOVQ            call_Operand+120(AX), R10
-	MOVQ            call_Operand+8(AX), CX
-	ADDQ            DI, CX
-	MOVQ            call_InputAhead+0(AX), R12
-	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         literals<>+128(SB), Z1
-	VMOVUPS         literals<>+192(SB), Z2
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
-	VMOVUPS         literals<>+64(SB), Z4
-	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
-	VMOVUPS         levelParams_InOrder+256(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z10
-	CMPB            call_Stream+0(AX), $0x00
-	JNE             stream
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z5, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z4, Z11
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z5, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VPSHUFB         Z13, Z7, Z13
-	VPADDB          Z12, Z13, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z4, Z12
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-	PCALIGN         $0x40
-
-loop_round:
-	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
-	LEAQ            256(DI), R11
-	CMPQ            R11, CX
-	JAE             loop_rest
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z5, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z4, Z11
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z10, Z17, Z17
-	VPSHUFB         Z17, Z7, Z17
-	VPADDB          Z12, Z17, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z4, Z12
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-
-loop_rest:
-	VBROADCASTI32X4 (R8), Z17
-	VBROADCASTI32X4 (R9), Z18
-	VPSHUFB         Z1, Z17, Z19
-	VPSHUFB         Z1, Z18, Z20
-	VFMADD231PS     Z19, Z3, Z20
-	VPSHUFB         Z2, Z17, Z17
-	VPSHUFB         Z2, Z18, Z18
-	VFMADD231PS     Z17, Z3, Z18
-	LONG            $0x406fa262
-	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
-	VPUNPCKLBW      Z0, Z13, Z18
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z17, Z18, Z18
-	VMOVUPS         Z18, (DI)
-	VPERMW          Z17, Z13, Z13
-	VMOVUPS         Z13, 64(DI)
-	VBROADCASTI32X4 16(R8), Z13
-	VBROADCASTI32X4 16(R9), Z17
-	VPSHUFB         Z1, Z13, Z18
-	VPSHUFB         Z1, Z17, Z19
-	VFMADD231PS     Z18, Z3, Z19
-	VPSHUFB         Z2, Z13, Z13
-	VPSHUFB         Z2, Z17, Z17
-	VFMADD231PS     Z13, Z3, Z17
-	LONG            $0x40773262
-	WORD            $0xeb72 // VCVTNE2PS2BF16 Z19, Z17, Z13
-	VPUNPCKLBW      Z0, Z14, Z17
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z13, Z17, Z17
-	VMOVUPS         Z17, 128(DI)
-	VPERMW          Z13, Z14, Z13
-	VMOVUPS         Z13, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              loop_round
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-stream:
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z5, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z4, Z11
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z5, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VPSHUFB         Z13, Z7, Z13
-	VPADDB          Z12, Z13, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z4, Z12
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-	PCALIGN         $0x40
-
-stream_round:
-	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
-	LEAQ            256(DI), R11
-	CMPQ            R11, CX
-	JAE             stream_rest
-	MOVWQZX         (SI), R11
-	ADDQ            R12, R11
-	PREFETCHT0      (DX)(R11*1)
-	PREFETCHT0      64(DX)(R11*1)
-	PREFETCHT0      128(DX)(R11*1)
-	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z5, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z4, Z11
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z10, Z17, Z17
-	VPSHUFB         Z17, Z7, Z17
-	VPADDB          Z12, Z17, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z4, Z12
-	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
-
-stream_rest:
-	VBROADCASTI32X4 (R8), Z17
-	VBROADCASTI32X4 (R9), Z18
-	VPSHUFB         Z1, Z17, Z19
-	VPSHUFB         Z1, Z18, Z20
-	VFMADD231PS     Z19, Z3, Z20
-	VPSHUFB         Z2, Z17, Z17
-	VPSHUFB         Z2, Z18, Z18
-	VFMADD231PS     Z17, Z3, Z18
-	LONG            $0x406fa262
-	WORD            $0xcc72 // VCVTNE2PS2BF16 Z20, Z18, Z17
-	VPUNPCKLBW      Z0, Z13, Z18
-	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z17, Z18, Z18
-	VMOVNTPS        Z18, (DI)
-	VPERMW          Z17, Z13, Z13
-	VMOVNTPS        Z13, 64(DI)
-	VBROADCASTI32X4 16(R8), Z13
-	VBROADCASTI32X4 16(R9), Z17
-	VPSHUFB         Z1, Z13, Z18
-	VPSHUFB         Z1, Z17, Z19
-	VFMADD231PS     Z18, Z3, Z19
-	VPSHUFB         Z2, Z13, Z13
-	VPSHUFB         Z2, Z17, Z17
-	VFMADD231PS     Z13, Z3, Z17
-	LONG            $0x40773262
-	WORD            $0xeb72 // VCVTNE2PS2BF16 Z19, Z17, Z13
-	VPUNPCKLBW      Z0, Z14, Z17
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z13, Z17, Z17
-	VMOVNTPS        Z17, 128(DI)
-	VPERMW          Z13, Z14, Z13
-	VMOVNTPS        Z13, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000020, R9
-	CMPQ            DI, CX
-	JB              stream_round
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
 	MOVQ            call_Operand+0(AX), DI
@@ -4103,16 +4447,15 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
-	VMOVUPS         literals<>+64(SB), Z2
-	VMOVUPS         literals<>+128(SB), Z3
-	VMOVUPS         literals<>+192(SB), Z4
-	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
-	VMOVUPS         levelParams_InOrder+256(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z10
+	VMOVUPS         literals<>+448(SB), Z1
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z6
+	VMOVUPS         levelParams_InOrder+256(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -4121,50 +4464,52 @@ TEXT ·lookUpTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z5, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z1, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z1, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z2, Z11
+	VPSHUFB         Z11, Z6, Z11
+	VPADDB          Z10, Z11, Z10
+	VPORD           Z7, Z10, Z10
+	VPERMD          Z10, Z3, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z5, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VPSHUFB         Z13, Z7, Z13
-	VPADDB          Z12, Z13, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z2, Z12
+	VPSHUFB         Z12, Z6, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z7, Z11, Z11
+	VPERMD          Z11, Z3, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -4174,73 +4519,75 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z5, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z2, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z11, Z6, Z11
+	VPADDB          Z10, Z11, Z10
+	VPORD           Z7, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z10, Z17, Z17
-	VPSHUFB         Z17, Z7, Z17
-	VPADDB          Z12, Z17, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z2, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z6, Z16
+	VPADDB          Z11, Z16, Z11
+	VPORD           Z7, Z11, Z11
+	VPERMD          Z11, Z3, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VBROADCASTI32X4 (R8), Z17
-	VPSHUFB         Z3, Z17, Z18
-	VMULPS          Z18, Z1, Z18
-	VPSHUFB         Z4, Z17, Z17
-	VMULPS          Z17, Z1, Z17
-	LONG            $0x4077a262
-	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
-	VPUNPCKLBW      Z0, Z13, Z18
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z4, Z16, Z17
+	VMULPS          Z17, Z2, Z17
+	VPSHUFB         Z5, Z16, Z16
+	VMULPS          Z16, Z2, Z16
+	LONG            $0x407fa262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z12, Z17
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z12, Z12
+	VMOVUPS         Z12, 64(DI)
+	VBROADCASTI32X4 16(R8), Z12
+	VPSHUFB         Z4, Z12, Z16
+	VMULPS          Z16, Z2, Z16
+	VPSHUFB         Z5, Z12, Z12
+	VMULPS          Z12, Z2, Z12
+	LONG            $0x481f3262
+	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VPUNPCKLBW      Z0, Z13, Z16
 	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z17, Z18, Z18
-	VMOVUPS         Z18, (DI)
-	VPERMW          Z17, Z13, Z13
-	VMOVUPS         Z13, 64(DI)
-	VBROADCASTI32X4 16(R8), Z13
-	VPSHUFB         Z3, Z13, Z17
-	VMULPS          Z17, Z1, Z17
-	VPSHUFB         Z4, Z13, Z13
-	VMULPS          Z13, Z1, Z13
-	LONG            $0x48173262
-	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
-	VPUNPCKLBW      Z0, Z14, Z17
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z13, Z17, Z17
-	VMOVUPS         Z17, 128(DI)
-	VPERMW          Z13, Z14, Z13
-	VMOVUPS         Z13, 192(DI)
+	VPERMW          Z12, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z12, Z13, Z12
+	VMOVUPS         Z12, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -4261,50 +4608,52 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z5, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z1, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z1, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z2, Z11
+	VPSHUFB         Z11, Z6, Z11
+	VPADDB          Z10, Z11, Z10
+	VPORD           Z7, Z10, Z10
+	VPERMD          Z10, Z3, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z5, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VPSHUFB         Z13, Z7, Z13
-	VPADDB          Z12, Z13, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z2, Z12
+	VPSHUFB         Z12, Z6, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z7, Z11, Z11
+	VPERMD          Z11, Z3, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -4314,73 +4663,75 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z5, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z10, Z12, Z12
-	VPSHUFB         Z12, Z7, Z12
-	VPADDB          Z11, Z12, Z11
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z2, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z8, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z9, Z11, Z11
+	VPSHUFB         Z11, Z6, Z11
+	VPADDB          Z10, Z11, Z10
+	VPORD           Z7, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z5, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z6, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z10, Z17, Z17
-	VPSHUFB         Z17, Z7, Z17
-	VPADDB          Z12, Z17, Z12
-	VPORD           Z8, Z12, Z12
-	VPERMD          Z12, Z2, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z6, Z16
+	VPADDB          Z11, Z16, Z11
+	VPORD           Z7, Z11, Z11
+	VPERMD          Z11, Z3, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VBROADCASTI32X4 (R8), Z17
-	VPSHUFB         Z3, Z17, Z18
-	VMULPS          Z18, Z1, Z18
-	VPSHUFB         Z4, Z17, Z17
-	VMULPS          Z17, Z1, Z17
-	LONG            $0x4077a262
-	WORD            $0xca72 // VCVTNE2PS2BF16 Z18, Z17, Z17
-	VPUNPCKLBW      Z0, Z13, Z18
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z4, Z16, Z17
+	VMULPS          Z17, Z2, Z17
+	VPSHUFB         Z5, Z16, Z16
+	VMULPS          Z16, Z2, Z16
+	LONG            $0x407fa262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z12, Z17
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z12, Z12
+	VMOVNTPS        Z12, 64(DI)
+	VBROADCASTI32X4 16(R8), Z12
+	VPSHUFB         Z4, Z12, Z16
+	VMULPS          Z16, Z2, Z16
+	VPSHUFB         Z5, Z12, Z12
+	VMULPS          Z12, Z2, Z12
+	LONG            $0x481f3262
+	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VPUNPCKLBW      Z0, Z13, Z16
 	VPUNPCKHBW      Z0, Z13, Z13
-	VPERMW          Z17, Z18, Z18
-	VMOVNTPS        Z18, (DI)
-	VPERMW          Z17, Z13, Z13
-	VMOVNTPS        Z13, 64(DI)
-	VBROADCASTI32X4 16(R8), Z13
-	VPSHUFB         Z3, Z13, Z17
-	VMULPS          Z17, Z1, Z17
-	VPSHUFB         Z4, Z13, Z13
-	VMULPS          Z13, Z1, Z13
-	LONG            $0x48173262
-	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
-	VPUNPCKLBW      Z0, Z14, Z17
-	VPUNPCKHBW      Z0, Z14, Z14
-	VPERMW          Z13, Z17, Z17
-	VMOVNTPS        Z17, 128(DI)
-	VPERMW          Z13, Z14, Z13
-	VMOVNTPS        Z13, 192(DI)
+	VPERMW          Z12, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z12, Z13, Z12
+	VMOVNTPS        Z12, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
@@ -4412,16 +4763,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -4768,16 +5119,16 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -5112,13 +5463,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -5417,13 +5768,13 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -5710,13 +6061,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -6011,13 +6362,13 @@ TEXT ·scaleBitsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -6300,13 +6651,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -6613,13 +6964,13 @@ TEXT ·scaleBitsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -6914,16 +7265,16 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+576(SB), Z5
-	VMOVUPS      literals<>+704(SB), Z6
-	VMOVUPS      literals<>+768(SB), Z7
-	VMOVUPS      literals<>+832(SB), Z8
-	VPBROADCASTQ literals<>+896(SB), Z9
+	VMOVUPS      literals<>+512(SB), Z5
+	VMOVUPS      literals<>+640(SB), Z6
+	VMOVUPS      literals<>+704(SB), Z7
+	VMOVUPS      literals<>+768(SB), Z8
+	VPBROADCASTQ literals<>+832(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -7219,16 +7570,16 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+576(SB), Z5
-	VMOVUPS      literals<>+704(SB), Z6
-	VMOVUPS      literals<>+768(SB), Z7
-	VMOVUPS      literals<>+832(SB), Z8
-	VPBROADCASTQ literals<>+896(SB), Z9
+	VMOVUPS      literals<>+512(SB), Z5
+	VMOVUPS      literals<>+640(SB), Z6
+	VMOVUPS      literals<>+704(SB), Z7
+	VMOVUPS      literals<>+768(SB), Z8
+	VPBROADCASTQ literals<>+832(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -7512,13 +7863,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -7766,13 +8117,13 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8008,13 +8359,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8258,13 +8609,13 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8496,13 +8847,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8758,13 +9109,13 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+576(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+512(SB), Z2
+	VMOVUPS      literals<>+640(SB), Z3
+	VMOVUPS      literals<>+704(SB), Z4
+	VMOVUPS      literals<>+768(SB), Z5
+	VPBROADCASTQ literals<>+832(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8989,6 +9340,2772 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func scaleEntriesToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+512(SB), Z5
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VPBROADCASTQ    literals<>+832(SB), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VPUNPCKLQDQ     Z12, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z14
+	VPUNPCKLQDQ     Z14, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z17, Z16, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z17, Z16, Z15
+	VPANDND      Z4, Z14, Z16
+	VPSUBUSW     Z16, Z15, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z14, Z14
+	VMOVUPS      Z14, (DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z15, Z16, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z15, Z16, Z14
+	VPANDND      Z4, Z12, Z15
+	VPSUBUSW     Z15, Z14, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z12, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z16, Z15, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z16, Z15, Z14
+	VPANDND      Z4, Z12, Z15
+	VPSUBUSW     Z15, Z14, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z12, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z14, Z15, Z12
+	VMOVAPS      Z3, Z13
+	VPERMI2W     Z14, Z15, Z13
+	VPANDND      Z4, Z12, Z14
+	VPSUBUSW     Z14, Z13, Z13
+	VPSRLW       $0x0f, Z13, Z13
+	VPADDW       Z13, Z12, Z12
+	VMOVUPS      Z12, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VPUNPCKLQDQ     Z12, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z14
+	VPUNPCKLQDQ     Z14, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z17, Z16, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z17, Z16, Z15
+	VPANDND      Z4, Z14, Z16
+	VPSUBUSW     Z16, Z15, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z14, Z14
+	VMOVNTPS     Z14, (DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z15, Z16, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z15, Z16, Z14
+	VPANDND      Z4, Z12, Z15
+	VPSUBUSW     Z15, Z14, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z12, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z16, Z15, Z12
+	VMOVAPS      Z3, Z14
+	VPERMI2W     Z16, Z15, Z14
+	VPANDND      Z4, Z12, Z15
+	VPSUBUSW     Z15, Z14, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z12, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VMOVAPS      Z2, Z12
+	VPERMI2W     Z14, Z15, Z12
+	VMOVAPS      Z3, Z13
+	VPERMI2W     Z14, Z15, Z13
+	VPANDND      Z4, Z12, Z14
+	VPSUBUSW     Z14, Z13, Z13
+	VPSRLW       $0x0f, Z13, Z13
+	VPADDW       Z13, Z12, Z12
+	VMOVNTPS     Z12, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+256(SB), Z2
+	VMOVUPS         literals<>+320(SB), Z3
+	VPBROADCASTQ    literals<>+384(SB), Z4
+	VMOVUPS         literals<>+512(SB), Z5
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VPBROADCASTQ    literals<>+832(SB), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VPUNPCKLQDQ     Z12, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z14
+	VPUNPCKLQDQ     Z14, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z15, Z14, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z15, Z14, Z17
+	VPANDND      Z4, Z16, Z14
+	VPSUBUSW     Z14, Z17, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z16, Z14
+	VMOVUPS      Z14, (DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z12, Z14, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z12, Z14, Z16
+	VPANDND      Z4, Z15, Z12
+	VPSUBUSW     Z12, Z16, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z15, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z14, Z12, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z14, Z12, Z16
+	VPANDND      Z4, Z15, Z12
+	VPSUBUSW     Z12, Z16, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z15, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z13, Z12, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z13, Z12, Z15
+	VPANDND      Z4, Z14, Z12
+	VPSUBUSW     Z12, Z15, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z14, Z12
+	VMOVUPS      Z12, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VPUNPCKLQDQ     Z12, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z10, Z10
+	VPXORD          Z9, Z10, Z10
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z14
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z14, Z14
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z14, Z14
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z14, Z14
+	VPUNPCKLQDQ     Z14, Z11, Z11
+	VPXORD          Z9, Z11, Z11
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VMOVAPS      Z2, Z16
+	VPERMI2W     Z15, Z14, Z16
+	VMOVAPS      Z3, Z17
+	VPERMI2W     Z15, Z14, Z17
+	VPANDND      Z4, Z16, Z14
+	VPSUBUSW     Z14, Z17, Z14
+	VPSRLW       $0x0f, Z14, Z14
+	VPADDW       Z14, Z16, Z14
+	VMOVNTPS     Z14, (DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z12, Z14, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z12, Z14, Z16
+	VPANDND      Z4, Z15, Z12
+	VPSUBUSW     Z12, Z16, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z15, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z14, Z12, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z14, Z12, Z16
+	VPANDND      Z4, Z15, Z12
+	VPSUBUSW     Z12, Z16, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z15, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VMOVAPS      Z2, Z14
+	VPERMI2W     Z13, Z12, Z14
+	VMOVAPS      Z3, Z15
+	VPERMI2W     Z13, Z12, Z15
+	VPANDND      Z4, Z14, Z12
+	VPSUBUSW     Z12, Z15, Z12
+	VPSRLW       $0x0f, Z12, Z12
+	VPADDW       Z12, Z14, Z12
+	VMOVNTPS     Z12, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	LONG         $0x480f5262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z13, Z14, Z11
+	VMOVUPS      Z11, (DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	LONG         $0x481f5262
+	WORD         $0xcd72 // VCVTNE2PS2BF16 Z13, Z12, Z9
+	VMOVUPS      Z9, 64(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	LONG         $0x48175262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z12, Z13, Z9
+	VMOVUPS      Z9, 128(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	LONG         $0x48275262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z12, Z11, Z9
+	VMOVUPS      Z9, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	LONG         $0x480f5262
+	WORD         $0xdd72 // VCVTNE2PS2BF16 Z13, Z14, Z11
+	VMOVNTPS     Z11, (DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	LONG         $0x481f5262
+	WORD         $0xcd72 // VCVTNE2PS2BF16 Z13, Z12, Z9
+	VMOVNTPS     Z9, 64(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	LONG         $0x48175262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z12, Z13, Z9
+	VMOVNTPS     Z9, 128(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	LONG         $0x48275262
+	WORD         $0xcc72 // VCVTNE2PS2BF16 Z12, Z11, Z9
+	VMOVNTPS     Z9, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	LONG         $0x481f5262
+	WORD         $0xdb72 // VCVTNE2PS2BF16 Z11, Z12, Z11
+	VMOVUPS      Z11, (DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	LONG         $0x48375262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z11, Z9, Z9
+	VMOVUPS      Z9, 64(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	LONG         $0x48275262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z11, Z9
+	VMOVUPS      Z9, 128(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	LONG         $0x482f5262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	VMOVUPS      Z9, 192(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	LONG         $0x481f5262
+	WORD         $0xdb72 // VCVTNE2PS2BF16 Z11, Z12, Z11
+	VMOVNTPS     Z11, (DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	LONG         $0x48375262
+	WORD         $0xcb72 // VCVTNE2PS2BF16 Z11, Z9, Z9
+	VMOVNTPS     Z9, 64(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	LONG         $0x48275262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z11, Z9
+	VMOVNTPS     Z9, 128(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	LONG         $0x482f5262
+	WORD         $0xc972 // VCVTNE2PS2BF16 Z9, Z10, Z9
+	VMOVNTPS     Z9, 192(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVUPS      Z13, 128(DI)
+	VMOVUPS      Z12, 192(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	VMOVUPS      Z12, 256(DI)
+	VMOVUPS      Z13, 320(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	VMOVUPS      Z12, 384(DI)
+	VMOVUPS      Z11, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVNTPS     Z13, 128(DI)
+	VMOVNTPS     Z12, 192(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	VMOVNTPS     Z12, 256(DI)
+	VMOVNTPS     Z13, 320(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	VMOVNTPS     Z12, 384(DI)
+	VMOVNTPS     Z11, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	VMOVUPS      Z11, (DI)
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	VMOVUPS      Z11, 128(DI)
+	VMOVUPS      Z9, 192(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS      Z9, 256(DI)
+	VMOVUPS      Z11, 320(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	VMOVUPS      Z9, 384(DI)
+	VMOVUPS      Z10, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	VMOVNTPS     Z11, (DI)
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	VMOVNTPS     Z11, 128(DI)
+	VMOVNTPS     Z9, 192(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVNTPS     Z9, 256(DI)
+	VMOVNTPS     Z11, 320(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	VMOVNTPS     Z9, 384(DI)
+	VMOVNTPS     Z10, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleEntriesToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	VCVTPS2PH    $0x00, Z13, Y11
+	VMOVUPS      Y11, (DI)
+	VCVTPS2PH    $0x00, Z14, Y11
+	VMOVUPS      Y11, 32(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VCVTPS2PH    $0x00, Z13, Y9
+	VMOVUPS      Y9, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVUPS      Y9, 96(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVUPS      Y9, 128(DI)
+	VCVTPS2PH    $0x00, Z13, Y9
+	VMOVUPS      Y9, 160(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVUPS      Y9, 192(DI)
+	VCVTPS2PH    $0x00, Z11, Y9
+	VMOVUPS      Y9, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 4(R8), Z12
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z11, Z14
+	VCVTPS2PH    $0x00, Z13, Y11
+	VMOVNTPS     Y11, (DI)
+	VCVTPS2PH    $0x00, Z14, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VBROADCASTSS 8(R9), Z13
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z9
+	VBROADCASTSS 12(R8), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VCVTPS2PH    $0x00, Z13, Y9
+	VMOVNTPS     Y9, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVNTPS     Y9, 96(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VBROADCASTSS 16(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z3, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 20(R8), Z11
+	VBROADCASTSS 20(R9), Z13
+	VFMADD231PS  Z11, Z9, Z13
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVNTPS     Y9, 128(DI)
+	VCVTPS2PH    $0x00, Z13, Y9
+	VMOVNTPS     Y9, 160(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VBROADCASTSS 24(R9), Z12
+	VFMADD231PS  Z11, Z9, Z12
+	VMOVAPS      Z5, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 28(R8), Z10
+	VBROADCASTSS 28(R9), Z11
+	VFMADD231PS  Z10, Z9, Z11
+	VCVTPS2PH    $0x00, Z12, Y9
+	VMOVNTPS     Y9, 192(DI)
+	VCVTPS2PH    $0x00, Z11, Y9
+	VMOVNTPS     Y9, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleEntriesToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
+	VMOVUPS         literals<>+512(SB), Z2
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VPBROADCASTQ    literals<>+832(SB), Z6
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+loop_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVUPS      Y11, (DI)
+	VCVTPS2PH    $0x00, Z12, Y11
+	VMOVUPS      Y11, 32(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVUPS      Y9, 96(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVUPS      Y9, 128(DI)
+	VCVTPS2PH    $0x00, Z11, Y9
+	VMOVUPS      Y9, 160(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVUPS      Y9, 192(DI)
+	VCVTPS2PH    $0x00, Z10, Y9
+	VMOVUPS      Y9, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z7, Z9
+	VMOVAPS         Z8, Z10
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	VPUNPCKLQDQ     Z8, Z7, Z7
+	VPXORD          Z6, Z7, Z7
+	MOVWQZX         16(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         18(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VPUNPCKLQDQ     Z11, Z8, Z8
+	VPXORD          Z6, Z8, Z8
+	ADDQ            $0x00000020, SI
+
+stream_rest:
+	VMOVAPS      Z2, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 4(R8), Z13
+	VMULPS       Z13, Z12, Z12
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVNTPS     Y11, (DI)
+	VCVTPS2PH    $0x00, Z12, Y11
+	VMOVNTPS     Y11, 32(DI)
+	VMOVAPS      Z4, Z11
+	VPERMI2B     Z0, Z9, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 8(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z9, Z12
+	VSUBPS       Z1, Z12, Z9
+	VBROADCASTSS 12(R8), Z12
+	VMULPS       Z12, Z9, Z9
+	VCVTPS2PH    $0x00, Z11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVNTPS     Y9, 96(DI)
+	VMOVAPS      Z2, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 16(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z3, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z11
+	VBROADCASTSS 20(R8), Z12
+	VMULPS       Z12, Z11, Z11
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVNTPS     Y9, 128(DI)
+	VCVTPS2PH    $0x00, Z11, Y9
+	VMOVNTPS     Y9, 160(DI)
+	VMOVAPS      Z4, Z9
+	VPERMI2B     Z0, Z10, Z9
+	VSUBPS       Z1, Z9, Z9
+	VBROADCASTSS 24(R8), Z11
+	VMULPS       Z11, Z9, Z9
+	VMOVAPS      Z5, Z11
+	VPERMI2B     Z0, Z10, Z11
+	VSUBPS       Z1, Z11, Z10
+	VBROADCASTSS 28(R8), Z11
+	VMULPS       Z11, Z10, Z10
+	VCVTPS2PH    $0x00, Z9, Y9
+	VMOVNTPS     Y9, 192(DI)
+	VCVTPS2PH    $0x00, Z10, Y9
+	VMOVNTPS     Y9, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func scaleNibblesAndBitToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleNibblesAndBitToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -9003,22 +12120,21 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
+	VPBROADCASTQ    literals<>+840(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -9124,13 +12240,13 @@ loop_rest:
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
 	VBROADCASTSS (R8), Z23
-	VBROADCASTSS (R9), Z24
+	VBROADCASTSS 4(R8), Z24
 	VFMADD231PS  Z23, Z22, Z24
 	VMOVAPS      Z7, Z22
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
-	VBROADCASTSS 4(R8), Z23
-	VBROADCASTSS 4(R9), Z25
+	VBROADCASTSS (R8), Z23
+	VBROADCASTSS 4(R8), Z25
 	VFMADD231PS  Z23, Z22, Z25
 	VMOVAPS      Z2, Z22
 	VPERMI2W     Z25, Z24, Z22
@@ -9145,13 +12261,13 @@ loop_rest:
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
 	VBROADCASTSS 8(R8), Z23
-	VBROADCASTSS 8(R9), Z24
+	VBROADCASTSS 12(R8), Z24
 	VFMADD231PS  Z23, Z22, Z24
 	VMOVAPS      Z9, Z22
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z18
-	VBROADCASTSS 12(R8), Z22
-	VBROADCASTSS 12(R9), Z23
+	VBROADCASTSS 8(R8), Z22
+	VBROADCASTSS 12(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z23, Z24, Z18
@@ -9166,13 +12282,13 @@ loop_rest:
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
 	VBROADCASTSS 16(R8), Z22
-	VBROADCASTSS 16(R9), Z23
+	VBROADCASTSS 20(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z7, Z18
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 20(R8), Z22
-	VBROADCASTSS 20(R9), Z24
+	VBROADCASTSS 16(R8), Z22
+	VBROADCASTSS 20(R8), Z24
 	VFMADD231PS  Z22, Z18, Z24
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z24, Z23, Z18
@@ -9187,13 +12303,13 @@ loop_rest:
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
 	VBROADCASTSS 24(R8), Z22
-	VBROADCASTSS 24(R9), Z23
+	VBROADCASTSS 28(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z9, Z18
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 28(R8), Z19
-	VBROADCASTSS 28(R9), Z22
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 28(R8), Z22
 	VFMADD231PS  Z19, Z18, Z22
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z22, Z23, Z18
@@ -9210,7 +12326,6 @@ loop_rest:
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -9317,13 +12432,13 @@ stream_rest:
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
 	VBROADCASTSS (R8), Z23
-	VBROADCASTSS (R9), Z24
+	VBROADCASTSS 4(R8), Z24
 	VFMADD231PS  Z23, Z22, Z24
 	VMOVAPS      Z7, Z22
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
-	VBROADCASTSS 4(R8), Z23
-	VBROADCASTSS 4(R9), Z25
+	VBROADCASTSS (R8), Z23
+	VBROADCASTSS 4(R8), Z25
 	VFMADD231PS  Z23, Z22, Z25
 	VMOVAPS      Z2, Z22
 	VPERMI2W     Z25, Z24, Z22
@@ -9338,13 +12453,13 @@ stream_rest:
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z22
 	VBROADCASTSS 8(R8), Z23
-	VBROADCASTSS 8(R9), Z24
+	VBROADCASTSS 12(R8), Z24
 	VFMADD231PS  Z23, Z22, Z24
 	VMOVAPS      Z9, Z22
 	VPERMI2B     Z0, Z18, Z22
 	VSUBPS       Z1, Z22, Z18
-	VBROADCASTSS 12(R8), Z22
-	VBROADCASTSS 12(R9), Z23
+	VBROADCASTSS 8(R8), Z22
+	VBROADCASTSS 12(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z23, Z24, Z18
@@ -9359,13 +12474,13 @@ stream_rest:
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
 	VBROADCASTSS 16(R8), Z22
-	VBROADCASTSS 16(R9), Z23
+	VBROADCASTSS 20(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z7, Z18
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 20(R8), Z22
-	VBROADCASTSS 20(R9), Z24
+	VBROADCASTSS 16(R8), Z22
+	VBROADCASTSS 20(R8), Z24
 	VFMADD231PS  Z22, Z18, Z24
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z24, Z23, Z18
@@ -9380,13 +12495,13 @@ stream_rest:
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
 	VBROADCASTSS 24(R8), Z22
-	VBROADCASTSS 24(R9), Z23
+	VBROADCASTSS 28(R8), Z23
 	VFMADD231PS  Z22, Z18, Z23
 	VMOVAPS      Z9, Z18
 	VPERMI2B     Z0, Z19, Z18
 	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 28(R8), Z19
-	VBROADCASTSS 28(R9), Z22
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 28(R8), Z22
 	VFMADD231PS  Z19, Z18, Z22
 	VMOVAPS      Z2, Z18
 	VPERMI2W     Z22, Z23, Z18
@@ -9402,7 +12517,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -9423,17 +12537,17 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
+	VPBROADCASTQ    literals<>+840(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -9821,19 +12935,18 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -9939,13 +13052,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	LONG         $0x404fa262
 	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z19
@@ -9954,13 +13067,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	LONG         $0x405f3262
 	WORD         $0xfd72 // VCVTNE2PS2BF16 Z21, Z20, Z15
@@ -9969,13 +13082,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	LONG         $0x40573262
 	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z21, Z15
@@ -9984,13 +13097,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	LONG         $0x40673262
 	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z19, Z15
@@ -10001,7 +13114,6 @@ loop_rest:
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -10108,13 +13220,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	LONG         $0x404fa262
 	WORD         $0xdd72 // VCVTNE2PS2BF16 Z21, Z22, Z19
@@ -10123,13 +13235,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	LONG         $0x405f3262
 	WORD         $0xfd72 // VCVTNE2PS2BF16 Z21, Z20, Z15
@@ -10138,13 +13250,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	LONG         $0x40573262
 	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z21, Z15
@@ -10153,13 +13265,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	LONG         $0x40673262
 	WORD         $0xfc72 // VCVTNE2PS2BF16 Z20, Z19, Z15
@@ -10169,7 +13281,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -10190,14 +13301,14 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -10537,19 +13648,18 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -10655,13 +13765,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	VMOVUPS      Z21, (DI)
 	VMOVUPS      Z22, 64(DI)
@@ -10669,13 +13779,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVUPS      Z21, 128(DI)
 	VMOVUPS      Z20, 192(DI)
@@ -10683,13 +13793,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	VMOVUPS      Z20, 256(DI)
 	VMOVUPS      Z21, 320(DI)
@@ -10697,13 +13807,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	VMOVUPS      Z20, 384(DI)
 	VMOVUPS      Z19, 448(DI)
@@ -10717,7 +13827,6 @@ loop_rest:
 	PREFETCHT0   448(DI)(R13*1)
 	ADDQ         $0x00000200, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -10824,13 +13933,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	VMOVNTPS     Z21, (DI)
 	VMOVNTPS     Z22, 64(DI)
@@ -10838,13 +13947,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVNTPS     Z21, 128(DI)
 	VMOVNTPS     Z20, 192(DI)
@@ -10852,13 +13961,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	VMOVNTPS     Z20, 256(DI)
 	VMOVNTPS     Z21, 320(DI)
@@ -10866,13 +13975,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	VMOVNTPS     Z20, 384(DI)
 	VMOVNTPS     Z19, 448(DI)
@@ -10881,7 +13990,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000200, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -10902,14 +14010,14 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -11245,19 +14353,18 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -11363,13 +14470,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	VCVTPS2PH    $0x00, Z21, Y17
 	VMOVUPS      Y17, (DI)
@@ -11379,13 +14486,13 @@ loop_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VCVTPS2PH    $0x00, Z21, Y15
 	VMOVUPS      Y15, 64(DI)
@@ -11395,13 +14502,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	VCVTPS2PH    $0x00, Z20, Y15
 	VMOVUPS      Y15, 128(DI)
@@ -11411,13 +14518,13 @@ loop_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	VCVTPS2PH    $0x00, Z20, Y15
 	VMOVUPS      Y15, 192(DI)
@@ -11429,7 +14536,6 @@ loop_rest:
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -11536,13 +14642,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS (R8), Z20
-	VBROADCASTSS (R9), Z21
+	VBROADCASTSS 4(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z4, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
-	VBROADCASTSS 4(R8), Z20
-	VBROADCASTSS 4(R9), Z22
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
 	VFMADD231PS  Z20, Z19, Z22
 	VCVTPS2PH    $0x00, Z21, Y17
 	VMOVNTPS     Y17, (DI)
@@ -11552,13 +14658,13 @@ stream_rest:
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z19
 	VBROADCASTSS 8(R8), Z20
-	VBROADCASTSS 8(R9), Z21
+	VBROADCASTSS 12(R8), Z21
 	VFMADD231PS  Z20, Z19, Z21
 	VMOVAPS      Z6, Z19
 	VPERMI2B     Z0, Z15, Z19
 	VSUBPS       Z1, Z19, Z15
-	VBROADCASTSS 12(R8), Z19
-	VBROADCASTSS 12(R9), Z20
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VCVTPS2PH    $0x00, Z21, Y15
 	VMOVNTPS     Y15, 64(DI)
@@ -11568,13 +14674,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 16(R8), Z19
-	VBROADCASTSS 16(R9), Z20
+	VBROADCASTSS 20(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z4, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 20(R8), Z19
-	VBROADCASTSS 20(R9), Z21
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
 	VFMADD231PS  Z19, Z15, Z21
 	VCVTPS2PH    $0x00, Z20, Y15
 	VMOVNTPS     Y15, 128(DI)
@@ -11584,13 +14690,13 @@ stream_rest:
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
 	VBROADCASTSS 24(R8), Z19
-	VBROADCASTSS 24(R9), Z20
+	VBROADCASTSS 28(R8), Z20
 	VFMADD231PS  Z19, Z15, Z20
 	VMOVAPS      Z6, Z15
 	VPERMI2B     Z0, Z16, Z15
 	VSUBPS       Z1, Z15, Z15
-	VBROADCASTSS 28(R8), Z16
-	VBROADCASTSS 28(R9), Z19
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
 	VFMADD231PS  Z16, Z15, Z19
 	VCVTPS2PH    $0x00, Z20, Y15
 	VMOVNTPS     Y15, 192(DI)
@@ -11601,7 +14707,6 @@ stream_rest:
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -11622,14 +14727,14 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VPBROADCASTQ    literals<>+840(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -11982,16 +15087,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -12322,16 +15427,16 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -12650,13 +15755,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -12939,13 +16044,13 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -13216,13 +16321,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -13501,13 +16606,13 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -13774,13 +16879,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -14071,13 +17176,13 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -14357,16 +17462,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -14380,7 +17485,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14389,13 +17494,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z5, Z14, Z14
 	VPSRLVD         Z14, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -14413,7 +17518,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14422,13 +17527,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z17
+	VBROADCASTI32X4 28(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z6, Z17
@@ -14539,7 +17644,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14548,13 +17653,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z5, Z14, Z14
 	VPSRLVD         Z14, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -14572,7 +17677,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14581,13 +17686,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z17
+	VBROADCASTI32X4 28(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z6, Z17
@@ -14701,16 +17806,16 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+512(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z7
+	VMOVUPS         literals<>+704(SB), Z8
+	VMOVUPS         literals<>+768(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -14724,7 +17829,7 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14733,13 +17838,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z5, Z14, Z14
 	VPSRLVD         Z14, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -14757,7 +17862,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14766,13 +17871,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z17
+	VBROADCASTI32X4 28(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z6, Z17
@@ -14874,7 +17979,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14883,13 +17988,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z5, Z14, Z14
 	VPSRLVD         Z14, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -14907,7 +18012,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z13
+	VBROADCASTI32X4 4(R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -14916,13 +18021,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z17
+	VBROADCASTI32X4 28(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z6, Z17
@@ -15033,13 +18138,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -15053,7 +18158,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15062,13 +18167,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -15086,7 +18191,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15095,13 +18200,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -15188,7 +18293,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15197,13 +18302,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -15221,7 +18326,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15230,13 +18335,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -15326,13 +18431,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -15346,7 +18451,7 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15355,13 +18460,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -15379,7 +18484,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15388,13 +18493,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -15472,7 +18577,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15481,13 +18586,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -15505,7 +18610,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15514,13 +18619,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -15607,13 +18712,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -15627,7 +18732,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15636,13 +18741,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -15660,7 +18765,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15669,13 +18774,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -15762,7 +18867,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15771,13 +18876,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -15795,7 +18900,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15804,13 +18909,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -15896,13 +19001,13 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -15916,7 +19021,7 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15925,13 +19030,13 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -15949,7 +19054,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -15958,13 +19063,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -16042,7 +19147,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16051,13 +19156,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -16075,7 +19180,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16084,13 +19189,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -16173,13 +19278,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -16193,7 +19298,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16202,13 +19307,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -16226,7 +19331,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16235,13 +19340,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -16332,7 +19437,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16341,13 +19446,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -16365,7 +19470,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16374,13 +19479,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -16474,13 +19579,13 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+512(SB), Z3
+	VMOVUPS         literals<>+640(SB), Z4
+	VMOVUPS         literals<>+704(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -16494,7 +19599,7 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16503,13 +19608,13 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -16527,7 +19632,7 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16536,13 +19641,13 @@ loop_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
 	VMOVAPS      Z3, Z14
@@ -16624,7 +19729,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16633,13 +19738,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 16(R10), Z11
+	VBROADCASTI32X4 28(R10), Z11
 	VPSHUFB         Z2, Z11, Z11
 	VPSRLVD         Z11, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -16657,7 +19762,7 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z9
-	VBROADCASTI32X4 (R10), Z10
+	VBROADCASTI32X4 4(R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -16666,13 +19771,13 @@ stream_round:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	VBROADCASTI32X4 16(R10), Z14
+	VBROADCASTI32X4 28(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
 	VMOVAPS      Z3, Z14
@@ -16757,26 +19862,24 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+120(AX), R10
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+576(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z7
 	VMOVUPS         literals<>+704(SB), Z8
 	VMOVUPS         literals<>+768(SB), Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -16785,46 +19888,48 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z5, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z5, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z16, Z13, Z16
-	VPADDB          Z15, Z16, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -16834,134 +19939,135 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z5, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z5, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z12, Z20, Z20
-	VPSHUFB         Z20, Z13, Z20
-	VPADDB          Z15, Z20, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VMOVAPS      Z7, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS (R8), Z21
-	VBROADCASTSS (R9), Z22
-	VFMADD231PS  Z21, Z20, Z22
-	VMOVAPS      Z8, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
 	VBROADCASTSS 4(R8), Z21
-	VBROADCASTSS 4(R9), Z23
-	VFMADD231PS  Z21, Z20, Z23
-	VMOVAPS      Z2, Z20
-	VPERMI2W     Z23, Z22, Z20
-	VMOVAPS      Z3, Z21
-	VPERMI2W     Z23, Z22, Z21
-	VPANDND      Z4, Z20, Z22
-	VPSUBUSW     Z22, Z21, Z21
-	VPSRLW       $0x0f, Z21, Z21
-	VPADDW       Z21, Z20, Z20
-	VMOVUPS      Z20, (DI)
-	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 8(R8), Z21
-	VBROADCASTSS 8(R9), Z22
-	VFMADD231PS  Z21, Z20, Z22
-	VMOVAPS      Z10, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z16
-	VBROADCASTSS 12(R8), Z20
-	VBROADCASTSS 12(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z21, Z22, Z16
-	VMOVAPS      Z3, Z20
-	VPERMI2W     Z21, Z22, Z20
-	VPANDND      Z4, Z16, Z21
-	VPSUBUSW     Z21, Z20, Z20
-	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z16, Z16
-	VMOVUPS      Z16, 64(DI)
-	VMOVAPS      Z7, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 16(R8), Z20
-	VBROADCASTSS 16(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z8, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 20(R8), Z20
-	VBROADCASTSS 20(R9), Z22
-	VFMADD231PS  Z20, Z16, Z22
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z22, Z21, Z16
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z7, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z22, Z21, Z19
 	VMOVAPS      Z3, Z20
 	VPERMI2W     Z22, Z21, Z20
-	VPANDND      Z4, Z16, Z21
+	VPANDND      Z4, Z19, Z21
 	VPSUBUSW     Z21, Z20, Z20
 	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z16, Z16
-	VMOVUPS      Z16, 128(DI)
-	VMOVAPS      Z9, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z20
-	VBROADCASTSS 24(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z10, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 28(R8), Z17
-	VBROADCASTSS 28(R9), Z20
-	VFMADD231PS  Z17, Z16, Z20
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z20, Z21, Z16
-	VMOVAPS      Z3, Z17
-	VPERMI2W     Z20, Z21, Z17
-	VPANDND      Z4, Z16, Z20
-	VPSUBUSW     Z20, Z17, Z17
-	VPSRLW       $0x0f, Z17, Z17
-	VPADDW       Z17, Z16, Z16
-	VMOVUPS      Z16, 192(DI)
+	VPADDW       Z20, Z19, Z19
+	VMOVUPS      Z19, (DI)
+	VMOVAPS      Z8, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 12(R8), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z9, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z21, Z15
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z20, Z21, Z19
+	VPANDND      Z4, Z15, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z15, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z21, Z20, Z15
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z15, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z15, Z15
+	VMOVUPS      Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 28(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z19, Z20, Z16
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVUPS      Z15, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -16976,46 +20082,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z5, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z5, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z16, Z13, Z16
-	VPADDB          Z15, Z16, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -17025,133 +20133,134 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z5, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z5, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z12, Z20, Z20
-	VPSHUFB         Z20, Z13, Z20
-	VPADDB          Z15, Z20, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VMOVAPS      Z7, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS (R8), Z21
-	VBROADCASTSS (R9), Z22
-	VFMADD231PS  Z21, Z20, Z22
-	VMOVAPS      Z8, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
 	VBROADCASTSS 4(R8), Z21
-	VBROADCASTSS 4(R9), Z23
-	VFMADD231PS  Z21, Z20, Z23
-	VMOVAPS      Z2, Z20
-	VPERMI2W     Z23, Z22, Z20
-	VMOVAPS      Z3, Z21
-	VPERMI2W     Z23, Z22, Z21
-	VPANDND      Z4, Z20, Z22
-	VPSUBUSW     Z22, Z21, Z21
-	VPSRLW       $0x0f, Z21, Z21
-	VPADDW       Z21, Z20, Z20
-	VMOVNTPS     Z20, (DI)
-	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 8(R8), Z21
-	VBROADCASTSS 8(R9), Z22
-	VFMADD231PS  Z21, Z20, Z22
-	VMOVAPS      Z10, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z16
-	VBROADCASTSS 12(R8), Z20
-	VBROADCASTSS 12(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z21, Z22, Z16
-	VMOVAPS      Z3, Z20
-	VPERMI2W     Z21, Z22, Z20
-	VPANDND      Z4, Z16, Z21
-	VPSUBUSW     Z21, Z20, Z20
-	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z16, Z16
-	VMOVNTPS     Z16, 64(DI)
-	VMOVAPS      Z7, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 16(R8), Z20
-	VBROADCASTSS 16(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z8, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 20(R8), Z20
-	VBROADCASTSS 20(R9), Z22
-	VFMADD231PS  Z20, Z16, Z22
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z22, Z21, Z16
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z7, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VBROADCASTSS 4(R8), Z22
+	VFMADD231PS  Z20, Z19, Z22
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z22, Z21, Z19
 	VMOVAPS      Z3, Z20
 	VPERMI2W     Z22, Z21, Z20
-	VPANDND      Z4, Z16, Z21
+	VPANDND      Z4, Z19, Z21
 	VPSUBUSW     Z21, Z20, Z20
 	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z16, Z16
-	VMOVNTPS     Z16, 128(DI)
-	VMOVAPS      Z9, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z20
-	VBROADCASTSS 24(R9), Z21
-	VFMADD231PS  Z20, Z16, Z21
-	VMOVAPS      Z10, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 28(R8), Z17
-	VBROADCASTSS 28(R9), Z20
-	VFMADD231PS  Z17, Z16, Z20
-	VMOVAPS      Z2, Z16
-	VPERMI2W     Z20, Z21, Z16
-	VMOVAPS      Z3, Z17
-	VPERMI2W     Z20, Z21, Z17
-	VPANDND      Z4, Z16, Z20
-	VPSUBUSW     Z20, Z17, Z17
-	VPSRLW       $0x0f, Z17, Z17
-	VPADDW       Z17, Z16, Z16
-	VMOVNTPS     Z16, 192(DI)
+	VPADDW       Z20, Z19, Z19
+	VMOVNTPS     Z19, (DI)
+	VMOVAPS      Z8, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VBROADCASTSS 12(R8), Z21
+	VFMADD231PS  Z20, Z19, Z21
+	VMOVAPS      Z9, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z15
+	VBROADCASTSS 8(R8), Z19
+	VBROADCASTSS 12(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z20, Z21, Z15
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z20, Z21, Z19
+	VPANDND      Z4, Z15, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z15, Z15
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z7, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VBROADCASTSS 20(R8), Z21
+	VFMADD231PS  Z19, Z15, Z21
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z21, Z20, Z15
+	VMOVAPS      Z3, Z19
+	VPERMI2W     Z21, Z20, Z19
+	VPANDND      Z4, Z15, Z20
+	VPSUBUSW     Z20, Z19, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z15, Z15
+	VMOVNTPS     Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VBROADCASTSS 28(R8), Z20
+	VFMADD231PS  Z19, Z15, Z20
+	VMOVAPS      Z9, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z19
+	VFMADD231PS  Z16, Z15, Z19
+	VMOVAPS      Z2, Z15
+	VPERMI2W     Z19, Z20, Z15
+	VMOVAPS      Z3, Z16
+	VPERMI2W     Z19, Z20, Z16
+	VPANDND      Z4, Z15, Z19
+	VPSUBUSW     Z19, Z16, Z16
+	VPSRLW       $0x0f, Z16, Z16
+	VPADDW       Z16, Z15, Z15
+	VMOVNTPS     Z15, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -17173,20 +20282,19 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+576(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z7
 	VMOVUPS         literals<>+704(SB), Z8
 	VMOVUPS         literals<>+768(SB), Z9
-	VMOVUPS         literals<>+832(SB), Z10
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -17195,46 +20303,48 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z5, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z5, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z16, Z13, Z16
-	VPADDB          Z15, Z16, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -17244,119 +20354,121 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z5, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z5, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z12, Z20, Z20
-	VPSHUFB         Z20, Z13, Z20
-	VPADDB          Z15, Z20, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VMULPS       Z20, Z19, Z19
 	VMOVAPS      Z7, Z20
-	VPERMI2B     Z0, Z16, Z20
+	VPERMI2B     Z0, Z15, Z20
 	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS (R8), Z21
+	VBROADCASTSS 4(R8), Z21
 	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z8, Z21
-	VPERMI2B     Z0, Z16, Z21
-	VSUBPS       Z1, Z21, Z21
-	VBROADCASTSS 4(R8), Z22
-	VMULPS       Z22, Z21, Z21
-	VMOVAPS      Z2, Z22
-	VPERMI2W     Z21, Z20, Z22
-	VMOVAPS      Z3, Z23
-	VPERMI2W     Z21, Z20, Z23
-	VPANDND      Z4, Z22, Z20
-	VPSUBUSW     Z20, Z23, Z20
-	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z22, Z20
-	VMOVUPS      Z20, (DI)
+	VMOVAPS      Z2, Z21
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z20, Z19, Z22
+	VPANDND      Z4, Z21, Z19
+	VPSUBUSW     Z19, Z22, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z21, Z19
+	VMOVUPS      Z19, (DI)
+	VMOVAPS      Z8, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VMULPS       Z20, Z19, Z19
 	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 8(R8), Z21
-	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z10, Z21
-	VPERMI2B     Z0, Z16, Z21
-	VSUBPS       Z1, Z21, Z16
-	VBROADCASTSS 12(R8), Z21
-	VMULPS       Z21, Z16, Z16
-	VMOVAPS      Z2, Z21
-	VPERMI2W     Z16, Z20, Z21
-	VMOVAPS      Z3, Z22
-	VPERMI2W     Z16, Z20, Z22
-	VPANDND      Z4, Z21, Z16
-	VPSUBUSW     Z16, Z22, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z21, Z16
-	VMOVUPS      Z16, 64(DI)
-	VMOVAPS      Z7, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 16(R8), Z20
-	VMULPS       Z20, Z16, Z16
-	VMOVAPS      Z8, Z20
-	VPERMI2B     Z0, Z17, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 20(R8), Z21
-	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z2, Z21
-	VPERMI2W     Z20, Z16, Z21
-	VMOVAPS      Z3, Z22
-	VPERMI2W     Z20, Z16, Z22
-	VPANDND      Z4, Z21, Z16
-	VPSUBUSW     Z16, Z22, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z21, Z16
-	VMOVUPS      Z16, 128(DI)
-	VMOVAPS      Z9, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z20
-	VMULPS       Z20, Z16, Z16
-	VMOVAPS      Z10, Z20
-	VPERMI2B     Z0, Z17, Z20
-	VSUBPS       Z1, Z20, Z17
-	VBROADCASTSS 28(R8), Z20
-	VMULPS       Z20, Z17, Z17
+	VPERMI2B     Z0, Z15, Z20
+	VSUBPS       Z1, Z20, Z15
+	VBROADCASTSS 12(R8), Z20
+	VMULPS       Z20, Z15, Z15
 	VMOVAPS      Z2, Z20
-	VPERMI2W     Z17, Z16, Z20
+	VPERMI2W     Z15, Z19, Z20
 	VMOVAPS      Z3, Z21
-	VPERMI2W     Z17, Z16, Z21
-	VPANDND      Z4, Z20, Z16
-	VPSUBUSW     Z16, Z21, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z20, Z16
-	VMOVUPS      Z16, 192(DI)
+	VPERMI2W     Z15, Z19, Z21
+	VPANDND      Z4, Z20, Z15
+	VPSUBUSW     Z15, Z21, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z20, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VMULPS       Z19, Z15, Z15
+	VMOVAPS      Z7, Z19
+	VPERMI2B     Z0, Z16, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z20
+	VMULPS       Z20, Z19, Z19
+	VMOVAPS      Z2, Z20
+	VPERMI2W     Z19, Z15, Z20
+	VMOVAPS      Z3, Z21
+	VPERMI2W     Z19, Z15, Z21
+	VPANDND      Z4, Z20, Z15
+	VPSUBUSW     Z15, Z21, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z20, Z15
+	VMOVUPS      Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VMULPS       Z19, Z15, Z15
+	VMOVAPS      Z9, Z19
+	VPERMI2B     Z0, Z16, Z19
+	VSUBPS       Z1, Z19, Z16
+	VBROADCASTSS 28(R8), Z19
+	VMULPS       Z19, Z16, Z16
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z16, Z15, Z19
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z16, Z15, Z20
+	VPANDND      Z4, Z19, Z15
+	VPSUBUSW     Z15, Z20, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z19, Z15
+	VMOVUPS      Z15, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -17377,46 +20489,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
-	VBROADCASTI32X4 (R10), Z16
-	VPSHUFB         Z5, Z16, Z17
-	VPSRLVD         Z17, Z14, Z14
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
+	VBROADCASTI32X4 4(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z15
+	VPSHUFB         Z5, Z15, Z15
+	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y16
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z16
-	VBROADCASTI32X4 16(R10), Z17
-	VPSHUFB         Z5, Z17, Z20
-	VPSRLVD         Z20, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
 	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z17, Z17
-	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z12, Z16, Z16
-	VPSHUFB         Z16, Z13, Z16
-	VPADDB          Z15, Z16, Z15
+	VPSHUFB         Z15, Z12, Z15
+	VPADDB          Z14, Z15, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z13, Z15
 	VMOVAPS         Z14, Z16
-	VMOVAPS         Z15, Z17
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -17426,119 +20540,121 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y18
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z15
-	VBROADCASTI32X4 (R10), Z20
-	VPSHUFB         Z5, Z20, Z21
-	VPSRLVD         Z21, Z14, Z14
-	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z6, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z12, Z15, Z15
-	VPSHUFB         Z15, Z13, Z15
-	VPADDB          Z14, Z15, Z14
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z14
+	VBROADCASTI32X4 4(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z13, Z13
+	VPANDD          Z10, Z13, Z13
+	VBROADCASTI32X4 8(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z14, Z14
+	VPANDD          Z11, Z14, Z14
+	VPSHUFB         Z14, Z12, Z14
+	VPADDB          Z13, Z14, Z13
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y19
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z19, Z20
-	VBROADCASTI32X4 16(R10), Z21
-	VPSHUFB         Z5, Z21, Z22
-	VPSRLVD         Z22, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z6, Z21, Z21
-	VPSRLVD         Z21, Z20, Z20
-	VPANDD          Z12, Z20, Z20
-	VPSHUFB         Z20, Z13, Z20
-	VPADDB          Z15, Z20, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 28(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z14, Z14
+	VPANDD          Z10, Z14, Z14
+	VBROADCASTI32X4 32(R10), Z20
+	VPSHUFB         Z5, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z11, Z19, Z19
+	VPSHUFB         Z19, Z12, Z19
+	VPADDB          Z14, Z19, Z14
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
+	VMOVAPS      Z6, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS (R8), Z20
+	VMULPS       Z20, Z19, Z19
 	VMOVAPS      Z7, Z20
-	VPERMI2B     Z0, Z16, Z20
+	VPERMI2B     Z0, Z15, Z20
 	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS (R8), Z21
+	VBROADCASTSS 4(R8), Z21
 	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z8, Z21
-	VPERMI2B     Z0, Z16, Z21
-	VSUBPS       Z1, Z21, Z21
-	VBROADCASTSS 4(R8), Z22
-	VMULPS       Z22, Z21, Z21
-	VMOVAPS      Z2, Z22
-	VPERMI2W     Z21, Z20, Z22
-	VMOVAPS      Z3, Z23
-	VPERMI2W     Z21, Z20, Z23
-	VPANDND      Z4, Z22, Z20
-	VPSUBUSW     Z20, Z23, Z20
-	VPSRLW       $0x0f, Z20, Z20
-	VPADDW       Z20, Z22, Z20
-	VMOVNTPS     Z20, (DI)
+	VMOVAPS      Z2, Z21
+	VPERMI2W     Z20, Z19, Z21
+	VMOVAPS      Z3, Z22
+	VPERMI2W     Z20, Z19, Z22
+	VPANDND      Z4, Z21, Z19
+	VPSUBUSW     Z19, Z22, Z19
+	VPSRLW       $0x0f, Z19, Z19
+	VPADDW       Z19, Z21, Z19
+	VMOVNTPS     Z19, (DI)
+	VMOVAPS      Z8, Z19
+	VPERMI2B     Z0, Z15, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 8(R8), Z20
+	VMULPS       Z20, Z19, Z19
 	VMOVAPS      Z9, Z20
-	VPERMI2B     Z0, Z16, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 8(R8), Z21
-	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z10, Z21
-	VPERMI2B     Z0, Z16, Z21
-	VSUBPS       Z1, Z21, Z16
-	VBROADCASTSS 12(R8), Z21
-	VMULPS       Z21, Z16, Z16
-	VMOVAPS      Z2, Z21
-	VPERMI2W     Z16, Z20, Z21
-	VMOVAPS      Z3, Z22
-	VPERMI2W     Z16, Z20, Z22
-	VPANDND      Z4, Z21, Z16
-	VPSUBUSW     Z16, Z22, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z21, Z16
-	VMOVNTPS     Z16, 64(DI)
-	VMOVAPS      Z7, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 16(R8), Z20
-	VMULPS       Z20, Z16, Z16
-	VMOVAPS      Z8, Z20
-	VPERMI2B     Z0, Z17, Z20
-	VSUBPS       Z1, Z20, Z20
-	VBROADCASTSS 20(R8), Z21
-	VMULPS       Z21, Z20, Z20
-	VMOVAPS      Z2, Z21
-	VPERMI2W     Z20, Z16, Z21
-	VMOVAPS      Z3, Z22
-	VPERMI2W     Z20, Z16, Z22
-	VPANDND      Z4, Z21, Z16
-	VPSUBUSW     Z16, Z22, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z21, Z16
-	VMOVNTPS     Z16, 128(DI)
-	VMOVAPS      Z9, Z16
-	VPERMI2B     Z0, Z17, Z16
-	VSUBPS       Z1, Z16, Z16
-	VBROADCASTSS 24(R8), Z20
-	VMULPS       Z20, Z16, Z16
-	VMOVAPS      Z10, Z20
-	VPERMI2B     Z0, Z17, Z20
-	VSUBPS       Z1, Z20, Z17
-	VBROADCASTSS 28(R8), Z20
-	VMULPS       Z20, Z17, Z17
+	VPERMI2B     Z0, Z15, Z20
+	VSUBPS       Z1, Z20, Z15
+	VBROADCASTSS 12(R8), Z20
+	VMULPS       Z20, Z15, Z15
 	VMOVAPS      Z2, Z20
-	VPERMI2W     Z17, Z16, Z20
+	VPERMI2W     Z15, Z19, Z20
 	VMOVAPS      Z3, Z21
-	VPERMI2W     Z17, Z16, Z21
-	VPANDND      Z4, Z20, Z16
-	VPSUBUSW     Z16, Z21, Z16
-	VPSRLW       $0x0f, Z16, Z16
-	VPADDW       Z16, Z20, Z16
-	VMOVNTPS     Z16, 192(DI)
+	VPERMI2W     Z15, Z19, Z21
+	VPANDND      Z4, Z20, Z15
+	VPSUBUSW     Z15, Z21, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z20, Z15
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 16(R8), Z19
+	VMULPS       Z19, Z15, Z15
+	VMOVAPS      Z7, Z19
+	VPERMI2B     Z0, Z16, Z19
+	VSUBPS       Z1, Z19, Z19
+	VBROADCASTSS 20(R8), Z20
+	VMULPS       Z20, Z19, Z19
+	VMOVAPS      Z2, Z20
+	VPERMI2W     Z19, Z15, Z20
+	VMOVAPS      Z3, Z21
+	VPERMI2W     Z19, Z15, Z21
+	VPANDND      Z4, Z20, Z15
+	VPSUBUSW     Z15, Z21, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z20, Z15
+	VMOVNTPS     Z15, 128(DI)
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z16, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 24(R8), Z19
+	VMULPS       Z19, Z15, Z15
+	VMOVAPS      Z9, Z19
+	VPERMI2B     Z0, Z16, Z19
+	VSUBPS       Z1, Z19, Z16
+	VBROADCASTSS 28(R8), Z19
+	VMULPS       Z19, Z16, Z16
+	VMOVAPS      Z2, Z19
+	VPERMI2W     Z16, Z15, Z19
+	VMOVAPS      Z3, Z20
+	VPERMI2W     Z16, Z15, Z20
+	VPANDND      Z4, Z19, Z15
+	VPSUBUSW     Z15, Z20, Z15
+	VPSRLW       $0x0f, Z15, Z15
+	VPADDW       Z15, Z19, Z15
+	VMOVNTPS     Z15, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -17565,23 +20681,21 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+120(AX), R10
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -17590,46 +20704,48 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -17639,110 +20755,111 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	LONG         $0x405fa262
-	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
-	VMOVUPS      Z17, (DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	VMOVUPS      Z16, (DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	LONG         $0x406f3262
-	WORD         $0xeb72 // VCVTNE2PS2BF16 Z19, Z18, Z13
-	VMOVUPS      Z13, 64(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	LONG         $0x40673262
-	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
-	VMOVUPS      Z13, 128(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
+	VFMADD231PS  Z16, Z12, Z17
 	LONG         $0x40773262
-	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z17, Z13
-	VMOVUPS      Z13, 192(DI)
+	WORD         $0xe272 // VCVTNE2PS2BF16 Z18, Z17, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	LONG         $0x406f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z18, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVUPS      Z12, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -17757,46 +20874,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -17806,109 +20925,110 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	LONG         $0x405fa262
-	WORD         $0xcb72 // VCVTNE2PS2BF16 Z19, Z20, Z17
-	VMOVNTPS     Z17, (DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	LONG         $0x4067a262
+	WORD         $0xc272 // VCVTNE2PS2BF16 Z18, Z19, Z16
+	VMOVNTPS     Z16, (DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	LONG         $0x406f3262
-	WORD         $0xeb72 // VCVTNE2PS2BF16 Z19, Z18, Z13
-	VMOVNTPS     Z13, 64(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	LONG         $0x40673262
-	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z19, Z13
-	VMOVNTPS     Z13, 128(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
+	VFMADD231PS  Z16, Z12, Z17
 	LONG         $0x40773262
-	WORD         $0xea72 // VCVTNE2PS2BF16 Z18, Z17, Z13
-	VMOVNTPS     Z13, 192(DI)
+	WORD         $0xe272 // VCVTNE2PS2BF16 Z18, Z17, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	LONG         $0x406f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z18, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	LONG         $0x407f3262
+	WORD         $0xe172 // VCVTNE2PS2BF16 Z17, Z16, Z12
+	VMOVNTPS     Z12, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -17930,17 +21050,16 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -17949,46 +21068,48 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -17998,95 +21119,97 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	LONG         $0x406fa262
-	WORD         $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
-	VMOVUPS      Z17, (DI)
+	LONG         $0x4077a262
+	WORD         $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
+	VMOVUPS      Z16, (DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	LONG         $0x48173262
-	WORD         $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
-	VMOVUPS      Z13, 64(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	LONG         $0x40775262
-	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
-	VMOVUPS      Z13, 128(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	LONG         $0x480f5262
-	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	VMOVUPS      Z13, 192(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	LONG         $0x481f3262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VMOVUPS      Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	LONG         $0x407f5262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
+	VMOVUPS      Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	VMOVUPS      Z12, 192(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -18107,46 +21230,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -18156,95 +21281,97 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	LONG         $0x406fa262
-	WORD         $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
-	VMOVNTPS     Z17, (DI)
+	LONG         $0x4077a262
+	WORD         $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
+	VMOVNTPS     Z16, (DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	LONG         $0x48173262
-	WORD         $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
-	VMOVNTPS     Z13, 64(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	LONG         $0x40775262
-	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
-	VMOVNTPS     Z13, 128(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	LONG         $0x480f5262
-	WORD         $0xed72 // VCVTNE2PS2BF16 Z13, Z14, Z13
-	VMOVNTPS     Z13, 192(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	LONG         $0x481f3262
+	WORD         $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
+	VMOVNTPS     Z12, 64(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	LONG         $0x407f5262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
+	VMOVNTPS     Z12, 128(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	LONG         $0x48175262
+	WORD         $0xe472 // VCVTNE2PS2BF16 Z12, Z13, Z12
+	VMOVNTPS     Z12, 192(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -18271,23 +21398,21 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+120(AX), R10
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -18296,46 +21421,48 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            512(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -18345,99 +21472,101 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	VMOVUPS      Z19, (DI)
-	VMOVUPS      Z20, 64(DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	VMOVUPS      Z18, (DI)
+	VMOVUPS      Z19, 64(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVUPS      Z19, 128(DI)
-	VMOVUPS      Z18, 192(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z17, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
 	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	VMOVUPS      Z18, 256(DI)
-	VMOVUPS      Z19, 320(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
-	VMOVUPS      Z18, 384(DI)
-	VMOVUPS      Z17, 448(DI)
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	VMOVUPS      Z17, 256(DI)
+	VMOVUPS      Z18, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	VMOVUPS      Z17, 384(DI)
+	VMOVUPS      Z16, 448(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -18448,7 +21577,6 @@ loop_rest:
 	PREFETCHT0   448(DI)(R13*1)
 	ADDQ         $0x00000200, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -18463,46 +21591,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            512(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -18512,105 +21642,106 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	VMOVNTPS     Z19, (DI)
-	VMOVNTPS     Z20, 64(DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	VMOVNTPS     Z18, (DI)
+	VMOVNTPS     Z19, 64(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVNTPS     Z19, 128(DI)
-	VMOVNTPS     Z18, 192(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVNTPS     Z18, 128(DI)
+	VMOVNTPS     Z17, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
 	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	VMOVNTPS     Z18, 256(DI)
-	VMOVNTPS     Z19, 320(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
-	VMOVNTPS     Z18, 384(DI)
-	VMOVNTPS     Z17, 448(DI)
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	VMOVNTPS     Z17, 256(DI)
+	VMOVNTPS     Z18, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	VMOVNTPS     Z17, 384(DI)
+	VMOVNTPS     Z16, 448(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000200, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -18632,17 +21763,16 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -18651,46 +21781,48 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            512(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -18700,91 +21832,93 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	VMOVUPS      Z17, (DI)
-	VMOVUPS      Z18, 64(DI)
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	VMOVUPS      Z17, 128(DI)
-	VMOVUPS      Z13, 192(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVUPS      Z13, 256(DI)
-	VMOVUPS      Z17, 320(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	VMOVUPS      Z13, 384(DI)
-	VMOVUPS      Z14, 448(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z12, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	VMOVUPS      Z12, 256(DI)
+	VMOVUPS      Z16, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	VMOVUPS      Z12, 384(DI)
+	VMOVUPS      Z13, 448(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -18809,46 +21943,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            512(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -18858,91 +21994,93 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	VMOVNTPS     Z17, (DI)
-	VMOVNTPS     Z18, 64(DI)
+	VMOVNTPS     Z16, (DI)
+	VMOVNTPS     Z17, 64(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	VMOVNTPS     Z17, 128(DI)
-	VMOVNTPS     Z13, 192(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVNTPS     Z13, 256(DI)
-	VMOVNTPS     Z17, 320(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	VMOVNTPS     Z13, 384(DI)
-	VMOVNTPS     Z14, 448(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z12, 192(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	VMOVNTPS     Z12, 256(DI)
+	VMOVNTPS     Z16, 320(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	VMOVNTPS     Z12, 384(DI)
+	VMOVNTPS     Z13, 448(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -18969,23 +22107,21 @@ general:
 	MOVQ            call_Operand+24(AX), SI
 	MOVQ            call_Operand+48(AX), DX
 	MOVQ            call_Operand+72(AX), R8
-	MOVQ            call_Operand+96(AX), R9
 	MOVQ            call_Operand+120(AX), R10
 	MOVQ            call_Operand+8(AX), CX
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -18994,46 +22130,48 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -19043,114 +22181,115 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	VCVTPS2PH    $0x00, Z19, Y15
-	VMOVUPS      Y15, (DI)
-	VCVTPS2PH    $0x00, Z20, Y15
-	VMOVUPS      Y15, 32(DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z19, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VCVTPS2PH    $0x00, Z19, Y13
-	VMOVUPS      Y13, 64(DI)
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVUPS      Y13, 96(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
+	VFMADD231PS  Z16, Z12, Z17
+	VCVTPS2PH    $0x00, Z18, Y12
+	VMOVUPS      Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
 	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVUPS      Y13, 128(DI)
-	VCVTPS2PH    $0x00, Z19, Y13
-	VMOVUPS      Y13, 160(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVUPS      Y13, 192(DI)
-	VCVTPS2PH    $0x00, Z17, Y13
-	VMOVUPS      Y13, 224(DI)
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z18, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -19165,46 +22304,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -19214,113 +22355,114 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
-	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
-	VBROADCASTSS (R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
 	VBROADCASTSS 4(R8), Z18
-	VBROADCASTSS 4(R9), Z20
-	VFMADD231PS  Z18, Z17, Z20
-	VCVTPS2PH    $0x00, Z19, Y15
-	VMOVNTPS     Y15, (DI)
-	VCVTPS2PH    $0x00, Z20, Y15
-	VMOVNTPS     Y15, 32(DI)
-	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VBROADCASTSS 8(R9), Z19
-	VFMADD231PS  Z18, Z17, Z19
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z13
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VBROADCASTSS 4(R8), Z19
+	VFMADD231PS  Z17, Z16, Z19
+	VCVTPS2PH    $0x00, Z18, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z19, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VBROADCASTSS 12(R8), Z18
+	VFMADD231PS  Z17, Z16, Z18
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z12
+	VBROADCASTSS 8(R8), Z16
 	VBROADCASTSS 12(R8), Z17
-	VBROADCASTSS 12(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VCVTPS2PH    $0x00, Z19, Y13
-	VMOVNTPS     Y13, 64(DI)
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVNTPS     Y13, 96(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VBROADCASTSS 16(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z5, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
+	VFMADD231PS  Z16, Z12, Z17
+	VCVTPS2PH    $0x00, Z18, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
 	VBROADCASTSS 20(R8), Z17
-	VBROADCASTSS 20(R9), Z19
-	VFMADD231PS  Z17, Z13, Z19
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVNTPS     Y13, 128(DI)
-	VCVTPS2PH    $0x00, Z19, Y13
-	VMOVNTPS     Y13, 160(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VBROADCASTSS 24(R9), Z18
-	VFMADD231PS  Z17, Z13, Z18
-	VMOVAPS      Z7, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 28(R8), Z14
-	VBROADCASTSS 28(R9), Z17
-	VFMADD231PS  Z14, Z13, Z17
-	VCVTPS2PH    $0x00, Z18, Y13
-	VMOVNTPS     Y13, 192(DI)
-	VCVTPS2PH    $0x00, Z17, Y13
-	VMOVNTPS     Y13, 224(DI)
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z4, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VBROADCASTSS 20(R8), Z18
+	VFMADD231PS  Z16, Z12, Z18
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z18, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VBROADCASTSS 28(R8), Z17
+	VFMADD231PS  Z16, Z12, Z17
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z13
+	VBROADCASTSS 28(R8), Z16
+	VFMADD231PS  Z13, Z12, Z16
+	VCVTPS2PH    $0x00, Z17, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -19342,17 +22484,16 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+576(SB), Z0
+	VPBROADCASTQ    literals<>+584(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+576(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+704(SB), Z5
 	VMOVUPS         literals<>+768(SB), Z6
-	VMOVUPS         literals<>+832(SB), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -19361,46 +22502,48 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 loop_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             loop_rest
@@ -19410,99 +22553,101 @@ loop_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 loop_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	VCVTPS2PH    $0x00, Z17, Y15
-	VMOVUPS      Y15, (DI)
-	VCVTPS2PH    $0x00, Z18, Y15
-	VMOVUPS      Y15, 32(DI)
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	VCVTPS2PH    $0x00, Z17, Y15
-	VMOVUPS      Y15, 64(DI)
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVUPS      Y13, 96(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVUPS      Y13, 128(DI)
-	VCVTPS2PH    $0x00, Z17, Y13
-	VMOVUPS      Y13, 160(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVUPS      Y13, 192(DI)
-	VCVTPS2PH    $0x00, Z14, Y13
-	VMOVUPS      Y13, 224(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVUPS      Y14, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z13, Y12
+	VMOVUPS      Y12, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -19523,46 +22668,48 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y11
+	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y12
+	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 (R10), Z13
-	VPSHUFB         Z2, Z13, Z14
-	VPSRLVD         Z14, Z11, Z11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z12
+	VPSHUFB         Z2, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z13, Z13
-	VPSRLVD         Z13, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	VBROADCASTI32X4 16(R10), Z14
-	VPSHUFB         Z2, Z14, Z17
-	VPSRLVD         Z17, Z12, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z14, Z14
-	VPSRLVD         Z14, Z13, Z13
-	VPANDD          Z9, Z13, Z13
-	VPSHUFB         Z13, Z10, Z13
-	VPADDB          Z12, Z13, Z12
+	VPSHUFB         Z12, Z9, Z12
+	VPADDB          Z11, Z12, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 	PCALIGN         $0x40
 
 stream_round:
+	VMOVAPS         Z10, Z12
 	VMOVAPS         Z11, Z13
-	VMOVAPS         Z12, Z14
 	LEAQ            256(DI), R11
 	CMPQ            R11, CX
 	JAE             stream_rest
@@ -19572,99 +22719,101 @@ stream_round:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y15
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
-	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z12
-	VBROADCASTI32X4 (R10), Z17
-	VPSHUFB         Z2, Z17, Z18
-	VPSRLVD         Z18, Z11, Z11
-	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z3, Z17, Z17
-	VPSRLVD         Z17, Z12, Z12
-	VPANDD          Z9, Z12, Z12
-	VPSHUFB         Z12, Z10, Z12
-	VPADDB          Z11, Z12, Z11
-	MOVWQZX         8(SI), R11
 	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         4(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z10, Z10
+	VPANDD          Z7, Z10, Z10
+	VBROADCASTI32X4 8(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z11, Z11
+	VPANDD          Z8, Z11, Z11
+	VPSHUFB         Z11, Z9, Z11
+	VPADDB          Z10, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z17
-	VBROADCASTI32X4 16(R10), Z18
-	VPSHUFB         Z2, Z18, Z19
-	VPSRLVD         Z19, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z3, Z18, Z18
-	VPSRLVD         Z18, Z17, Z17
-	VPANDD          Z9, Z17, Z17
-	VPSHUFB         Z17, Z10, Z17
-	VPADDB          Z12, Z17, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 28(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z11, Z11
+	VPANDD          Z7, Z11, Z11
+	VBROADCASTI32X4 32(R10), Z17
+	VPSHUFB         Z2, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z8, Z16, Z16
+	VPSHUFB         Z16, Z9, Z16
+	VPADDB          Z11, Z16, Z11
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000020, R10
+	ADDQ            $0x00000030, R10
 
 stream_rest:
+	VMOVAPS      Z3, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS (R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z4, Z17
-	VPERMI2B     Z0, Z13, Z17
+	VPERMI2B     Z0, Z12, Z17
 	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS (R8), Z18
+	VBROADCASTSS 4(R8), Z18
 	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z5, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z18
-	VBROADCASTSS 4(R8), Z19
-	VMULPS       Z19, Z18, Z18
-	VCVTPS2PH    $0x00, Z17, Y15
-	VMOVNTPS     Y15, (DI)
-	VCVTPS2PH    $0x00, Z18, Y15
-	VMOVNTPS     Y15, 32(DI)
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z5, Z16
+	VPERMI2B     Z0, Z12, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 8(R8), Z17
+	VMULPS       Z17, Z16, Z16
 	VMOVAPS      Z6, Z17
-	VPERMI2B     Z0, Z13, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 8(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VMOVAPS      Z7, Z18
-	VPERMI2B     Z0, Z13, Z18
-	VSUBPS       Z1, Z18, Z13
-	VBROADCASTSS 12(R8), Z18
-	VMULPS       Z18, Z13, Z13
-	VCVTPS2PH    $0x00, Z17, Y15
-	VMOVNTPS     Y15, 64(DI)
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVNTPS     Y13, 96(DI)
-	VMOVAPS      Z4, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 16(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z5, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z17
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z18, Z17, Z17
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVNTPS     Y13, 128(DI)
-	VCVTPS2PH    $0x00, Z17, Y13
-	VMOVNTPS     Y13, 160(DI)
-	VMOVAPS      Z6, Z13
-	VPERMI2B     Z0, Z14, Z13
-	VSUBPS       Z1, Z13, Z13
-	VBROADCASTSS 24(R8), Z17
-	VMULPS       Z17, Z13, Z13
-	VMOVAPS      Z7, Z17
-	VPERMI2B     Z0, Z14, Z17
-	VSUBPS       Z1, Z17, Z14
-	VBROADCASTSS 28(R8), Z17
-	VMULPS       Z17, Z14, Z14
-	VCVTPS2PH    $0x00, Z13, Y13
-	VMOVNTPS     Y13, 192(DI)
-	VCVTPS2PH    $0x00, Z14, Y13
-	VMOVNTPS     Y13, 224(DI)
+	VPERMI2B     Z0, Z12, Z17
+	VSUBPS       Z1, Z17, Z12
+	VBROADCASTSS 12(R8), Z17
+	VMULPS       Z17, Z12, Z12
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVNTPS     Y14, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z3, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z4, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z16
+	VBROADCASTSS 20(R8), Z17
+	VMULPS       Z17, Z16, Z16
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z16
+	VMULPS       Z16, Z12, Z12
+	VMOVAPS      Z6, Z16
+	VPERMI2B     Z0, Z13, Z16
+	VSUBPS       Z1, Z16, Z13
+	VBROADCASTSS 28(R8), Z16
+	VMULPS       Z16, Z13, Z13
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z13, Y12
+	VMOVNTPS     Y12, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
@@ -19737,58 +22886,50 @@ DATA literals<>+448(SB)/8, $0x0302010003020100
 DATA literals<>+456(SB)/8, $0x0302010003020100
 DATA literals<>+464(SB)/8, $0x0302010003020100
 DATA literals<>+472(SB)/8, $0x0302010003020100
-DATA literals<>+480(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+488(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+496(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+504(SB)/8, $0x0b0a09080b0a0908
-DATA literals<>+512(SB)/8, $0x0706050407060504
-DATA literals<>+520(SB)/8, $0x0706050407060504
-DATA literals<>+528(SB)/8, $0x0706050407060504
-DATA literals<>+536(SB)/8, $0x0706050407060504
-DATA literals<>+544(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+552(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+560(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+568(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+576(SB)/8, $0x4342410143424100
-DATA literals<>+584(SB)/8, $0x4342410343424102
-DATA literals<>+592(SB)/8, $0x4342410543424104
-DATA literals<>+600(SB)/8, $0x4342410743424106
-DATA literals<>+608(SB)/8, $0x4342410943424108
-DATA literals<>+616(SB)/8, $0x4342410b4342410a
-DATA literals<>+624(SB)/8, $0x4342410d4342410c
-DATA literals<>+632(SB)/8, $0x4342410f4342410e
-DATA literals<>+640(SB)/8, $0x4b0000004b000000
-DATA literals<>+648(SB)/8, $0x4b0000804b000080
-DATA literals<>+656(SB)/8, $0x0000000000000000
-DATA literals<>+664(SB)/8, $0x0000000000000000
-DATA literals<>+672(SB)/8, $0x0000000000000000
-DATA literals<>+680(SB)/8, $0x0000000000000000
-DATA literals<>+688(SB)/8, $0x0000000000000000
-DATA literals<>+696(SB)/8, $0x0000000000000000
-DATA literals<>+704(SB)/8, $0x4342411143424110
-DATA literals<>+712(SB)/8, $0x4342411343424112
-DATA literals<>+720(SB)/8, $0x4342411543424114
-DATA literals<>+728(SB)/8, $0x4342411743424116
-DATA literals<>+736(SB)/8, $0x4342411943424118
-DATA literals<>+744(SB)/8, $0x4342411b4342411a
-DATA literals<>+752(SB)/8, $0x4342411d4342411c
-DATA literals<>+760(SB)/8, $0x4342411f4342411e
-DATA literals<>+768(SB)/8, $0x4342412143424120
-DATA literals<>+776(SB)/8, $0x4342412343424122
-DATA literals<>+784(SB)/8, $0x4342412543424124
-DATA literals<>+792(SB)/8, $0x4342412743424126
-DATA literals<>+800(SB)/8, $0x4342412943424128
-DATA literals<>+808(SB)/8, $0x4342412b4342412a
-DATA literals<>+816(SB)/8, $0x4342412d4342412c
-DATA literals<>+824(SB)/8, $0x4342412f4342412e
-DATA literals<>+832(SB)/8, $0x4342413143424130
-DATA literals<>+840(SB)/8, $0x4342413343424132
-DATA literals<>+848(SB)/8, $0x4342413543424134
-DATA literals<>+856(SB)/8, $0x4342413743424136
-DATA literals<>+864(SB)/8, $0x4342413943424138
-DATA literals<>+872(SB)/8, $0x4342413b4342413a
-DATA literals<>+880(SB)/8, $0x4342413d4342413c
-DATA literals<>+888(SB)/8, $0x4342413f4342413e
-DATA literals<>+896(SB)/8, $0x8080808080808080
-DATA literals<>+904(SB)/8, $0x0101010101010101
-GLOBL literals<>(SB), RODATA|NOPTR, $912
+DATA literals<>+480(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+488(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+496(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+504(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+512(SB)/8, $0x4342410143424100
+DATA literals<>+520(SB)/8, $0x4342410343424102
+DATA literals<>+528(SB)/8, $0x4342410543424104
+DATA literals<>+536(SB)/8, $0x4342410743424106
+DATA literals<>+544(SB)/8, $0x4342410943424108
+DATA literals<>+552(SB)/8, $0x4342410b4342410a
+DATA literals<>+560(SB)/8, $0x4342410d4342410c
+DATA literals<>+568(SB)/8, $0x4342410f4342410e
+DATA literals<>+576(SB)/8, $0x4b0000004b000000
+DATA literals<>+584(SB)/8, $0x4b0000804b000080
+DATA literals<>+592(SB)/8, $0x0000000000000000
+DATA literals<>+600(SB)/8, $0x0000000000000000
+DATA literals<>+608(SB)/8, $0x0000000000000000
+DATA literals<>+616(SB)/8, $0x0000000000000000
+DATA literals<>+624(SB)/8, $0x0000000000000000
+DATA literals<>+632(SB)/8, $0x0000000000000000
+DATA literals<>+640(SB)/8, $0x4342411143424110
+DATA literals<>+648(SB)/8, $0x4342411343424112
+DATA literals<>+656(SB)/8, $0x4342411543424114
+DATA literals<>+664(SB)/8, $0x4342411743424116
+DATA literals<>+672(SB)/8, $0x4342411943424118
+DATA literals<>+680(SB)/8, $0x4342411b4342411a
+DATA literals<>+688(SB)/8, $0x4342411d4342411c
+DATA literals<>+696(SB)/8, $0x4342411f4342411e
+DATA literals<>+704(SB)/8, $0x4342412143424120
+DATA literals<>+712(SB)/8, $0x4342412343424122
+DATA literals<>+720(SB)/8, $0x4342412543424124
+DATA literals<>+728(SB)/8, $0x4342412743424126
+DATA literals<>+736(SB)/8, $0x4342412943424128
+DATA literals<>+744(SB)/8, $0x4342412b4342412a
+DATA literals<>+752(SB)/8, $0x4342412d4342412c
+DATA literals<>+760(SB)/8, $0x4342412f4342412e
+DATA literals<>+768(SB)/8, $0x4342413143424130
+DATA literals<>+776(SB)/8, $0x4342413343424132
+DATA literals<>+784(SB)/8, $0x4342413543424134
+DATA literals<>+792(SB)/8, $0x4342413743424136
+DATA literals<>+800(SB)/8, $0x4342413943424138
+DATA literals<>+808(SB)/8, $0x4342413b4342413a
+DATA literals<>+816(SB)/8, $0x4342413d4342413c
+DATA literals<>+824(SB)/8, $0x4342413f4342413e
+DATA literals<>+832(SB)/8, $0x8080808080808080
+DATA literals<>+840(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $848

@@ -8,13 +8,8 @@
 // func lookUpCodebook4AVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·lookUpCodebook4AVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ codebookParams_HasSigns+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpCodebook4WithoutHasSignsAVX512+0(SB)
-
-general:
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
@@ -92,76 +87,11 @@ loop:
 	VZEROUPPER
 	RET
 
-// func lookUpCodebook4WithoutHasSignsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook4WithoutHasSignsAVX512(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+72(AX), R8
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
-	MOVWQZX         4(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         6(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
-	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	VPUNPCKLDQ      Z1, Z0, Z0
-	VPUNPCKLDQ      Z3, Z2, Z1
-	VPUNPCKLQDQ     Z1, Z0, Z0
-	VMOVUPS         Z0, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000020, SI
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func lookUpCodebook8AVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·lookUpCodebook8AVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ codebookParams_HasSigns+0(BX), $0x00
-	JNE  general
-	JMP  ·lookUpCodebook8WithoutHasSignsAVX512+0(SB)
-
-general:
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
 	MOVQ    call_Operand+0(AX), DI
 	MOVQ    call_Operand+24(AX), SI
 	MOVQ    call_Operand+48(AX), DX
@@ -218,98 +148,6 @@ loop:
 	JB              loop
 	XORL            AX, AX
 	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func lookUpCodebook8WithoutHasSignsAVX512(c *byte, p *byte) uint32
-// Requires: AVX
-TEXT ·lookUpCodebook8WithoutHasSignsAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	MOVQ call_Operand+0(AX), DI
-	MOVQ call_Operand+24(AX), SI
-	MOVQ call_Operand+72(AX), R8
-	MOVQ call_Operand+8(AX), CX
-	ADDQ DI, CX
-	MOVQ call_InputAhead+0(AX), R12
-	MOVQ call_OutputAhead+0(AX), R13
-	JMP  loop_fits
-	PCALIGN $0x40
-
-loop_interleaved:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
-	MOVWQZX         16(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         18(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         20(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         22(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
-	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
-	MOVWQZX         28(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         30(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
-	VPUNPCKLQDQ     Z1, Z0, Z0
-	VPUNPCKLQDQ     Z3, Z2, Z1
-	VMOVUPS         Z0, (DI)
-	VMOVUPS         Z1, 64(DI)
-	ADDQ            $0x00000080, DI
-	ADDQ            $0x00000020, SI
-
-loop_fits:
-	LEAQ 128(DI), R11
-	CMPQ R11, CX
-	JBE  loop_interleaved
-	JMP  loop_left
-	PCALIGN $0x40
-
-loop:
-	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z1
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z0, Z0
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z1, Z1
-	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z0, Z0
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z1, Z1
-	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z0, Z0
-	MOVWQZX         14(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z1, Z1
-	VPUNPCKLQDQ     Z1, Z0, Z0
-	VMOVUPS         Z0, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000010, SI
-
-loop_left:
-	CMPQ DI, CX
-	JB   loop
-	XORL AX, AX
-	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 

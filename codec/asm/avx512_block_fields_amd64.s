@@ -139,6 +139,66 @@ loop:
 	VZEROUPPER
 	RET
 
+// func firstWordPairsAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstWordPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	PCALIGN $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z0
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z1
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z2
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z3
+	MOVWQZX         8(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z0, Z0
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z1, Z1
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z0, Z0
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z1, Z1
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z0, Z0
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z1, Z1
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	VPUNPCKLDQ      Z1, Z0, Z0
+	VPUNPCKLDQ      Z3, Z2, Z1
+	VPUNPCKLQDQ     Z1, Z0, Z0
+	VMOVUPS         Z0, (DI)
+	ADDQ            $0x00000040, DI
+	ADDQ            $0x00000020, SI
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func firstWordsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
 TEXT ·firstWordsAVX512(SB), NOSPLIT, $0-20

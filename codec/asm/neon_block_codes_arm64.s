@@ -228,6 +228,267 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 172 bytes.
+TEXT lookUpFourOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(levelParams_Masks+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F9, F10)
+	MOVD $4(R5), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F14, F15)
+	MOVD $16(R5), R10
+	VLD1R (R10), [V16.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V17.S4]
+	MOVD $12(R3), R10
+	VLD1R (R10), [V18.S4]
+	NEG_16B(11, 11)
+	FMUL_4S(19, 3, 12)
+	FMUL_4S(12, 4, 12)
+	FMUL_4S(20, 7, 13)
+	FMUL_4S(13, 8, 13)
+	NEG_16B(16, 16)
+	USHL_4S(9, 9, 11)
+	USHL_4S(10, 10, 11)
+	FMUL_4S(11, 3, 17)
+	FMUL_4S(17, 4, 17)
+	UZP2_8H(21, 19, 12)
+	UZP1_8H(12, 19, 12)
+	AND_16B(9, 9, 0)
+	AND_16B(10, 10, 0)
+	UZP2_8H(19, 20, 13)
+	UZP1_8H(13, 20, 13)
+	AND_16B(20, 21, 5)
+	USHL_4S(14, 14, 16)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
+	AND_16B(22, 19, 5)
+	USHL_4S(15, 15, 16)
+	ORR_16B(12, 12, 20)
+	AND_16B(14, 14, 0)
+	UZP2_8H(16, 11, 17)
+	UZP1_8H(11, 11, 17)
+	ORR_16B(13, 13, 22)
+	AND_16B(15, 15, 0)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(14, 14, 1)
+	AND_16B(17, 16, 5)
+	FMUL_4S(20, 7, 18)
+	CMHI_8H(13, 13, 6)
+	ORR_16B(15, 15, 2)
+	SUB_8H(12, 21, 12)
+	FMUL_4S(18, 8, 18)
+	ORR_16B(11, 11, 17)
+	SUB_8H(13, 19, 13)
+	CMHI_8H(11, 11, 6)
+	UZP2_8H(17, 20, 18)
+	UZP1_16B(19, 12, 13)
+	UZP2_16B(12, 12, 13)
+	UZP1_8H(13, 20, 18)
+	SUB_8H(11, 16, 11)
+	AND_16B(16, 17, 5)
+	TBL_16B(18, 19, 9)
+	TBL_16B(9, 12, 9)
+	TBL_16B(19, 19, 10)
+	TBL_16B(10, 12, 10)
+	ORR_16B(12, 13, 16)
+	ZIP1_16B(13, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(16, 19, 10)
+	ZIP2_16B(10, 19, 10)
+	CMHI_8H(12, 12, 6)
+	FSTPQ (F13, F9), 0(R0)
+	FSTPQ (F16, F10), 32(R0)
+	SUB_8H(9, 17, 12)
+	UZP1_16B(10, 11, 9)
+	UZP2_16B(9, 11, 9)
+	TBL_16B(11, 10, 14)
+	TBL_16B(12, 9, 14)
+	TBL_16B(10, 10, 15)
+	TBL_16B(9, 9, 15)
+	ZIP1_16B(13, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ZIP1_16B(12, 10, 9)
+	ZIP2_16B(9, 10, 9)
+	FSTPQ (F13, F11), 64(R0)
+	FSTPQ (F12, F9), 96(R0)
+	ADD $128, R0
+	ADD $4, R1
+	ADD $16, R3
+	ADD $24, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 188 bytes.
+TEXT ·lookUpFourOneRunToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP lookUpFourOneRunToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(levelParams_Masks+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F9, F10)
+	MOVD $4(R5), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V14.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V15.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F16, F17)
+	MOVD $16(R5), R10
+	VLD1R (R10), [V18.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $8(R4), R10
+	VLD1R (R10), [V20.S4]
+	MOVD $12(R3), R10
+	VLD1R (R10), [V21.S4]
+	NEG_16B(11, 11)
+	MOVD $12(R4), R10
+	VLD1R (R10), [V22.S4]
+	VMOV V13.B16, V23.B16
+	FMLA_4S(23, 3, 12)
+	FMLA_4S(13, 4, 12)
+	VMOV V15.B16, V12.B16
+	FMLA_4S(12, 7, 14)
+	FMLA_4S(15, 8, 14)
+	USHL_4S(9, 9, 11)
+	USHL_4S(10, 10, 11)
+	NEG_16B(11, 18)
+	VMOV V20.B16, V14.B16
+	FMLA_4S(14, 3, 19)
+	FMLA_4S(20, 4, 19)
+	UZP2_8H(18, 23, 13)
+	AND_16B(9, 9, 0)
+	AND_16B(10, 10, 0)
+	UZP1_8H(13, 23, 13)
+	UZP2_8H(19, 12, 15)
+	UZP1_8H(12, 12, 15)
+	AND_16B(15, 18, 5)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
+	USHL_4S(16, 16, 11)
+	AND_16B(23, 19, 5)
+	USHL_4S(11, 17, 11)
+	ORR_16B(13, 13, 15)
+	UZP2_8H(15, 14, 20)
+	UZP1_8H(14, 14, 20)
+	AND_16B(16, 16, 0)
+	ORR_16B(12, 12, 23)
+	AND_16B(11, 11, 0)
+	CMHI_8H(13, 13, 6)
+	AND_16B(17, 15, 5)
+	VMOV V22.B16, V20.B16
+	FMLA_4S(20, 7, 21)
+	ORR_16B(16, 16, 1)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(11, 11, 2)
+	SUB_8H(13, 18, 13)
+	ORR_16B(14, 14, 17)
+	FMLA_4S(22, 8, 21)
+	SUB_8H(12, 19, 12)
+	CMHI_8H(14, 14, 6)
+	UZP1_16B(17, 13, 12)
+	UZP2_16B(12, 13, 12)
+	UZP2_8H(13, 20, 22)
+	SUB_8H(14, 15, 14)
+	UZP1_8H(15, 20, 22)
+	TBL_16B(18, 17, 9)
+	TBL_16B(9, 12, 9)
+	TBL_16B(17, 17, 10)
+	TBL_16B(10, 12, 10)
+	AND_16B(12, 13, 5)
+	ZIP1_16B(19, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(18, 17, 10)
+	ZIP2_16B(10, 17, 10)
+	ORR_16B(12, 15, 12)
+	FSTPQ (F19, F9), 0(R0)
+	FSTPQ (F18, F10), 32(R0)
+	CMHI_8H(9, 12, 6)
+	SUB_8H(9, 13, 9)
+	UZP1_16B(10, 14, 9)
+	UZP2_16B(9, 14, 9)
+	TBL_16B(12, 10, 16)
+	TBL_16B(13, 9, 16)
+	TBL_16B(10, 10, 11)
+	TBL_16B(9, 9, 11)
+	ZIP1_16B(11, 12, 13)
+	ZIP2_16B(12, 12, 13)
+	ZIP1_16B(13, 10, 9)
+	ZIP2_16B(9, 10, 9)
+	FSTPQ (F11, F12), 64(R0)
+	FSTPQ (F13, F9), 96(R0)
+	ADD $128, R0
+	ADD $4, R1
+	ADD $16, R3
+	ADD $16, R4
+	ADD $24, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 148 bytes.
 TEXT lookUpNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -491,7 +752,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 164 bytes.
+// A round takes 32 lanes and moves 172 bytes.
 TEXT lookUpOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -518,7 +779,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -527,7 +788,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F14, F15)
-	MOVD $8(R5), R10
+	MOVD $16(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -606,13 +867,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $16, R5
+	ADD $24, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 180 bytes.
+// A round takes 32 lanes and moves 188 bytes.
 TEXT ·lookUpOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -645,7 +906,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -658,7 +919,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F16, F17)
-	MOVD $8(R5), R10
+	MOVD $16(R5), R10
 	VLD1R (R10), [V18.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V19.S4]
@@ -746,14 +1007,14 @@ loop:
 	ADD $4, R1
 	ADD $16, R3
 	ADD $16, R4
-	ADD $16, R5
+	ADD $24, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 84 bytes.
-TEXT lookUpTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+// A round takes 16 lanes and moves 88 bytes.
+TEXT ·lookUpTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -785,9 +1046,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F13, F14)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V15.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V15.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -840,114 +1101,7 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R5
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
-// A round takes 16 lanes and moves 92 bytes.
-TEXT ·lookUpTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD levelParams_HasBiases(R10), R10
-	CBNZ R10, general
-	JMP lookUpTwoRunsToBFloatWithoutHasBiasesNEON<>(SB)
-general:
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
-	MOVD call_Operand+120(R6), R5
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	ADD $(levelParams_Masks+0), R7, R10
-	VLD1R (R10), [V0.D2]
-	ADD $(levelParams_Masks+8), R7, R10
-	VLD1R (R10), [V1.D2]
-	FMOVQ levelParams_HighEntries+0(R7), F2
-	FMOVQ levelParams_InOrder+256(R7), F3
-	FMOVQ levelParams_InOrder+272(R7), F4
-	FMOVQ levelParams_EntryLevels+0(R7), F5
-	FMOVQ levelParams_EntryLevels+16(R7), F6
-	FMOVQ 32(R8), F7
-	FMOVQ 48(R8), F8
-	FMOVQ levelParams_EntryLevels+32(R7), F9
-	FMOVQ levelParams_EntryLevels+48(R7), F10
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R2, R10
-	FLDPQ (R10), (F11, F12)
-	MOVHU 2(R1), R10
-	ADD R2, R10
-	FLDPQ (R10), (F13, F14)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V15.S4]
-	MOVD $4(R5), R10
-	VLD1R (R10), [V16.S4]
-	MOVD $0(R3), R10
-	VLD1R (R10), [V17.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V18.S4]
-	MOVD $4(R3), R10
-	VLD1R (R10), [V19.S4]
-	MOVD $4(R4), R10
-	VLD1R (R10), [V20.S4]
-	NEG_16B(15, 15)
-	NEG_16B(16, 16)
-	VMOV V18.B16, V21.B16
-	FMLA_4S(21, 5, 17)
-	FMLA_4S(18, 6, 17)
-	VMOV V20.B16, V17.B16
-	FMLA_4S(17, 9, 19)
-	USHL_4S(11, 11, 15)
-	USHL_4S(12, 12, 15)
-	USHL_4S(13, 13, 16)
-	USHL_4S(14, 14, 16)
-	FMLA_4S(20, 10, 19)
-	AND_16B(11, 11, 0)
-	AND_16B(12, 12, 0)
-	AND_16B(13, 13, 1)
-	AND_16B(14, 14, 1)
-	UZP2_8H(15, 21, 18)
-	UZP1_8H(16, 21, 18)
-	UZP2_8H(18, 17, 20)
-	UZP1_8H(17, 17, 20)
-	TBL_16B(13, 2, 13)
-	TBL_16B(14, 2, 14)
-	AND_16B(19, 15, 7)
-	AND_16B(20, 18, 7)
-	ADD_16B(11, 13, 11)
-	ADD_16B(12, 14, 12)
-	ORR_16B(13, 16, 19)
-	ORR_16B(14, 17, 20)
-	ORR_16B(11, 11, 3)
-	ORR_16B(12, 12, 4)
-	CMHI_8H(13, 13, 8)
-	CMHI_8H(14, 14, 8)
-	SUB_8H(13, 15, 13)
-	SUB_8H(14, 18, 14)
-	UZP1_16B(15, 13, 14)
-	UZP2_16B(13, 13, 14)
-	TBL_16B(14, 15, 11)
-	TBL_16B(11, 13, 11)
-	TBL_16B(15, 15, 12)
-	TBL_16B(12, 13, 12)
-	ZIP1_16B(13, 14, 11)
-	ZIP2_16B(11, 14, 11)
-	ZIP1_16B(14, 15, 12)
-	ZIP2_16B(12, 15, 12)
-	FSTPQ (F13, F11), 0(R0)
-	FSTPQ (F14, F12), 32(R0)
-	ADD $64, R0
-	ADD $4, R1
-	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2196,6 +2350,579 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 80 bytes.
+TEXT scaleEntriesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V11.S4]
+	ZIP1_2D(6, 6, 7)
+	ZIP1_2D(7, 8, 9)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	ZIP1_16B(8, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(9, 7, 1)
+	ZIP2_16B(7, 7, 1)
+	ZIP1_8H(12, 8, 2)
+	ZIP2_8H(8, 8, 2)
+	ZIP1_8H(13, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(14, 9, 2)
+	ZIP2_8H(9, 9, 2)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(8, 8, 3)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(9, 9, 3)
+	ZIP1_8H(15, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	FMUL_4S(12, 12, 10)
+	FMUL_4S(8, 8, 10)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(6, 6, 10)
+	FMUL_4S(10, 14, 11)
+	FMUL_4S(9, 9, 11)
+	FSUB_4S(14, 15, 3)
+	FSUB_4S(7, 7, 3)
+	UZP2_8H(15, 12, 8)
+	UZP1_8H(8, 12, 8)
+	UZP2_8H(12, 13, 6)
+	UZP1_8H(6, 13, 6)
+	UZP2_8H(13, 10, 9)
+	UZP1_8H(9, 10, 9)
+	AND_16B(10, 15, 4)
+	FMUL_4S(14, 14, 11)
+	AND_16B(16, 12, 4)
+	FMUL_4S(7, 7, 11)
+	AND_16B(11, 13, 4)
+	ORR_16B(8, 8, 10)
+	ORR_16B(6, 6, 16)
+	ORR_16B(9, 9, 11)
+	UZP2_8H(10, 14, 7)
+	CMHI_8H(8, 8, 5)
+	UZP1_8H(7, 14, 7)
+	CMHI_8H(6, 6, 5)
+	CMHI_8H(9, 9, 5)
+	AND_16B(11, 10, 4)
+	SUB_8H(8, 15, 8)
+	SUB_8H(6, 12, 6)
+	SUB_8H(9, 13, 9)
+	ORR_16B(7, 7, 11)
+	FSTPQ (F8, F6), 0(R0)
+	CMHI_8H(6, 7, 5)
+	SUB_8H(6, 10, 6)
+	FSTPQ (F9, F6), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 88 bytes.
+TEXT ·scaleEntriesToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleEntriesToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVD $0(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V13.S4]
+	ZIP1_2D(6, 6, 7)
+	ZIP1_2D(7, 8, 9)
+	EOR_16B(6, 6, 0)
+	EOR_16B(7, 7, 0)
+	ZIP1_16B(8, 6, 1)
+	ZIP2_16B(6, 6, 1)
+	ZIP1_16B(9, 7, 1)
+	ZIP2_16B(7, 7, 1)
+	ZIP1_8H(14, 8, 2)
+	ZIP2_8H(8, 8, 2)
+	ZIP1_8H(15, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(16, 9, 2)
+	ZIP2_8H(9, 9, 2)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(8, 8, 3)
+	FSUB_4S(15, 15, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(16, 16, 3)
+	FSUB_4S(9, 9, 3)
+	ZIP1_8H(17, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	VMOV V11.B16, V18.B16
+	FMLA_4S(18, 14, 10)
+	VMOV V11.B16, V14.B16
+	FMLA_4S(14, 8, 10)
+	VMOV V11.B16, V8.B16
+	FMLA_4S(8, 15, 10)
+	FMLA_4S(11, 6, 10)
+	VMOV V13.B16, V6.B16
+	FMLA_4S(6, 16, 12)
+	VMOV V13.B16, V10.B16
+	FMLA_4S(10, 9, 12)
+	FSUB_4S(9, 17, 3)
+	FSUB_4S(7, 7, 3)
+	UZP2_8H(15, 18, 14)
+	UZP1_8H(14, 18, 14)
+	UZP2_8H(16, 8, 11)
+	UZP1_8H(8, 8, 11)
+	UZP2_8H(11, 6, 10)
+	UZP1_8H(6, 6, 10)
+	AND_16B(10, 15, 4)
+	VMOV V13.B16, V17.B16
+	FMLA_4S(17, 9, 12)
+	AND_16B(9, 16, 4)
+	FMLA_4S(13, 7, 12)
+	AND_16B(7, 11, 4)
+	ORR_16B(10, 14, 10)
+	ORR_16B(8, 8, 9)
+	ORR_16B(6, 6, 7)
+	UZP2_8H(7, 17, 13)
+	CMHI_8H(9, 10, 5)
+	UZP1_8H(10, 17, 13)
+	CMHI_8H(8, 8, 5)
+	CMHI_8H(6, 6, 5)
+	AND_16B(12, 7, 4)
+	SUB_8H(9, 15, 9)
+	SUB_8H(8, 16, 8)
+	SUB_8H(6, 11, 6)
+	ORR_16B(10, 10, 12)
+	FSTPQ (F9, F8), 0(R0)
+	CMHI_8H(8, 10, 5)
+	SUB_8H(7, 7, 8)
+	FSTPQ (F6, F7), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 144 bytes.
+TEXT scaleEntriesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVD $0(R3), R10
+	VLD1R (R10), [V8.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V9.S4]
+	ZIP1_2D(4, 4, 5)
+	ZIP1_2D(5, 6, 7)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	ZIP1_16B(6, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(7, 5, 1)
+	ZIP2_16B(5, 5, 1)
+	ZIP1_8H(10, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(11, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(12, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	FSUB_4S(10, 10, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(11, 11, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(7, 7, 3)
+	ZIP1_8H(13, 5, 2)
+	ZIP2_8H(5, 5, 2)
+	FMUL_4S(10, 10, 8)
+	FMUL_4S(6, 6, 8)
+	FMUL_4S(11, 11, 8)
+	FMUL_4S(4, 4, 8)
+	FMUL_4S(8, 12, 9)
+	FMUL_4S(7, 7, 9)
+	FSUB_4S(12, 13, 3)
+	FSUB_4S(5, 5, 3)
+	FSTPQ (F10, F6), 0(R0)
+	FSTPQ (F11, F4), 32(R0)
+	FSTPQ (F8, F7), 64(R0)
+	FMUL_4S(4, 12, 9)
+	FMUL_4S(5, 5, 9)
+	FSTPQ (F4, F5), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 152 bytes.
+TEXT ·scaleEntriesToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleEntriesToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVD $0(R3), R10
+	VLD1R (R10), [V8.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V9.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V11.S4]
+	ZIP1_2D(4, 4, 5)
+	ZIP1_2D(5, 6, 7)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	ZIP1_16B(6, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(7, 5, 1)
+	ZIP2_16B(5, 5, 1)
+	ZIP1_8H(12, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(13, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(14, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(7, 7, 3)
+	ZIP1_8H(15, 5, 2)
+	ZIP2_8H(5, 5, 2)
+	VMOV V9.B16, V16.B16
+	FMLA_4S(16, 12, 8)
+	VMOV V9.B16, V12.B16
+	FMLA_4S(12, 6, 8)
+	VMOV V9.B16, V6.B16
+	FMLA_4S(6, 13, 8)
+	FMLA_4S(9, 4, 8)
+	VMOV V11.B16, V4.B16
+	FMLA_4S(4, 14, 10)
+	VMOV V11.B16, V8.B16
+	FMLA_4S(8, 7, 10)
+	FSUB_4S(7, 15, 3)
+	FSUB_4S(5, 5, 3)
+	FSTPQ (F16, F12), 0(R0)
+	FSTPQ (F6, F9), 32(R0)
+	FSTPQ (F4, F8), 64(R0)
+	VMOV V11.B16, V4.B16
+	FMLA_4S(4, 7, 10)
+	FMLA_4S(11, 5, 10)
+	FSTPQ (F4, F11), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 80 bytes.
+TEXT scaleEntriesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVD $0(R3), R10
+	VLD1R (R10), [V8.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V9.S4]
+	ZIP1_2D(4, 4, 5)
+	ZIP1_2D(5, 6, 7)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	ZIP1_16B(6, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(7, 5, 1)
+	ZIP2_16B(5, 5, 1)
+	ZIP1_8H(10, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(11, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(12, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	FSUB_4S(10, 10, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(11, 11, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(7, 7, 3)
+	ZIP1_8H(13, 5, 2)
+	ZIP2_8H(5, 5, 2)
+	FMUL_4S(10, 10, 8)
+	FMUL_4S(6, 6, 8)
+	FMUL_4S(11, 11, 8)
+	FMUL_4S(4, 4, 8)
+	FMUL_4S(8, 12, 9)
+	FMUL_4S(7, 7, 9)
+	FSUB_4S(12, 13, 3)
+	FSUB_4S(5, 5, 3)
+	FCVTN_4S(10, 10)
+	FCVTN_4S(11, 11)
+	FCVTN_4S(8, 8)
+	FMUL_4S(12, 12, 9)
+	FMUL_4S(5, 5, 9)
+	FCVTN2_4S(10, 6)
+	FCVTN2_4S(11, 4)
+	FCVTN2_4S(8, 7)
+	FCVTN_4S(4, 12)
+	FSTPQ (F10, F11), 0(R0)
+	FCVTN2_4S(4, 5)
+	FSTPQ (F8, F4), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $8, R3
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 88 bytes.
+TEXT ·scaleEntriesToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleEntriesToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 112(R8), F0
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVD $0(R3), R10
+	VLD1R (R10), [V8.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V9.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V11.S4]
+	ZIP1_2D(4, 4, 5)
+	ZIP1_2D(5, 6, 7)
+	EOR_16B(4, 4, 0)
+	EOR_16B(5, 5, 0)
+	ZIP1_16B(6, 4, 1)
+	ZIP2_16B(4, 4, 1)
+	ZIP1_16B(7, 5, 1)
+	ZIP2_16B(5, 5, 1)
+	ZIP1_8H(12, 6, 2)
+	ZIP2_8H(6, 6, 2)
+	ZIP1_8H(13, 4, 2)
+	ZIP2_8H(4, 4, 2)
+	ZIP1_8H(14, 7, 2)
+	ZIP2_8H(7, 7, 2)
+	FSUB_4S(12, 12, 3)
+	FSUB_4S(6, 6, 3)
+	FSUB_4S(13, 13, 3)
+	FSUB_4S(4, 4, 3)
+	FSUB_4S(14, 14, 3)
+	FSUB_4S(7, 7, 3)
+	ZIP1_8H(15, 5, 2)
+	ZIP2_8H(5, 5, 2)
+	VMOV V9.B16, V16.B16
+	FMLA_4S(16, 12, 8)
+	VMOV V9.B16, V12.B16
+	FMLA_4S(12, 6, 8)
+	VMOV V9.B16, V6.B16
+	FMLA_4S(6, 13, 8)
+	FMLA_4S(9, 4, 8)
+	VMOV V11.B16, V4.B16
+	FMLA_4S(4, 14, 10)
+	VMOV V11.B16, V8.B16
+	FMLA_4S(8, 7, 10)
+	FSUB_4S(7, 15, 3)
+	FSUB_4S(5, 5, 3)
+	FCVTN_4S(13, 16)
+	FCVTN_4S(6, 6)
+	FCVTN_4S(4, 4)
+	VMOV V11.B16, V14.B16
+	FMLA_4S(14, 7, 10)
+	FMLA_4S(11, 5, 10)
+	FCVTN2_4S(13, 12)
+	FCVTN2_4S(6, 9)
+	FCVTN2_4S(4, 8)
+	FCVTN_4S(5, 14)
+	FSTPQ (F13, F6), 0(R0)
+	FCVTN2_4S(5, 11)
+	FSTPQ (F4, F5), 32(R0)
+	ADD $64, R0
+	ADD $8, R1
+	ADD $8, R3
+	ADD $8, R4
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 76 bytes.
 TEXT scaleNibblesAndBitToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -2315,7 +3042,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 84 bytes.
+// A round takes 16 lanes and moves 76 bytes.
 TEXT ·scaleNibblesAndBitToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -2329,7 +3056,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ levelParams_InOrder+0(R7), F0
@@ -2360,11 +3086,11 @@ loop:
 	FMOVQ (R10), F17
 	MOVD $0(R3), R10
 	VLD1R (R10), [V18.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V19.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V20.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V21.S4]
 	TBL_16B(22, 16, 0)
 	TBL_16B(16, 16, 3)
@@ -2445,7 +3171,6 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2546,7 +3271,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 148 bytes.
+// A round takes 16 lanes and moves 140 bytes.
 TEXT ·scaleNibblesAndBitToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -2560,7 +3285,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ levelParams_InOrder+0(R7), F0
@@ -2589,11 +3313,11 @@ loop:
 	FMOVQ (R10), F15
 	MOVD $0(R3), R10
 	VLD1R (R10), [V16.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V17.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V17.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V18.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V19.S4]
 	TBL_16B(20, 14, 0)
 	TBL_16B(14, 14, 3)
@@ -2652,7 +3376,6 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -2759,7 +3482,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 84 bytes.
+// A round takes 16 lanes and moves 76 bytes.
 TEXT ·scaleNibblesAndBitToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -2773,7 +3496,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
 	FMOVQ levelParams_InOrder+0(R7), F0
@@ -2802,11 +3524,11 @@ loop:
 	FMOVQ (R10), F15
 	MOVD $0(R3), R10
 	VLD1R (R10), [V16.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V17.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V17.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V18.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V19.S4]
 	TBL_16B(20, 14, 0)
 	TBL_16B(14, 14, 3)
@@ -2871,7 +3593,6 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -3509,7 +4230,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 82 bytes.
+// A round takes 16 lanes and moves 86 bytes.
 TEXT scaleOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -3534,7 +4255,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F7, F8)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V9.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V10.S4]
@@ -3604,13 +4325,13 @@ loop:
 	ADD $64, R0
 	ADD $2, R1
 	ADD $8, R3
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 90 bytes.
+// A round takes 16 lanes and moves 94 bytes.
 TEXT ·scaleOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -3641,7 +4362,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F7, F8)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V9.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V10.S4]
@@ -3722,13 +4443,13 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 292 bytes.
+// A round takes 32 lanes and moves 300 bytes.
 TEXT scaleOneRunToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -3751,7 +4472,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -3760,7 +4481,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $8(R5), R10
+	MOVD $16(R5), R10
 	VLD1R (R10), [V12.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V13.S4]
@@ -3847,13 +4568,13 @@ loop:
 	ADD $256, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $16, R5
+	ADD $24, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 154 bytes.
+// A round takes 16 lanes and moves 158 bytes.
 TEXT ·scaleOneRunToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -3882,7 +4603,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -3941,13 +4662,13 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 82 bytes.
+// A round takes 16 lanes and moves 86 bytes.
 TEXT scaleOneRunToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -3970,7 +4691,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -4024,13 +4745,13 @@ loop:
 	ADD $64, R0
 	ADD $2, R1
 	ADD $8, R3
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 90 bytes.
+// A round takes 16 lanes and moves 94 bytes.
 TEXT ·scaleOneRunToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -4059,7 +4780,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $0(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -4124,13 +4845,13 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 84 bytes.
+// A round takes 16 lanes and moves 88 bytes.
 TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -4160,9 +4881,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V12.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V13.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
@@ -4239,13 +4960,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 92 bytes.
+// A round takes 16 lanes and moves 88 bytes.
 TEXT ·scaleTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -4259,7 +4980,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+120(R6), R5
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
@@ -4281,17 +5001,17 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V12.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V13.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V15.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V15.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V16.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V17.S4]
 	NEG_16B(12, 12)
 	NEG_16B(13, 13)
@@ -4370,14 +5090,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 148 bytes.
+// A round takes 16 lanes and moves 152 bytes.
 TEXT scaleTwoRunsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -4405,9 +5124,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V10.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -4462,13 +5181,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 156 bytes.
+// A round takes 16 lanes and moves 152 bytes.
 TEXT ·scaleTwoRunsToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -4482,7 +5201,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+120(R6), R5
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
@@ -4502,17 +5220,17 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V10.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V13.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V15.S4]
 	NEG_16B(10, 10)
 	NEG_16B(11, 11)
@@ -4569,14 +5287,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 84 bytes.
+// A round takes 16 lanes and moves 88 bytes.
 TEXT scaleTwoRunsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -4604,9 +5321,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V10.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -4667,13 +5384,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 92 bytes.
+// A round takes 16 lanes and moves 88 bytes.
 TEXT ·scaleTwoRunsToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -4687,7 +5404,6 @@ general:
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+120(R6), R5
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
@@ -4707,17 +5423,17 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $0(R5), R10
-	VLD1R (R10), [V10.S4]
 	MOVD $4(R5), R10
+	VLD1R (R10), [V10.S4]
+	MOVD $8(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
-	MOVD $0(R4), R10
-	VLD1R (R10), [V13.S4]
 	MOVD $4(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V15.S4]
 	NEG_16B(10, 10)
 	NEG_16B(11, 11)
@@ -4780,8 +5496,7 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $8, R4
-	ADD $8, R5
+	ADD $12, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)

@@ -6,94 +6,8 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
-// A round takes 64 lanes and moves 96 bytes.
-TEXT lookUpCodebook4WithoutHasSignsNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F0
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F1
-	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F2
-	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F4
-	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F6
-	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
-	MOVHU 16(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	MOVHU 18(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F9
-	MOVHU 20(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F10
-	ZIP1_4S(0, 0, 1)
-	MOVHU 22(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F1
-	ZIP1_4S(2, 2, 3)
-	MOVHU 24(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	ZIP1_4S(4, 4, 5)
-	MOVHU 26(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	ZIP1_4S(6, 6, 7)
-	MOVHU 28(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
-	ZIP1_2D(0, 0, 2)
-	ZIP1_4S(2, 8, 9)
-	MOVHU 30(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F8
-	ZIP1_4S(1, 10, 1)
-	ZIP1_2D(4, 4, 6)
-	ZIP1_4S(3, 3, 5)
-	ZIP1_2D(1, 2, 1)
-	FSTPQ (F0, F4), 0(R0)
-	ZIP1_4S(0, 7, 8)
-	ZIP1_2D(0, 3, 0)
-	FSTPQ (F1, F0), 32(R0)
-	ADD $64, R0
-	ADD $32, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 64 lanes and moves 112 bytes.
 TEXT ·lookUpCodebook4NEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD codebookParams_HasSigns(R10), R10
-	CBNZ R10, general
-	JMP lookUpCodebook4WithoutHasSignsNEON<>(SB)
-general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -212,62 +126,8 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 80 bytes.
-TEXT lookUpCodebook8WithoutHasSignsNEON<>(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+72(R6), R3
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	PCALIGN $16
-loop:
-	MOVHU 0(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F0
-	MOVHU 2(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F1
-	MOVHU 4(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F2
-	MOVHU 6(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F3
-	MOVHU 8(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F4
-	MOVHU 10(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F5
-	MOVHU 12(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F6
-	MOVHU 14(R1), R10
-	ADD R3, R10
-	FMOVQ (R10), F7
-	ZIP1_2D(0, 0, 1)
-	ZIP1_2D(1, 2, 3)
-	ZIP1_2D(2, 4, 5)
-	ZIP1_2D(3, 6, 7)
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	ADD $64, R0
-	ADD $16, R1
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 64 lanes and moves 96 bytes.
 TEXT ·lookUpCodebook8NEON(SB), NOSPLIT, $0-20
-	MOVD p+8(FP), R10
-	MOVD codebookParams_HasSigns(R10), R10
-	CBNZ R10, general
-	JMP lookUpCodebook8WithoutHasSignsNEON<>(SB)
-general:
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8

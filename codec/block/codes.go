@@ -12,6 +12,17 @@ type codeReader struct {
 	kernel.BlockCodes
 	offsets, shifts []byte
 	reach           int // the end of the last bytes that the kernel loads
+
+	// With a codebook, the offsets are into that, and are picked from each span's blocks.
+	entries  *wordPicker
+	codebook []byte
+}
+
+// newEntryReader is for a codebook without signs, which needs no expansion.
+func (l *layout) newEntryReader() *codeReader {
+	r := &codeReader{entries: l.newWordPicker(kernel.EntryBytes, kernel.EntryBytes, l.codes), codebook: l.codebook.table()}
+	r.Shape, r.Fields[0].Width = kernel.Entries, 8
+	return r
 }
 
 // newCodeReader relies on every run of 32 codes being laid out as the first is.
@@ -29,7 +40,8 @@ func (l *layout) newCodeReader() *codeReader {
 		for run, pieces := range slices.Collect(slices.Chunk(l.pieces(fields{f}, l.elements, spanElements), kernel.CodeRun)) {
 			offset := pieces[0].firstByte()
 			binary.LittleEndian.PutUint16(r.offsets[2*(run*len(all)+i):], uint16(offset))
-			r.shifts[run*kernel.ShiftBytes+4*i] = byte(pieces[0].bit % 8)
+			shifts, bit := r.shifts[run*kernel.ShiftBytes:], byte(pieces[0].bit%8)
+			shifts[0], shifts[kernel.FieldShifts+4*i] = 7-bit, bit
 			r.reach = max(r.reach, offset+loaded)
 			for code, p := range pieces {
 				r.Fields[i].Places[code] = p.bit - 8*offset

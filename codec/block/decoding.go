@@ -34,6 +34,7 @@ func (d *decoding) setUp(stream bool) {
 	u := d.unpacker
 	d.scaleSteps = u.scale.appendSteps(d.scaleRoom[:0], d.scratch, d.scales[:])
 	d.scaleSteps = u.bias.appendSteps(d.scaleSteps, d.scratch, d.biases[:])
+	d.scaleSteps = u.codes.entries.appendStep(d.scaleSteps, d.words[0][:])
 	d.expandSteps = u.expander.appendSteps(d.expandRoom[:0], d.scratch)
 	d.finish.Operand = operands{1: u.codes.offsets, 2: d.expanded[:], 5: u.codes.shifts}
 	if !stream && len(d.dst) < engine.FarBytes {
@@ -42,7 +43,7 @@ func (d *decoding) setUp(stream bool) {
 
 	// A span's scales are all read at its start, so it must have arrived by then.
 	d.sourceAhead = 2 * unitsFor(spanElements) * u.unitBytes
-	if u.expander == nil {
+	if u.readsBlocks() {
 		d.finish.InputAhead = d.sourceAhead
 	}
 	writer := &d.finish
@@ -57,6 +58,9 @@ func (d *decoding) all(n int) (int, error) {
 	u, longest := d.unpacker, spanElements
 	if d.finish.Stream && d.bits > 16 && u.expander == nil {
 		longest /= 2 // with little else to do, shorter pauses for the scales keep memory busier
+		if u.codes.entries != nil {
+			longest /= 2 // picking the entries lengthens each pause
+		}
 	}
 	for done, count := 0, 0; done < n; done += count {
 		blocks := d.src[done/unitElements*u.unitBytes:]
@@ -118,13 +122,16 @@ func (d *decoding) tileFor(direct bool) int {
 func (d *decoding) findCodes(blocks []byte, first, units int) {
 	start, end := first*d.unpacker.unitBytes, (first+units)*d.unpacker.unitBytes
 	d.finish.Operand[3], d.finish.Operand[4] = d.scales[first*groupBytes:], d.biases[first*groupBytes:]
-	if d.unpacker.expander == nil {
+	if d.unpacker.readsBlocks() {
 		d.finish.Operand[2] = blocks[start:end]
 		return
 	}
 	// The finishing kernel never sees these blocks, so it cannot prefetch them.
 	if ahead := d.sourceAhead; ahead > 0 && end+ahead <= len(blocks) {
 		asm.Prefetch(blocks[start+ahead : end+ahead])
+	}
+	if codes := d.unpacker.codes; codes.entries != nil {
+		d.finish.Operand[1], d.finish.Operand[2] = d.words[0][first*codes.entries.unitBytes:], codes.codebook
 	}
 	runSteps(int(d.tier), d.expandSteps, blocks[start:end], units)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// expander turns trits or the entries of a codebook into a byte for each value, which
+// expander turns trits or the signed entries of a codebook into a byte for each value, which
 // the scratch then holds in place of the blocks' codes.
 type expander struct {
 	op kernel.Op
@@ -38,14 +38,11 @@ const signedValues = 8
 
 func (l *layout) newCodebookExpander() *expander {
 	entryBytes := l.elements / l.codes.count()
-	e := &expander{
-		op:      kernel.LookUpCodebook(entryBytes, l.signs != nil),
-		entries: l.newWordPicker(l.codes, entryBytes, entryBytes), codebook: l.codebook.table(),
+	return &expander{
+		op:      kernel.LookUpCodebook(entryBytes),
+		entries: l.newWordPicker(entryBytes, entryBytes, l.codes), codebook: l.codebook.table(),
+		signs: l.newWordPicker(signedValues, signedValues, l.signs), signTable: l.codebook.signTable(l.signs[0].width),
 	}
-	if l.signs != nil {
-		e.signs, e.signTable = l.newWordPicker(l.signs, signedValues, signedValues), l.codebook.signTable(l.signs[0].width)
-	}
-	return e
 }
 
 // table returns the levels of all entries, with room for a window at the last.

@@ -22,7 +22,7 @@ const (
 type scratch struct {
 	floats         [4 * tileElements]byte
 	expanded       [tileElements]byte
-	words          [2][2 * max(spanElements/kernel.GroupSize, tileElements/4)]byte // for scales, or codebook entries
+	words          [2][2 * max(spanElements/kernel.EntryBytes, tileElements/4)]byte // for scales, or codebook entries
 	scales, biases [spanElements / unitElements * groupBytes]byte
 	padded         [2 * unitElements]byte // the blocks of a last, short unit
 }
@@ -34,7 +34,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 type unpacker struct {
 	unitBytes   int
 	scale, bias *factorReader
-	expander    *expander // nil if the codes are bit fields in the blocks
+	expander    *expander // nil if the kernel can read the codes where they lie
 	codes       *codeReader
 	overRead    int // how many bytes past a unit the kernel may load
 }
@@ -43,19 +43,29 @@ func unpackerOf(f Format) *unpacker { return engine.Cached(f, newUnpacker) }
 
 func newUnpacker(f Format) *unpacker {
 	l := f.layout()
-	u := &unpacker{unitBytes: unitElements / l.elements * l.size, scale: l.newFactorReader(l.scale), bias: l.newFactorReader(l.bias)}
+	u := &unpacker{unitBytes: unitElements / l.elements * l.size}
 	switch {
 	case l.trits:
 		u.expander, u.codes = l.newTritExpander(), expandedLayout(2, 1).newCodeReader()
-	case l.codebook != nil:
+	case l.signs != nil:
 		u.expander, u.codes = l.newCodebookExpander(), expandedLayout(8, 0).newCodeReader()
+	case l.codebook != nil:
+		u.codes = l.newEntryReader()
 	default:
 		u.codes = l.newCodeReader()
 		u.overRead = max(u.codes.reach-unitsFor(spanElements)*u.unitBytes, 0)
 	}
-	u.codes.HasBiases, u.codes.Paired = u.bias != nil, l.groupSize(l.scale) == kernel.CodeRun
+	u.codes.HasBiases, u.codes.Paired = l.bias.float != nil, l.groupSize(l.scale) == kernel.CodeRun
+	if u.codes.BiasesAmongScales() {
+		u.scale = l.newScaleAndBiasReader()
+	} else {
+		u.scale, u.bias = l.newFactorReader(l.scale), l.newFactorReader(l.bias)
+	}
 	return u
 }
+
+// readsBlocks reports whether the finishing kernel takes its codes straight from the blocks.
+func (u *unpacker) readsBlocks() bool { return u.expander == nil && u.codes.entries == nil }
 
 func unitsFor(values int) int { return (values + unitElements - 1) / unitElements }
 
@@ -72,7 +82,16 @@ func (l *layout) newFactorReader(f factor) *factorReader {
 	}
 	values := l.groupSize(f)
 	return &factorReader{
-		l.newWordPicker(f.float, values, 1), l.newWordPicker(f.multipliers, values, 1), kernel.BlockScales(f.kind, values, f.base, f.step),
+		l.newWordPicker(values, 1, f.float), l.newWordPicker(values, 1, f.multipliers), kernel.BlockScales(f.kind, values, f.base, f.step),
+	}
+}
+
+// newScaleAndBiasReader gives the scale and then the bias of each run. Both are halves, with the same base.
+func (l *layout) newScaleAndBiasReader() *factorReader {
+	return &factorReader{
+		l.newWordPicker(kernel.CodeRun, 1, l.scale.float, l.bias.float),
+		l.newWordPicker(kernel.CodeRun, 1, l.scale.multipliers, l.bias.multipliers),
+		kernel.ScalesAndBiases(l.scale.base, l.scale.step, l.bias.step),
 	}
 }
 

@@ -104,23 +104,30 @@ type wordPicker struct {
 }
 
 // newWordPicker has a word for every so many values, times a power of two.
-// Without fields it returns nil.
-func (l *layout) newWordPicker(all fields, values, times int) *wordPicker {
-	if len(all) == 0 {
+// Of several series it takes a word of each in turn. Without fields it returns nil.
+func (l *layout) newWordPicker(values, times int, series ...fields) *wordPicker {
+	if len(series[0]) == 0 {
 		return nil
 	}
-	segments := l.windows(l.pieces(all, l.elements/values, spanElements), 2)
+	var pieces []piece
+	for i, all := range series {
+		for _, p := range l.pieces(all, l.elements/values, spanElements) {
+			p.lane = p.lane*len(series) + i
+			pieces = append(pieces, p)
+		}
+	}
+	segments := l.windows(pieces, 2)
 	windows := len(slices.MaxFunc(segments, func(a, b []window) int { return len(a) - len(b) }))
 	windows = 1 << bits.Len(uint(windows-1)) // the kernels are for powers of two
 	t := tabulate(segments, windows, kernel.FactorRow+1, 2, func(p piece, row func(int) []byte) {
 		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
 		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bit%8))
 	})
-	op := kernel.FirstWords() // a block's only word starts a window of its own
+	op := kernel.FirstWords(len(series)) // a block's only words lie side by side, and start a window of their own
 	if l.elements > values {
 		op = kernel.PickWords(windows, t.patterns)
 	}
-	return &wordPicker{op, t.offsets, 2 * unitElements / values}
+	return &wordPicker{op, t.offsets, 2 * len(series) * unitElements / values}
 }
 
 // appendStep adds what fills dst, unless w is nil.

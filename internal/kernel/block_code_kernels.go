@@ -6,25 +6,28 @@ import "math"
 type CodeKernel struct {
 	To      FloatLayout
 	Shape   CodeShape
-	ByTable bool // it computes a table of 16 results for each run, and looks the codes up
+	Results int // if not zero, it computes a table of so many for each run, and looks the codes up
 }
+
+// The sizes of a table of results.
+const (
+	SmallTable = 4
+	FullTable  = 16
+)
 
 // CodeKernels returns them all.
 func CodeKernels() (all []CodeKernel) {
 	for shape := range CodeShape(len(codeShapeNames)) {
-		all = append(all, CodeKernel{Float, shape, false}, CodeKernel{Half, shape, false}, CodeKernel{BFloat, shape, false})
-		if shape != WholeBytes && shape != NibblesAndBit { // which have too many levels
-			all = append(all, CodeKernel{BFloat, shape, true})
+		all = append(all, CodeKernel{Float, shape, 0}, CodeKernel{Half, shape, 0}, CodeKernel{BFloat, shape, 0})
+		if !shape.AreLevels() && shape != NibblesAndBit { // which have too many levels
+			all = append(all, CodeKernel{BFloat, shape, FullTable})
 		}
 	}
-	return all
+	return append(all, CodeKernel{BFloat, OneRun, SmallTable})
 }
 
 func (k CodeKernel) String() string {
-	verb := "scale"
-	if k.ByTable {
-		verb = "lookUp"
-	}
+	verb := map[int]string{0: "scale", SmallTable: "lookUpFour", FullTable: "lookUp"}[k.Results]
 	return verb + codeShapeNames[k.Shape] + "To" + map[FloatLayout]string{Float: "Float", Half: "Half", BFloat: "BFloat"}[k.To]
 }
 
@@ -39,7 +42,7 @@ var scaleCodes = func() map[CodeKernel]declared[LevelParams] {
 // declareScaleCodes has two codes to a lane.
 func declareScaleCodes(name string, to FloatLayout, shape CodeShape) declared[LevelParams] {
 	size := (1 + to.ExponentBits + to.MantissaBits) / 8
-	inputs := []int{shape.Fields(), TableBits, 2 * GroupBits, 2 * GroupBits}
+	inputs := []int{shape.Offsets(), TableBits, 2 * GroupBits, 2 * GroupBits}
 	if shape.InRuns() && shape != WholeBytes {
 		inputs = append(inputs, 2*8*ShiftBytes/CodeRun)
 	}
@@ -63,7 +66,7 @@ func declareScaleCodes(name string, to FloatLayout, shape CodeShape) declared[Le
 
 func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRun]float32) {
 	levels := readField(c, p, run, shape.Fields()-1, shape)
-	if shape != WholeBytes {
+	if !shape.AreLevels() {
 		var low [CodeRun]byte
 		if shape.Fields() == 2 {
 			low = readField(c, p, run, 0, shape)
@@ -75,7 +78,9 @@ func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRu
 	for first := 0; first < CodeRun; first += GroupSize {
 		group := (run*CodeRun + first) / GroupSize
 		scale, bias := getFloat(c.Operand[3], group), math.Float32frombits(floatSign) // adding −0 changes nothing
-		if p.HasBiases != 0 {
+		if p.HasBiases != 0 && shape.Fields() == 2 {
+			scale, bias = getFloat(c.Operand[3], 2*run), getFloat(c.Operand[3], 2*run+1)
+		} else if p.HasBiases != 0 {
 			bias = getFloat(c.Operand[4], group)
 		}
 		for i := first; i < first+GroupSize; i++ {
@@ -89,14 +94,20 @@ func scaleRun(c *Call, p *LevelParams, run int, shape CodeShape) (values [CodeRu
 
 // readField returns one field of each code of a run.
 func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [CodeRun]byte) {
-	offsets, blocks, index := c.Operand[1], c.Operand[2], run*shape.Fields()+field
+	offsets, blocks, index := c.Operand[1], c.Operand[2], run*shape.Offsets()+field
+	if shape == Entries {
+		for i := range shape.Offsets() {
+			copy(bits[i*EntryBytes:], window(blocks, offsets, index+i)[:EntryBytes])
+		}
+		return bits
+	}
 	if shape.InRuns() {
 		at := int(get16(offsets, index))
 		bits = [CodeRun]byte(blocks[at : at+CodeRun])
 		if shape == WholeBytes {
 			return bits
 		}
-		shift, mask := get32(c.Operand[5], 2*run+field)%8, byte(p.Masks[field])
+		shift, mask := get32(c.Operand[5][run*ShiftBytes+FieldShifts:], field)%8, byte(p.Masks[field])
 		for i := range bits {
 			bits[i] = bits[i] >> shift & mask
 		}

@@ -5,8 +5,13 @@ const (
 	CodeRun = 2 * GroupSize
 	// CodeBlock divides the number of codes in a call of [ScaleCodes].
 	CodeBlock = 2 * BlockLanes
-	// ShiftBytes is the size of a run's shifts, which are two uint32.
-	ShiftBytes = 8
+	// ShiftBytes is the size of a run's shifts, which are three uint32: how far the second
+	// field's lowest bit is from the top of its byte, and then how far each field is from the bottom.
+	ShiftBytes = 12
+	// FieldShifts is the byte at which the last two start.
+	FieldShifts = 4
+	// EntryBytes is how many levels a codebook has at each offset of [Entries].
+	EntryBytes = 8
 )
 
 // CodeShape says how the one or two bit fields of a run's codes lie.
@@ -19,11 +24,12 @@ const (
 	OneRun
 	TwoRuns
 	Nibbles
-	NibblesAndBit
-	Bits // one field of one or two
+	NibblesAndBit // without biases, its levels are −16 to 15
+	Bits          // one field of one or two
+	Entries       // int8 in a codebook, with an offset for each [EntryBytes] of them
 )
 
-var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "Bits"}
+var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "Bits", "Entries"}
 
 // Fields returns how many fields a code has.
 func (s CodeShape) Fields() int {
@@ -33,12 +39,23 @@ func (s CodeShape) Fields() int {
 	return 1
 }
 
+// Offsets returns how many offsets a run has.
+func (s CodeShape) Offsets() int {
+	if s == Entries {
+		return CodeRun / EntryBytes
+	}
+	return s.Fields()
+}
+
+// AreLevels reports whether the codes are int8, and the levels themselves.
+func (s CodeShape) AreLevels() bool { return s == WholeBytes || s == Entries }
+
 // InRuns reports whether the fields lie in runs, and not in windows.
 func (s CodeShape) InRuns() bool { return s <= TwoRuns }
 
 // CodeField describes a field.
 type CodeField struct {
-	Width int // at most 4 bits, but for WholeBytes
+	Width int // at most 4 bits, unless the codes are levels
 	// Places has the bit of the window at which each code's field starts. Each four
 	// nibbles are all low or all high. Runs have no places.
 	Places [CodeRun]int
@@ -50,17 +67,23 @@ type BlockCodes struct {
 	Fields [2]CodeField
 	// A code's level is the entry of Levels for its last field, plus any first field.
 	Levels [16]int8
-	// HasBiases needs levels that are not negative.
+	// HasBiases needs levels that are not negative. With two fields, those are a nibble
+	// and a bit, and the levels are 0 to 31.
 	HasBiases bool
 	// Paired promises that the two groups of a run have the same scale and bias.
 	Paired bool
 }
+
+// BiasesAmongScales reports whether the scales have, for each run, one scale and then one
+// bias. Codes of two fields take the most work, and this saves them a pass. They must be paired.
+func (c BlockCodes) BiasesAmongScales() bool { return c.HasBiases && c.Shape.Fields() == 2 }
 
 // CodeOrder has a byte for each code of two runs.
 type CodeOrder struct {
 	Indexes      [2][RowBytes]byte // of the byte in the window that has each field
 	Picks        [2][RowBytes]byte // a uint32 to shift each four nibbles by, or a mask for bits
 	GroupEntries [RowBytes]byte    // where in a table the results for the code's group start
+	Sixteens     [RowBytes]byte    // 16, with the sign that the second field's mask has as an int8
 }
 
 // LevelParams are for [ScaleCodes].
@@ -74,14 +97,14 @@ type LevelParams struct {
 
 	// These are for the kernels that make a table of 16 results for each run.
 	HighEntries Table          // what a second field adds to a code's entry
-	EntryLevels [RowBytes]byte // as floats
+	EntryLevels [RowBytes]byte // as floats, repeated to fill the table
 }
 
 // ScaleCodes gives level·scale + bias for each code of quantized blocks. Its inputs are
-//   - for each run and field, a uint16 offset into the blocks;
-//   - the blocks;
-//   - a scale and a bias for each [GroupSize] codes;
-//   - for OneRun and TwoRuns, how far to shift each one down: see [ShiftBytes].
+//   - for each run and field, or each entry, a uint16 offset into the blocks;
+//   - the blocks, or the codebook, in which 16 bytes must lie at every offset;
+//   - a scale and a bias for each [GroupSize] codes, but see [BlockCodes.BiasesAmongScales];
+//   - for OneRun and TwoRuns, how far to shift the fields: see [ShiftBytes].
 //
 // Products must be exact. For bfloat16, results must be below 2^100 and not subnormal.
 // Only the portable form takes scales and biases that are not finite, and it gives one
@@ -101,11 +124,15 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	for f, field := range c.Fields {
 		p.Masks[f] = splat(8, ones(field.Width))
 	}
-	byTable := to == BFloat && 1<<(c.Fields[0].Width+c.Fields[1].Width) <= c.groupEntries()
-	if byTable {
+	k := CodeKernel{To: to, Shape: c.Shape}
+	if levels := 1 << c.codeBits(); to == BFloat && levels <= c.groupEntries() {
+		k.Results = FullTable
+		if c.Shape == OneRun && c.Paired && levels <= SmallTable {
+			k.Results = SmallTable
+		}
 		p.setEntries(&c)
 	}
-	return scaleCodes[CodeKernel{to, c.Shape, byTable}].with(p)
+	return scaleCodes[k].with(p)
 }
 
 // set describes the code that byte i of a vector is to hold.
@@ -118,6 +145,10 @@ func (o *CodeOrder) set(i, code int, c *BlockCodes) {
 		} else if i%4 == 0 {
 			o.Picks[f][i] = byte(place % 8)
 		}
+	}
+	o.Sixteens[i] = 16
+	if int8(o.Picks[1][i]) < 0 {
+		o.Sixteens[i] = -o.Sixteens[i]
 	}
 	o.GroupEntries[i] = byte(code / GroupSize * 8 &^ (c.groupEntries() - 1))
 }
@@ -135,6 +166,8 @@ func (c BlockCodes) asNibbles() BlockCodes {
 	return c
 }
 
+func (c BlockCodes) codeBits() int { return c.Fields[0].Width + c.Fields[1].Width }
+
 // groupEntries returns how many entries of a run's table of 16 a group can use.
 func (c BlockCodes) groupEntries() int { return 8 << bit(c.Paired) }
 
@@ -144,7 +177,7 @@ func (p *LevelParams) setEntries(c *BlockCodes) {
 		lowBits = c.Fields[0].Width
 	}
 	for i := range p.HighEntries {
-		code := i % c.groupEntries()
+		code := i % (1 << c.codeBits())
 		p.HighEntries[i] = byte(i << lowBits)
 		putFloat(p.EntryLevels[:], i, float32(code%(1<<lowBits)+int(c.Levels[code>>lowBits])))
 	}

@@ -89,12 +89,18 @@ func declarePickWords(windows int) declared[PickParams] {
 	})
 }
 
-// FirstWords gives the 16-bit word at the start of each window. Its inputs are as for [PickWords].
-var FirstWords = withoutParams(declareBinary("firstWords", 8, 8, TableBits, func(dst, offsets, blocks []byte, _ *none) {
-	for i := range len(dst) / 2 {
-		put16(dst, i, get16(window(blocks, offsets, i)[:], 0))
-	}
-}))
+// FirstWords gives the one or two 16-bit words at the start of each window. Its inputs are as for [PickWords].
+func FirstWords(words int) Op { return firstWords[words].with(none{}) }
+
+var firstWords = map[int]declared[none]{1: declareFirstWords("firstWords", 1), 2: declareFirstWords("firstWordPairs", 2)}
+
+func declareFirstWords(name string, words int) declared[none] {
+	return declareBinary(name, 8, 8/words, TableBits, func(dst, offsets, blocks []byte, _ *none) {
+		for i := range len(dst) / 2 {
+			put16(dst, i, get16(window(blocks, offsets, i/words)[:], i%words))
+		}
+	})
+}
 
 // RotationFactor returns the entry of a [FactorRow] that moves a field n bits up,
 // or down if n is negative.
@@ -115,7 +121,7 @@ const multiplierOffset = 1<<23 + 1<<15
 // MultiplierParams are for [BlockScales].
 type MultiplierParams struct {
 	Offset FloatSplat // multiplierOffset less the base
-	Step   FloatSplat
+	Step   FloatSplat // its halves are for the even and the odd words
 }
 
 // BlockScales makes a float of each word of its first input, and writes it for each
@@ -127,6 +133,13 @@ type MultiplierParams struct {
 // largest finite float. The bits of a NaN that it gives depend on the processor.
 func BlockScales(kind ScaleKind, values, base int, step float32) Op {
 	return blockScales[scaleShape{kind, values}].with(MultiplierParams{splatFloat(float32(multiplierOffset - base)), splatFloat(step)})
+}
+
+// ScalesAndBiases is [BlockScales] for halves that are in turn a scale and a bias, each with
+// its own step. Both steps are zero, or neither.
+func ScalesAndBiases(base int, scaleStep, biasStep float32) Op {
+	steps := FloatSplat(math.Float32bits(biasStep))<<32 | FloatSplat(math.Float32bits(scaleStep))
+	return blockScales[scaleShape{HalfScale, 16}].with(MultiplierParams{splatFloat(float32(multiplierOffset - base)), steps})
 }
 
 type scaleShape struct {
@@ -141,14 +154,14 @@ var blockScales = map[scaleShape]declared[MultiplierParams]{
 	{Float8Scale, 16}:   declareScales("float8Scales", 1, float8Scale),
 }
 
-func halfScale(word, multiplier uint16, p *MultiplierParams) float32 {
+func halfScale(word, multiplier uint16, p MultiplierParams) float32 {
 	if p.Step == 0 {
 		return math.Float32frombits(WidenHalf(word))
 	}
 	return math.Float32frombits(WidenHalf(word)) * (float32(int32(int16(multiplier))+multiplierOffset-int32(p.Offset.float())) * p.Step.float())
 }
 
-func exponentScale(word, _ uint16, _ *MultiplierParams) float32 {
+func exponentScale(word, _ uint16, _ MultiplierParams) float32 {
 	e := uint32(word & 0xff)
 	if e < 2 {
 		return math.Float32frombits(1 << (21 + e))
@@ -156,17 +169,19 @@ func exponentScale(word, _ uint16, _ *MultiplierParams) float32 {
 	return math.Float32frombits((e - 1) << 23)
 }
 
-func float8Scale(word, _ uint16, _ *MultiplierParams) float32 {
+func float8Scale(word, _ uint16, _ MultiplierParams) float32 {
 	if word == 0x7f {
 		return 0
 	}
 	return math.Float32frombits(WidenHalf(word&0x7f<<7)) * 128
 }
 
-func declareScales(name string, repeats int, scale func(word, multiplier uint16, p *MultiplierParams) float32) declared[MultiplierParams] {
+func declareScales(name string, repeats int, scale func(word, multiplier uint16, p MultiplierParams) float32) declared[MultiplierParams] {
 	return register[MultiplierParams](name, []int{16 * repeats}, []int{8, 8}, func(c *Call, p Params) (largest uint32) {
 		for i := range len(c.Operand[0]) / 4 / repeats {
-			x := math.Float32bits(scale(get16(c.Operand[1], i), get16(c.Operand[2], i), (*MultiplierParams)(p)))
+			lane := *(*MultiplierParams)(p)
+			lane.Step >>= 32 * (i % 2)
+			x := math.Float32bits(scale(get16(c.Operand[1], i), get16(c.Operand[2], i), lane))
 			for j := range repeats {
 				put32(c.Operand[0], repeats*i+j, x)
 			}

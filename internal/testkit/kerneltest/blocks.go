@@ -46,7 +46,10 @@ func blockDecoding(all *cases) {
 			all.op(kernel.PickWords(windows, patterns), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 		}
 	}
-	all.op(kernel.FirstWords(), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
+	for _, words := range []int{1, 2} {
+		all.op(kernel.FirstWords(words), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
+	}
+	all.op(kernel.ScalesAndBiases(0, 1, -1), 32, 32).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }
 	for _, values := range []int{16, 32} {
 		for _, step := range []float32{0, 0.125} {
 			all.op(kernel.BlockScales(kernel.HalfScale, values, -32, step), 24, 24).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }
@@ -57,11 +60,9 @@ func blockDecoding(all *cases) {
 
 	blockCodes(all, random)
 	for _, entryBytes := range []int{4, 8} {
-		for _, hasSigns := range []bool{false, true} {
-			all.op(kernel.LookUpCodebook(entryBytes, hasSigns), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
-				keepInTable(sources[0])
-				keepInTable(sources[1])
-			}
+		all.op(kernel.LookUpCodebook(entryBytes), 32/entryBytes, 4, kernel.TableBits, kernel.TableBits).Repair = func(sources [][]byte) {
+			keepInTable(sources[0])
+			keepInTable(sources[1])
 		}
 	}
 	all.op(kernel.UnpackTrits(), 4, 64, kernel.TableBits).Repair = func(sources [][]byte) {
@@ -89,7 +90,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 		{kernel.WholeBytes, [2]int{8}, false}, {kernel.OneRun, [2]int{4}, false}, {kernel.TwoRuns, [2]int{4, 2}, false},
 		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.Bits, [2]int{2}, false},
 		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
-		{kernel.Bits, [2]int{1}, true},
+		{kernel.Bits, [2]int{1}, true}, {kernel.OneRun, [2]int{2}, true}, {kernel.Entries, [2]int{8}, false},
 	} {
 		codes := kernel.BlockCodes{Shape: c.shape, Paired: c.paired, Levels: signedLevels}
 		for f, width := range c.widths {
@@ -112,15 +113,21 @@ func blockCodes(all *cases, random *rand.Rand) {
 
 // scaleCodes gives the scales as biases too, since a plan has only four sources.
 func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
-	bits := []int{2 * codes.Shape.Fields(), kernel.TableBits, 8}
+	bits := []int{2 * codes.Shape.Offsets(), kernel.TableBits, 8}
 	if codes.Shape == kernel.OneRun || codes.Shape == kernel.TwoRuns {
-		bits = append(bits, 8)
+		bits = append(bits, kernel.ShiftBytes)
 	}
 	for _, codes.HasBiases = range []bool{false, true} {
 		for i := 0; codes.HasBiases && i < len(codes.Levels); i++ {
 			codes.Levels[i] = max(codes.Levels[i], -codes.Levels[i]/2)
 		}
-		op, positive := kernel.ScaleCodes(to, codes), codes.HasBiases && codes.Shape == kernel.WholeBytes
+		if codes.BiasesAmongScales() {
+			codes.Fields[0].Width, codes.Fields[1].Width, codes.Levels = 4, 1, [16]int8{0, 16}
+		} else if codes.Shape == kernel.NibblesAndBit {
+			codes.Levels = [16]int8{-16, 0}
+		}
+		secondWidth := codes.Fields[1].Width
+		op, positive := kernel.ScaleCodes(to, codes), codes.HasBiases && codes.Shape.AreLevels()
 		all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 			return []engine.Buffer{p.Apply(op, slices.Insert(in, 2, in[2])...)}
 		}).Repair = func(sources [][]byte) {
@@ -130,12 +137,19 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 			}
 			repairBlockScales(sources[2], codes.Paired)
 			for _, shifts := range sources[3:] {
-				for word := range slices.Chunk(shifts, 4) {
-					word[0] %= 5
-					clear(word[1:])
-				}
+				repairShifts(shifts, secondWidth)
 			}
 		}
+	}
+}
+
+// repairShifts keeps each field within its byte.
+func repairShifts(shifts []byte, secondWidth int) {
+	for run := range slices.Chunk(shifts, kernel.ShiftBytes) {
+		var given [kernel.ShiftBytes]byte
+		copy(given[:], run)
+		second := given[8] % byte(9-max(secondWidth, 1))
+		copy(run, []byte{0: 7 - second, 4: given[4] % 5, 8: second, 11: 0})
 	}
 }
 

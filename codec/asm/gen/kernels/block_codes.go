@@ -40,11 +40,14 @@ func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	const widestStride = 3 * 64 // bytes of blocks from the first field of a round to that of the next
 	const runScaleBytes = 4 * kernel.CodeRun / kernel.GroupSize
 	p.InCache(codeOffsets, codeScales, codeBiases, codeShifts)
-	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), p.Uses(v.Param(&k.HasBiases))}
+	takesBiases := kind.Results == 0 || kind.Shape.Fields() == 1 // two fields with biases have too many levels for a table
+	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), takesBiases && p.Uses(v.Param(&k.HasBiases))}
 	way := s.way()
 	var steps [][]v.Vec
 	if p.Target.Segments > 1 {
-		p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+		if kind.Shape != kernel.Entries {
+			p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+		}
 		steps = [][]v.Vec{way.prepare(s.readFields()), way.prepare(s.readFields())}
 		p.EndLead(slices.Concat(steps...)...)
 	} else {
@@ -53,10 +56,22 @@ func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	for _, prepared := range steps {
 		way.finish(prepared)
 		p.LoadNothing(codeScales, s.runs*runScaleBytes)
-		if s.hasBiases {
+		if s.hasBiases && !s.biasesAmongScales() {
 			p.LoadNothing(codeBiases, s.runs*runScaleBytes)
 		}
 	}
+}
+
+func (s codeStep) biasesAmongScales() bool {
+	return kernel.BlockCodes{Shape: s.Shape, HasBiases: s.hasBiases}.BiasesAmongScales()
+}
+
+// factorAt returns which operand, and which of its floats, has a group's scale or bias.
+func (s codeStep) factorAt(factor, group int) (operand, index int) {
+	if s.biasesAmongScales() {
+		return codeScales, group&^1 + factor - codeScales
+	}
+	return factor, group
 }
 
 // codeWay makes a byte of each code's fields, and then stores the values of those bytes.
@@ -67,9 +82,11 @@ type codeWay struct {
 
 func (s codeStep) way() codeWay {
 	switch {
-	case s.ByTable:
+	case s.Results == kernel.SmallTable && s.p.Target.Segments == 2:
+		return codeWay{s.placesOfFloats, s.storeByFloatTable}
+	case s.Results > 0:
 		return codeWay{s.entries, s.storeByTable}
-	case s.To == kernel.BFloat && s.p.Target.Segments == 2:
+	case s.storesEvensAndOdds():
 		return codeWay{s.dealtLevels, s.storeEvensAndOdds}
 	}
 	return codeWay{s.raisedLevels, s.storeInOrder}
@@ -78,7 +95,7 @@ func (s codeStep) way() codeWay {
 // order returns the parameters that place the codes of a step. Where the last shuffle
 // would be to deal a window's codes in halves, the first does that too.
 func (s codeStep) order() (order *kernel.CodeOrder, dealt bool) {
-	if s.p.Target.Segments == 2 && s.To == kernel.BFloat && !s.Shape.InRuns() {
+	if s.p.Target.Segments == 2 && s.To == kernel.BFloat && !s.Shape.InRuns() && !s.Shape.AreLevels() {
 		return &s.k.Dealt, true
 	}
 	return &s.k.InOrder, false
@@ -91,12 +108,29 @@ func (s codeStep) dealInHalves(codes v.Vec) v.Vec {
 	return codes.Deal(2)
 }
 
+// addsFields reports whether readFields gives each field's part of the level, which saves a look-up.
+func (s codeStep) addsFields() bool {
+	return s.storesEvensAndOdds() && s.Shape == kernel.NibblesAndBit
+}
+
+// selectsByBit reports whether readFields leaves a fifth bit at the top of its byte, which saves a mask.
+func (s codeStep) selectsByBit() bool {
+	return s.storesEvensAndOdds() && s.Shape == kernel.TwoRuns && s.hasBiases
+}
+
+func (s codeStep) storesEvensAndOdds() bool {
+	return s.Results == 0 && s.To == kernel.BFloat && s.p.Target.Segments == 2
+}
+
 // readFields returns the vectors of each field, with a byte for each code. It shifts whole
 // words, and masks off what comes down from the next byte. Bits would need a shift for each
 // byte, so it masks those where they lie, and tests them or folds the two nibbles together.
 func (s codeStep) readFields() [][]v.Vec {
 	if s.Shape.InRuns() {
 		return s.readRuns()
+	}
+	if s.Shape == kernel.Entries {
+		return [][]v.Vec{s.readEntries()}
 	}
 	order, _ := s.order()
 	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.WindowBytes, s.Shape.Fields())
@@ -108,6 +142,10 @@ func (s codeStep) readFields() [][]v.Vec {
 			case s.Shape == kernel.Bits:
 				masked := spread.And(picks)
 				windows[i] = masked.Or(masked.As(v.U16).Shr(4)).And(v.Lit(15))
+			case s.addsFields() && f == 1:
+				windows[i] = s.p.Vec(v.U8, s.p.VectorParam(&order.Sixteens, at)).TimesSignOf(spread.And(picks))
+			case s.addsFields() && !s.hasBiases:
+				windows[i] = spread.ShrEach(picks).Or(v.Lit(0xf0)) // the nibble less 16
 			case f == 1:
 				windows[i] = spread.And(picks).Min(v.Lit(1))
 			default:
@@ -118,22 +156,29 @@ func (s codeStep) readFields() [][]v.Vec {
 	return fields
 }
 
+func (s codeStep) readEntries() (levels []v.Vec) {
+	for range s.runs * kernel.CodeRun / s.p.Target.Bytes() {
+		levels = append(levels, loadEights(s.p, codeBlocks, codeOffsets))
+	}
+	return levels
+}
+
 // readRuns spreads the shifts with a shuffle where a vector has two runs.
 func (s codeStep) readRuns() [][]v.Vec {
 	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.CodeRun, s.Shape.Fields())
 	if s.Shape == kernel.WholeBytes {
 		return fields
 	}
-	var twoRuns v.Vec
-	if s.runs == 2 {
-		twoRuns = s.p.LoadAt(codeShifts, 0)
-	}
 	for f, vs := range fields {
+		if f == 1 && s.selectsByBit() {
+			vs[0] = vs[0].ShlEach(s.p.LoadWordAt(codeShifts, 0, v.U32))
+			continue
+		}
 		var shifts v.Vec
 		if s.runs == 2 {
-			shifts = spreadWords(twoRuns, func(lane int) int { return lane/8*2 + f })
+			shifts = spreadWords(s.p.LoadAt(codeShifts, kernel.FieldShifts+4*f), func(lane int) int { return lane / 8 * kernel.ShiftBytes / 4 })
 		} else {
-			shifts = s.p.LoadWordAt(codeShifts, 4*f, v.U32)
+			shifts = s.p.LoadWordAt(codeShifts, kernel.FieldShifts+4*f, v.U32)
 		}
 		for i := range vs {
 			vs[i] = vs[i].ShrEach(shifts).And(v.Param(&s.k.Masks[f]))

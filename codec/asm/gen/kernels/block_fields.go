@@ -14,7 +14,8 @@ func init() {
 	for _, windows := range []int{1, 2, 4} {
 		define(fmt.Sprint("pickWords", windows), func(p *v.Program, k *kernel.PickParams) { pickWords(p, k, windows) })
 	}
-	definePlain("firstWords", firstWords)
+	definePlain("firstWords", func(p *v.Program) { firstWords(p, 1) })
+	definePlain("firstWordPairs", func(p *v.Program) { firstWords(p, 2) })
 	define("halfScales", func(p *v.Program, k *kernel.MultiplierParams) { storeScales(p, halfScales(p, k)) })
 	define("halfScalesTwice", func(p *v.Program, k *kernel.MultiplierParams) { storeScalesTwice(p, halfScales(p, k)) })
 	define("exponentScalesTwice", exponentScales)
@@ -44,12 +45,12 @@ func pickWords(p *v.Program, k *kernel.PickParams, windows int) {
 	}
 }
 
-// firstWords zips eight windows into one, with lanes twice as wide at each level.
-func firstWords(p *v.Program) {
+// firstWords zips the first words of several windows into one, with lanes twice as wide at each level.
+func firstWords(p *v.Program, words int) {
 	const offsets, blocks = src, second
 	p.InCache(dst, offsets)
-	vs := p.LoadSegmentsAt(blocks, offsets, v.U16, kernel.WindowBytes/2)
-	for bits := 16; len(vs) > 1; bits *= 2 {
+	vs := p.LoadSegmentsAt(blocks, offsets, v.U16, kernel.WindowBytes/2/words)
+	for bits := 16 * words; len(vs) > 1; bits *= 2 {
 		var zipped []v.Vec
 		for pair := range slices.Chunk(vs, 2) {
 			zipped = append(zipped, pair[0].As(unsigned(bits)).ZipLow(pair[1]))

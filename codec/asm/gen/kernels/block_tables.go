@@ -75,3 +75,16 @@ func (s codeStep) tableByHalves() (low, high v.Vec) {
 	first, second := half(0), half(1)
 	return first.LowerHalves(second), first.Shr(8).PackUnsigned(second.Shr(8))
 }
+
+// placesOfFloats returns where the bfloat16 of each code starts in a table of four floats.
+func (s codeStep) placesOfFloats(fields [][]v.Vec) []v.Vec {
+	return []v.Vec{s.dealInHalves(s.p.Vec(v.U8, v.Bytes{2, 6, 10, 14}).Shuffle(fields[0][0]))}
+}
+
+// storeByFloatTable is for runs with only four results. Those fill a segment as rounded
+// floats, so that their bytes can be looked up where they lie.
+func (s codeStep) storeByFloatTable(places []v.Vec) {
+	table := roundBySplitting(s.scaler(0)(s.entryLevels(0))).As(v.U32)
+	low, high := table.As(v.U8).Shuffle(places[0]), table.Shr(8).As(v.U8).Shuffle(places[0])
+	s.p.Store(dst, low.Zip(high)...)
+}

@@ -9,10 +9,13 @@ import (
 
 // scaler returns what gives level·scale + bias for a group of the step.
 func (s codeStep) scaler(group int) func(levels v.Vec) v.Vec {
-	return s.scalerOf(func(operand int) v.Vec { return s.p.LoadWordAt(operand, 4*group, v.F32) })
+	return s.scalerOf(func(factor int) v.Vec {
+		operand, index := s.factorAt(factor, group)
+		return s.p.LoadWordAt(operand, 4*index, v.F32)
+	})
 }
 
-func (s codeStep) scalerOf(load func(operand int) v.Vec) func(levels v.Vec) v.Vec {
+func (s codeStep) scalerOf(load func(factor int) v.Vec) func(levels v.Vec) v.Vec {
 	scale := load(codeScales)
 	if !s.hasBiases {
 		return func(levels v.Vec) v.Vec { return levels.Mul(scale) }
@@ -24,11 +27,11 @@ func (s codeStep) scalerOf(load func(operand int) v.Vec) func(levels v.Vec) v.Ve
 // raisedLevels returns the levels plus 128, dealt as floatsOfLevels wants them.
 func (s codeStep) raisedLevels(fields [][]v.Vec) []v.Vec {
 	raised := fields[0]
-	if s.Shape != kernel.WholeBytes {
+	if !s.Shape.AreLevels() {
 		raised = s.combine(fields, &s.k.RaisedLevels)
 	}
 	for i := range raised {
-		if s.Shape == kernel.WholeBytes {
+		if s.Shape.AreLevels() {
 			raised[i] = raised[i].Xor(v.Lit(0x80))
 		}
 		if !s.p.Target.Permutes {
@@ -94,11 +97,16 @@ func floatsOfLevels(raised v.Vec) func(quarter int) v.Vec {
 }
 
 func (s codeStep) dealtLevels(fields [][]v.Vec) []v.Vec {
-	levels := fields[0]
-	if s.Shape != kernel.WholeBytes {
-		levels = s.combine(fields, &s.k.Levels)
+	levels := fields[0][0]
+	switch {
+	case s.addsFields():
+		levels = levels.Add(fields[1][0])
+	case s.selectsByBit():
+		levels = fields[1][0].SelectBySign(levels.Or(v.Lit(16)), levels)
+	case !s.Shape.AreLevels():
+		levels = s.combine(fields, &s.k.Levels)[0]
 	}
-	return []v.Vec{s.dealInHalves(levels[0])}
+	return []v.Vec{s.dealInHalves(levels)}
 }
 
 // storeEvensAndOdds is for AVX2, whose shuffles are the first to run out. It computes the
@@ -111,8 +119,11 @@ func (s codeStep) storeEvensAndOdds(levels []v.Vec) {
 	if s.hasBiases {
 		place, round = 0, roundBySplitting
 	}
+	scale := s.scaler(0)
 	for group := range 2 {
-		scale := s.scaler(group)
+		if group > 0 && !s.biasesAmongScales() {
+			scale = s.scaler(group)
+		}
 		values := func(parity int) v.Vec {
 			var index v.Bytes
 			for i := range index {

@@ -113,6 +113,12 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.mulSub(in, a)
 	case "Arrange":
 		return f.emit("VPERMD", a[0], a[1])
+	case "TimesSignOf":
+		return f.emit("VPSIGNB", a[1], a[0])
+	case "SelectBySign":
+		return f.emit("VPBLENDVB", a[0], a[1], a[2])
+	case "ShlEach":
+		return f.emit("VPSLLVD", a[1], a[0])
 	case "ShrEach":
 		return f.emit("VPSRLVD", a[1], a[0])
 	case "Shl":
