@@ -41,8 +41,9 @@ func (d *decoding) setUp(stream bool) {
 		return // in cache, prefetching only costs
 	}
 
-	// A span's scales are all read at its start, so it must have arrived by then.
-	d.sourceAhead = 2 * unitsFor(spanElements) * u.unitBytes
+	// A span's scales are all read at its start, so it must have arrived by then. Much more
+	// than that would crowd the first-level cache.
+	d.sourceAhead = (unitsFor(spanElements) + 3) * u.unitBytes
 	if u.readsBlocks() {
 		d.finish.InputAhead = d.sourceAhead
 	}
