@@ -17,12 +17,14 @@ type (
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
+	listedParams          kernel.ListedParams
 	nibbleLevelParams     kernel.NibbleLevelParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
+	exponentParams        kernel.ExponentParams
 	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
 	factorParams          kernel.FactorParams
@@ -65,6 +67,7 @@ type (
 	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	offsetParams          kernel.OffsetParams
 	scaleCodeParams       kernel.ScaleCodeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
@@ -177,6 +180,13 @@ func init() {
 	kernel.Named("dequantizeFloats").Install(int(AVX512), dequantizeFloatsAVX512, nil)
 	kernel.Named("dequantizeGroups").Install(int(AVX2), dequantizeGroupsAVX2, nil)
 	kernel.Named("dequantizeGroups").Install(int(AVX512), dequantizeGroupsAVX512, nil)
+	kernel.Named("dequantizeListedToBFloat").Install(int(AVX2), dequantizeListedToBFloatAVX2, nil)
+	kernel.Named("dequantizeListedToBFloat").Install(int(AVX512), dequantizeListedToBFloatAVX512, nil)
+	addBFloatForm("dequantizeListedToBFloat", dequantizeListedToBFloatAVX512, dequantizeListedToBFloatAVX512BF16, nil)
+	kernel.Named("dequantizeListedToFloat").Install(int(AVX2), dequantizeListedToFloatAVX2, nil)
+	kernel.Named("dequantizeListedToFloat").Install(int(AVX512), dequantizeListedToFloatAVX512, nil)
+	kernel.Named("dequantizeListedToHalf").Install(int(AVX2), dequantizeListedToHalfAVX2, nil)
+	kernel.Named("dequantizeListedToHalf").Install(int(AVX512), dequantizeListedToHalfAVX512, nil)
 	kernel.Named("dequantizeNibbleToBFloat").Install(int(AVX2), dequantizeNibbleToBFloatAVX2, nil)
 	kernel.Named("dequantizeNibbleToBFloat").Install(int(AVX512), dequantizeNibbleToBFloatAVX512, nil)
 	kernel.Named("dequantizeNibbleToFloat").Install(int(AVX2), dequantizeNibbleToFloatAVX2, nil)
@@ -205,8 +215,12 @@ func init() {
 	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
 	kernel.Named("divideBFloatToE2M1").Install(int(AVX2), divideBFloatToE2M1AVX2, nil)
 	kernel.Named("divideBFloatToE2M1").Install(int(AVX512), divideBFloatToE2M1AVX512, nil)
+	kernel.Named("divideBFloatToSteps").Install(int(AVX2), divideBFloatToStepsAVX2, nil)
+	kernel.Named("divideBFloatToSteps").Install(int(AVX512), divideBFloatToStepsAVX512, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(AVX2), divideFloatToE2M1AVX2, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(AVX512), divideFloatToE2M1AVX512, nil)
+	kernel.Named("divideFloatToSteps").Install(int(AVX2), divideFloatToStepsAVX2, nil)
+	kernel.Named("divideFloatToSteps").Install(int(AVX512), divideFloatToStepsAVX512, nil)
 	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
 	kernel.Named("divideGroups").Install(int(AVX512), divideGroupsAVX512, nil)
 	kernel.Named("doubleToByte").Install(int(AVX2), doubleToByteAVX2, nil)
@@ -233,6 +247,8 @@ func init() {
 	kernel.Named("expandBits").Install(int(AVX512), expandBitsAVX512, expandBitsMaskedAVX512)
 	kernel.Named("expandNibbles").Install(int(AVX2), expandNibblesAVX2, nil)
 	kernel.Named("expandNibbles").Install(int(AVX512), expandNibblesAVX512, expandNibblesMaskedAVX512)
+	kernel.Named("exponentOfScale").Install(int(AVX2), exponentOfScaleAVX2, nil)
+	kernel.Named("exponentOfScale").Install(int(AVX512), exponentOfScaleAVX512, exponentOfScaleMaskedAVX512)
 	kernel.Named("exponentScalesTwice").Install(int(AVX2), exponentScalesTwiceAVX2, nil)
 	kernel.Named("exponentScalesTwice").Install(int(AVX512), exponentScalesTwiceAVX512, exponentScalesTwiceMaskedAVX512)
 	kernel.Named("exponentToFloat").Install(int(AVX2), exponentToFloatAVX2, nil)
@@ -603,6 +619,8 @@ func init() {
 	kernel.Named("scaleFloat8ToFloat").Install(int(AVX512), scaleFloat8ToFloatAVX512, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX2), scaleFloat8ToHalfAVX2, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(AVX512), scaleFloat8ToHalfAVX512, nil)
+	kernel.Named("scaleLevels").Install(int(AVX2), scaleLevelsAVX2, nil)
+	kernel.Named("scaleLevels").Install(int(AVX512), scaleLevelsAVX512, nil)
 	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(AVX2), scaleNibblesAndBitToBFloatAVX2, nil)
 	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(AVX512), scaleNibblesAndBitToBFloatAVX512, nil)
 	addBFloatForm("scaleNibblesAndBitToBFloat", scaleNibblesAndBitToBFloatAVX512, scaleNibblesAndBitToBFloatAVX512BF16, nil)
@@ -926,7 +944,10 @@ func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
 func addBestMoveAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToStepsAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToStepsAVX2(c *kernel.Call, p kernel.Params) uint32
+func exponentOfScaleAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8BelowAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOfCodeAVX2(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1004,6 +1025,10 @@ func split4x8AVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleLevelsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1447,7 +1472,11 @@ func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func addBestMoveAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToStepsAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToStepsAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentOfScaleAVX512(c *kernel.Call, p kernel.Params) uint32
+func exponentOfScaleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8BelowAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8BelowMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOfCodeAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1574,6 +1603,15 @@ func dequantizeColumnsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatWithoutManyAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatWithoutManyAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToFloatWithoutManyAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToHalfWithoutManyAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleLevelsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32

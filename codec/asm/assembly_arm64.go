@@ -17,12 +17,14 @@ type (
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
 	magicParams           kernel.MagicParams
+	listedParams          kernel.ListedParams
 	nibbleLevelParams     kernel.NibbleLevelParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
+	exponentParams        kernel.ExponentParams
 	multiplierParams      kernel.MultiplierParams
 	fieldToFloatParams    kernel.FieldToFloatParams
 	factorParams          kernel.FactorParams
@@ -65,6 +67,7 @@ type (
 	recodeParams          kernel.RecodeParams
 	rejectParams          kernel.RejectParams
 	rangeParams           kernel.RangeParams
+	offsetParams          kernel.OffsetParams
 	scaleCodeParams       kernel.ScaleCodeParams
 	fieldReader           kernel.FieldReader
 	shuffleParams         kernel.ShuffleParams
@@ -125,6 +128,9 @@ func init() {
 	kernel.Named("dequantizeDoubles").Install(int(NEON), dequantizeDoublesNEON, nil)
 	kernel.Named("dequantizeFloats").Install(int(NEON), dequantizeFloatsNEON, nil)
 	kernel.Named("dequantizeGroups").Install(int(NEON), dequantizeGroupsNEON, nil)
+	kernel.Named("dequantizeListedToBFloat").Install(int(NEON), dequantizeListedToBFloatNEON, nil)
+	kernel.Named("dequantizeListedToFloat").Install(int(NEON), dequantizeListedToFloatNEON, nil)
+	kernel.Named("dequantizeListedToHalf").Install(int(NEON), dequantizeListedToHalfNEON, nil)
 	kernel.Named("dequantizeNibbleToBFloat").Install(int(NEON), dequantizeNibbleToBFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToFloat").Install(int(NEON), dequantizeNibbleToFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(NEON), dequantizeNibbleToHalfNEON, nil)
@@ -139,7 +145,9 @@ func init() {
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideBFloatToE2M1").Install(int(NEON), divideBFloatToE2M1NEON, nil)
+	kernel.Named("divideBFloatToSteps").Install(int(NEON), divideBFloatToStepsNEON, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(NEON), divideFloatToE2M1NEON, nil)
+	kernel.Named("divideFloatToSteps").Install(int(NEON), divideFloatToStepsNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
 	kernel.Named("doubleToByte").Install(int(NEON), doubleToByteNEON, nil)
 	kernel.Named("doubleToFloat").Install(int(NEON), doubleToFloatNEON, nil)
@@ -153,6 +161,7 @@ func init() {
 	kernel.Named("encodeTwoRows").Install(int(NEON), encodeTwoRowsNEON, nil)
 	kernel.Named("expandBits").Install(int(NEON), expandBitsNEON, nil)
 	kernel.Named("expandNibbles").Install(int(NEON), expandNibblesNEON, nil)
+	kernel.Named("exponentOfScale").Install(int(NEON), exponentOfScaleNEON, nil)
 	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
@@ -333,6 +342,7 @@ func init() {
 	kernel.Named("scaleFloat8ToBFloat").Install(int(NEON), scaleFloat8ToBFloatNEON, nil)
 	kernel.Named("scaleFloat8ToFloat").Install(int(NEON), scaleFloat8ToFloatNEON, nil)
 	kernel.Named("scaleFloat8ToHalf").Install(int(NEON), scaleFloat8ToHalfNEON, nil)
+	kernel.Named("scaleLevels").Install(int(NEON), scaleLevelsNEON, nil)
 	kernel.Named("scaleNibblesAndBitToBFloat").Install(int(NEON), scaleNibblesAndBitToBFloatNEON, nil)
 	kernel.Named("scaleNibblesAndBitToFloat").Install(int(NEON), scaleNibblesAndBitToFloatNEON, nil)
 	kernel.Named("scaleNibblesAndBitToHalf").Install(int(NEON), scaleNibblesAndBitToHalfNEON, nil)
@@ -521,7 +531,10 @@ func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
 func addBestMoveNEON(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToStepsNEON(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToStepsNEON(c *kernel.Call, p kernel.Params) uint32
+func exponentOfScaleNEON(c *kernel.Call, p kernel.Params) uint32
 func float8BelowNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOfCodeNEON(c *kernel.Call, p kernel.Params) uint32
 func byteToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -596,6 +609,10 @@ func split4x8NEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeColumnsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantizeListedToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleLevelsNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32

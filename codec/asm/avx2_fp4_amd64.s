@@ -619,6 +619,205 @@ stream:
 	VZEROUPPER
 	RET
 
+// func divideBFloatToStepsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideBFloatToStepsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VPERMQ       $0xd8, Y0, Y0
+	VPBROADCASTQ literals<>+72(SB), Y4
+	VPBROADCASTQ literals<>+72(SB), Y5
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+72(SB), Y7
+	VPERMQ       $0xd8, Y2, Y2
+	VPBROADCASTQ literals<>+72(SB), Y8
+	VPBROADCASTQ literals<>+72(SB), Y9
+	VPERMQ       $0xd8, Y3, Y3
+	VPBROADCASTQ literals<>+72(SB), Y10
+	VPBROADCASTQ literals<>+72(SB), Y11
+	VPUNPCKLWD   Y0, Y4, Y4
+	VPUNPCKHWD   Y0, Y5, Y0
+	VBROADCASTSS (DX), Y5
+	VBROADCASTSS (DX), Y12
+	VPUNPCKLWD   Y1, Y6, Y6
+	VPUNPCKHWD   Y1, Y7, Y1
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(DX), Y13
+	VPUNPCKLWD   Y2, Y8, Y8
+	VPUNPCKHWD   Y2, Y9, Y2
+	VBROADCASTSS 8(DX), Y9
+	VBROADCASTSS 8(DX), Y14
+	VPUNPCKLWD   Y3, Y10, Y10
+	VPUNPCKHWD   Y3, Y11, Y3
+	VBROADCASTSS 12(DX), Y11
+	VBROADCASTSS 12(DX), Y15
+	VDIVPS       Y5, Y4, Y4
+	VPBROADCASTQ literals<>+168(SB), Y5
+	VDIVPS       Y12, Y0, Y0
+	VPBROADCASTQ literals<>+168(SB), Y12
+	VDIVPS       Y7, Y6, Y6
+	VPBROADCASTQ literals<>+168(SB), Y7
+	VDIVPS       Y13, Y1, Y1
+	VPBROADCASTQ literals<>+168(SB), Y13
+	VDIVPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+168(SB), Y9
+	VDIVPS       Y14, Y2, Y2
+	VPBROADCASTQ literals<>+168(SB), Y14
+	VDIVPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+168(SB), Y11
+	VDIVPS       Y15, Y3, Y3
+	VPBROADCASTQ literals<>+168(SB), Y15
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y12, Y0, Y0
+	VMINPS       Y7, Y6, Y5
+	VMINPS       Y13, Y1, Y1
+	VMINPS       Y9, Y8, Y6
+	VMINPS       Y14, Y2, Y2
+	VMINPS       Y11, Y10, Y7
+	VMINPS       Y15, Y3, Y3
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y5, Y5
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y6, Y6
+	VCVTPS2DQ    Y2, Y2
+	VCVTPS2DQ    Y7, Y7
+	VCVTPS2DQ    Y3, Y3
+	VPACKSSDW    Y0, Y4, Y0
+	VPACKSSDW    Y1, Y5, Y1
+	VPACKSSDW    Y2, Y6, Y2
+	VPACKSSDW    Y3, Y7, Y3
+	VPACKSSWB    Y1, Y0, Y0
+	VMOVUPS      literals<>+32(SB), Y1
+	VPACKSSWB    Y3, Y2, Y2
+	VMOVUPS      literals<>+32(SB), Y3
+	VPERMD       Y0, Y1, Y0
+	VPERMD       Y2, Y3, Y1
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VPERMQ       $0xd8, Y0, Y0
+	VPBROADCASTQ literals<>+72(SB), Y4
+	VPBROADCASTQ literals<>+72(SB), Y5
+	VPERMQ       $0xd8, Y1, Y1
+	VPBROADCASTQ literals<>+72(SB), Y6
+	VPBROADCASTQ literals<>+72(SB), Y7
+	VPERMQ       $0xd8, Y2, Y2
+	VPBROADCASTQ literals<>+72(SB), Y8
+	VPBROADCASTQ literals<>+72(SB), Y9
+	VPERMQ       $0xd8, Y3, Y3
+	VPBROADCASTQ literals<>+72(SB), Y10
+	VPBROADCASTQ literals<>+72(SB), Y11
+	VPUNPCKLWD   Y0, Y4, Y4
+	VPUNPCKHWD   Y0, Y5, Y0
+	VBROADCASTSS (DX), Y5
+	VBROADCASTSS (DX), Y12
+	VPUNPCKLWD   Y1, Y6, Y6
+	VPUNPCKHWD   Y1, Y7, Y1
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(DX), Y13
+	VPUNPCKLWD   Y2, Y8, Y8
+	VPUNPCKHWD   Y2, Y9, Y2
+	VBROADCASTSS 8(DX), Y9
+	VBROADCASTSS 8(DX), Y14
+	VPUNPCKLWD   Y3, Y10, Y10
+	VPUNPCKHWD   Y3, Y11, Y3
+	VBROADCASTSS 12(DX), Y11
+	VBROADCASTSS 12(DX), Y15
+	VDIVPS       Y5, Y4, Y4
+	VPBROADCASTQ literals<>+168(SB), Y5
+	VDIVPS       Y12, Y0, Y0
+	VPBROADCASTQ literals<>+168(SB), Y12
+	VDIVPS       Y7, Y6, Y6
+	VPBROADCASTQ literals<>+168(SB), Y7
+	VDIVPS       Y13, Y1, Y1
+	VPBROADCASTQ literals<>+168(SB), Y13
+	VDIVPS       Y9, Y8, Y8
+	VPBROADCASTQ literals<>+168(SB), Y9
+	VDIVPS       Y14, Y2, Y2
+	VPBROADCASTQ literals<>+168(SB), Y14
+	VDIVPS       Y11, Y10, Y10
+	VPBROADCASTQ literals<>+168(SB), Y11
+	VDIVPS       Y15, Y3, Y3
+	VPBROADCASTQ literals<>+168(SB), Y15
+	VMINPS       Y5, Y4, Y4
+	VMINPS       Y12, Y0, Y0
+	VMINPS       Y7, Y6, Y5
+	VMINPS       Y13, Y1, Y1
+	VMINPS       Y9, Y8, Y6
+	VMINPS       Y14, Y2, Y2
+	VMINPS       Y11, Y10, Y7
+	VMINPS       Y15, Y3, Y3
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y5, Y5
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y6, Y6
+	VCVTPS2DQ    Y2, Y2
+	VCVTPS2DQ    Y7, Y7
+	VCVTPS2DQ    Y3, Y3
+	VPACKSSDW    Y0, Y4, Y0
+	VPACKSSDW    Y1, Y5, Y1
+	VPACKSSDW    Y2, Y6, Y2
+	VPACKSSDW    Y3, Y7, Y3
+	VPACKSSWB    Y1, Y0, Y0
+	VMOVUPS      literals<>+32(SB), Y1
+	VPACKSSWB    Y3, Y2, Y2
+	VMOVUPS      literals<>+32(SB), Y3
+	VPERMD       Y0, Y1, Y0
+	VPERMD       Y2, Y3, Y1
+	VMOVNTPS     Y0, (DI)
+	VMOVNTPS     Y1, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideFloatToE2M1AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideFloatToE2M1AVX2(SB), NOSPLIT, $0-20
@@ -975,6 +1174,302 @@ stream:
 	VZEROUPPER
 	RET
 
+// func divideFloatToStepsAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideFloatToStepsAVX2(SB), NOSPLIT, $0-20
+	MOVQ    c+0(FP), AX
+	MOVQ    p+8(FP), BX
+	MOVQ    call_Operand+0(AX), DI
+	MOVQ    call_Operand+24(AX), SI
+	MOVQ    call_Operand+48(AX), DX
+	MOVQ    call_Operand+8(AX), CX
+	ADDQ    DI, CX
+	MOVQ    call_InputAhead+0(AX), R12
+	MOVQ    call_OutputAhead+0(AX), R13
+	CMPB    call_Stream+0(AX), $0x00
+	JNE     stream
+	PCALIGN $0x40
+
+loop:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS (DX), Y3
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(DX), Y6
+	VBROADCASTSS 4(DX), Y7
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y9
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 8(DX), Y11
+	VMOVUPS      192(SI), Y12
+	VMOVUPS      224(SI), Y13
+	VBROADCASTSS 12(DX), Y14
+	VBROADCASTSS 12(DX), Y15
+	VDIVPS       Y2, Y0, Y0
+	VPBROADCASTQ literals<>+168(SB), Y2
+	VDIVPS       Y3, Y1, Y1
+	VPBROADCASTQ literals<>+168(SB), Y3
+	VDIVPS       Y6, Y4, Y4
+	VPBROADCASTQ literals<>+168(SB), Y6
+	VDIVPS       Y7, Y5, Y5
+	VPBROADCASTQ literals<>+168(SB), Y7
+	VDIVPS       Y10, Y8, Y8
+	VPBROADCASTQ literals<>+168(SB), Y10
+	VDIVPS       Y11, Y9, Y9
+	VPBROADCASTQ literals<>+168(SB), Y11
+	VDIVPS       Y14, Y12, Y12
+	VPBROADCASTQ literals<>+168(SB), Y14
+	VDIVPS       Y15, Y13, Y13
+	VPBROADCASTQ literals<>+168(SB), Y15
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y6, Y4, Y2
+	VMINPS       Y7, Y5, Y3
+	VMINPS       Y10, Y8, Y4
+	VMINPS       Y11, Y9, Y5
+	VMINPS       Y14, Y12, Y6
+	VMINPS       Y15, Y13, Y7
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y2, Y2
+	VCVTPS2DQ    Y3, Y3
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y5, Y5
+	VCVTPS2DQ    Y6, Y6
+	VCVTPS2DQ    Y7, Y7
+	VPACKSSDW    Y1, Y0, Y0
+	VPACKSSDW    Y3, Y2, Y1
+	VPACKSSDW    Y5, Y4, Y2
+	VPACKSSDW    Y7, Y6, Y3
+	VPACKSSWB    Y1, Y0, Y0
+	VMOVUPS      literals<>+32(SB), Y1
+	VPACKSSWB    Y3, Y2, Y2
+	VMOVUPS      literals<>+32(SB), Y3
+	VPERMD       Y0, Y1, Y0
+	VPERMD       Y2, Y3, Y1
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS (DX), Y3
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y5
+	VBROADCASTSS 4(DX), Y6
+	VBROADCASTSS 4(DX), Y7
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y9
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 8(DX), Y11
+	VMOVUPS      192(SI), Y12
+	VMOVUPS      224(SI), Y13
+	VBROADCASTSS 12(DX), Y14
+	VBROADCASTSS 12(DX), Y15
+	VDIVPS       Y2, Y0, Y0
+	VPBROADCASTQ literals<>+168(SB), Y2
+	VDIVPS       Y3, Y1, Y1
+	VPBROADCASTQ literals<>+168(SB), Y3
+	VDIVPS       Y6, Y4, Y4
+	VPBROADCASTQ literals<>+168(SB), Y6
+	VDIVPS       Y7, Y5, Y5
+	VPBROADCASTQ literals<>+168(SB), Y7
+	VDIVPS       Y10, Y8, Y8
+	VPBROADCASTQ literals<>+168(SB), Y10
+	VDIVPS       Y11, Y9, Y9
+	VPBROADCASTQ literals<>+168(SB), Y11
+	VDIVPS       Y14, Y12, Y12
+	VPBROADCASTQ literals<>+168(SB), Y14
+	VDIVPS       Y15, Y13, Y13
+	VPBROADCASTQ literals<>+168(SB), Y15
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y6, Y4, Y2
+	VMINPS       Y7, Y5, Y3
+	VMINPS       Y10, Y8, Y4
+	VMINPS       Y11, Y9, Y5
+	VMINPS       Y14, Y12, Y6
+	VMINPS       Y15, Y13, Y7
+	VCVTPS2DQ    Y0, Y0
+	VCVTPS2DQ    Y1, Y1
+	VCVTPS2DQ    Y2, Y2
+	VCVTPS2DQ    Y3, Y3
+	VCVTPS2DQ    Y4, Y4
+	VCVTPS2DQ    Y5, Y5
+	VCVTPS2DQ    Y6, Y6
+	VCVTPS2DQ    Y7, Y7
+	VPACKSSDW    Y1, Y0, Y0
+	VPACKSSDW    Y3, Y2, Y1
+	VPACKSSDW    Y5, Y4, Y2
+	VPACKSSDW    Y7, Y6, Y3
+	VPACKSSWB    Y1, Y0, Y0
+	VMOVUPS      literals<>+32(SB), Y1
+	VPACKSSWB    Y3, Y2, Y2
+	VMOVUPS      literals<>+32(SB), Y3
+	VPERMD       Y0, Y1, Y0
+	VPERMD       Y2, Y3, Y1
+	VMOVNTPS     Y0, (DI)
+	VMOVNTPS     Y1, 32(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func exponentOfScaleAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·exponentOfScaleAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+72(SB), Y0
+	VPBROADCASTQ literals<>+80(SB), Y1
+	VPBROADCASTQ literals<>+176(SB), Y2
+	VPBROADCASTQ literals<>+184(SB), Y3
+	VPBROADCASTQ literals<>+192(SB), Y4
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Y5
+	VMOVUPS      literals<>+32(SB), Y6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Y7
+	VMOVUPS    32(SI), Y8
+	VMOVUPS    64(SI), Y9
+	VMOVUPS    96(SI), Y10
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPAND      Y1, Y9, Y9
+	VPAND      Y1, Y10, Y13
+	VPADDD     Y2, Y7, Y10
+	VPADDD     Y2, Y8, Y11
+	VPADDD     Y2, Y9, Y12
+	VPADDD     Y2, Y13, Y14
+	VPSRLD     $0x17, Y10, Y10
+	VPSRLD     $0x17, Y11, Y11
+	VPSRLD     $0x17, Y12, Y12
+	VPSRLD     $0x17, Y14, Y14
+	VPMINUD    Y3, Y10, Y10
+	VPMINUD    Y3, Y11, Y11
+	VPMINUD    Y3, Y12, Y12
+	VPMINUD    Y3, Y14, Y14
+	VPCMPEQD   Y0, Y7, Y7
+	VPSUBD     Y5, Y10, Y10
+	VPCMPEQD   Y0, Y8, Y8
+	VPSUBD     Y5, Y11, Y11
+	VPCMPEQD   Y0, Y9, Y9
+	VPSUBD     Y5, Y12, Y12
+	VPCMPEQD   Y0, Y13, Y13
+	VPSUBD     Y5, Y14, Y14
+	VPBLENDVB  Y7, Y4, Y10, Y7
+	VPBLENDVB  Y8, Y4, Y11, Y8
+	VPBLENDVB  Y9, Y4, Y12, Y9
+	VPBLENDVB  Y13, Y4, Y14, Y10
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSDW  Y10, Y9, Y8
+	VPACKUSWB  Y8, Y7, Y7
+	VPERMD     Y7, Y6, Y7
+	VMOVUPS    Y7, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Y7
+	VMOVUPS    32(SI), Y8
+	VMOVUPS    64(SI), Y9
+	VMOVUPS    96(SI), Y10
+	VPAND      Y1, Y7, Y7
+	VPAND      Y1, Y8, Y8
+	VPAND      Y1, Y9, Y9
+	VPAND      Y1, Y10, Y13
+	VPADDD     Y2, Y7, Y10
+	VPADDD     Y2, Y8, Y11
+	VPADDD     Y2, Y9, Y12
+	VPADDD     Y2, Y13, Y14
+	VPSRLD     $0x17, Y10, Y10
+	VPSRLD     $0x17, Y11, Y11
+	VPSRLD     $0x17, Y12, Y12
+	VPSRLD     $0x17, Y14, Y14
+	VPMINUD    Y3, Y10, Y10
+	VPMINUD    Y3, Y11, Y11
+	VPMINUD    Y3, Y12, Y12
+	VPMINUD    Y3, Y14, Y14
+	VPCMPEQD   Y0, Y7, Y7
+	VPSUBD     Y5, Y10, Y10
+	VPCMPEQD   Y0, Y8, Y8
+	VPSUBD     Y5, Y11, Y11
+	VPCMPEQD   Y0, Y9, Y9
+	VPSUBD     Y5, Y12, Y12
+	VPCMPEQD   Y0, Y13, Y13
+	VPSUBD     Y5, Y14, Y14
+	VPBLENDVB  Y7, Y4, Y10, Y7
+	VPBLENDVB  Y8, Y4, Y11, Y8
+	VPBLENDVB  Y9, Y4, Y12, Y9
+	VPBLENDVB  Y13, Y4, Y14, Y10
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSDW  Y10, Y9, Y8
+	VPACKUSWB  Y8, Y7, Y7
+	VPERMD     Y7, Y6, Y7
+	VMOVNTPS   Y7, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	ADDQ       $0x00000080, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8BelowAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·float8BelowAVX2(SB), NOSPLIT, $0-20
@@ -987,13 +1482,13 @@ TEXT ·float8BelowAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+168(SB), Y1
-	VPBROADCASTQ literals<>+176(SB), Y2
-	VPBROADCASTQ literals<>+184(SB), Y3
+	VPBROADCASTQ literals<>+200(SB), Y1
+	VPBROADCASTQ literals<>+208(SB), Y2
+	VPBROADCASTQ literals<>+216(SB), Y3
 	VPBROADCASTQ factorParams_Factor+0(BX), Y4
 	VMOVUPS      literals<>+32(SB), Y5
 	VPBROADCASTQ literals<>+64(SB), Y6
-	VPBROADCASTQ literals<>+192(SB), Y7
+	VPBROADCASTQ literals<>+224(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1124,9 +1619,9 @@ TEXT ·scaleOfCodeAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+184(SB), Y0
-	VPBROADCASTQ literals<>+200(SB), Y1
-	VPBROADCASTQ literals<>+208(SB), Y2
+	VPBROADCASTQ literals<>+216(SB), Y0
+	VPBROADCASTQ literals<>+232(SB), Y1
+	VPBROADCASTQ literals<>+240(SB), Y2
 	VPBROADCASTQ scaleCodeParams_Factor+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1375,10 +1870,14 @@ DATA literals<>+136(SB)/8, $0x0000000800000008
 DATA literals<>+144(SB)/8, $0x0000ffff0000ffff
 DATA literals<>+152(SB)/8, $0x00ff00ff00ff00ff
 DATA literals<>+160(SB)/8, $0x1001100110011001
-DATA literals<>+168(SB)/8, $0x3c8000003c800000
-DATA literals<>+176(SB)/8, $0x4400000044000000
-DATA literals<>+184(SB)/8, $0x000003c0000003c0
-DATA literals<>+192(SB)/8, $0x0101010101010101
-DATA literals<>+200(SB)/8, $0x0000000700000007
-DATA literals<>+208(SB)/8, $0x3b0000003b000000
-GLOBL literals<>(SB), RODATA|NOPTR, $216
+DATA literals<>+168(SB)/8, $0x42fe000042fe0000
+DATA literals<>+176(SB)/8, $0x001fffff001fffff
+DATA literals<>+184(SB)/8, $0x000000fe000000fe
+DATA literals<>+192(SB)/8, $0x0000007f0000007f
+DATA literals<>+200(SB)/8, $0x3c8000003c800000
+DATA literals<>+208(SB)/8, $0x4400000044000000
+DATA literals<>+216(SB)/8, $0x000003c0000003c0
+DATA literals<>+224(SB)/8, $0x0101010101010101
+DATA literals<>+232(SB)/8, $0x0000000700000007
+DATA literals<>+240(SB)/8, $0x3b0000003b000000
+GLOBL literals<>(SB), RODATA|NOPTR, $248

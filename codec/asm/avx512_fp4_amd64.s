@@ -576,6 +576,115 @@ stream:
 	VZEROUPPER
 	RET
 
+// func divideBFloatToStepsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideBFloatToStepsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+16(SB), Z0
+	VPBROADCASTQ literals<>+584(SB), Z1
+	VMOVUPS      literals<>+320(SB), Z2
+	VMOVUPS      literals<>+192(SB), Z3
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VPERMD       Z4, Z2, Z4
+	VPERMD       Z5, Z2, Z6
+	VPUNPCKLWD   Z4, Z0, Z5
+	VPUNPCKHWD   Z4, Z0, Z4
+	VBROADCASTSS (DX), Z7
+	VBROADCASTSS 4(DX), Z8
+	VPUNPCKLWD   Z6, Z0, Z9
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z8, Z4, Z4
+	VDIVPS       Z10, Z9, Z7
+	VDIVPS       Z11, Z6, Z6
+	VMINPS       Z1, Z5, Z5
+	VMINPS       Z1, Z4, Z4
+	VMINPS       Z1, Z7, Z7
+	VMINPS       Z1, Z6, Z6
+	VCVTPS2DQ    Z5, Z5
+	VCVTPS2DQ    Z4, Z4
+	VCVTPS2DQ    Z7, Z7
+	VCVTPS2DQ    Z6, Z6
+	VPACKSSDW    Z4, Z5, Z4
+	VPACKSSDW    Z6, Z7, Z5
+	VPACKSSWB    Z5, Z4, Z4
+	VPERMD       Z4, Z3, Z4
+	VMOVUPS      Z4, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VPERMD       Z4, Z2, Z4
+	VPERMD       Z5, Z2, Z6
+	VPUNPCKLWD   Z4, Z0, Z5
+	VPUNPCKHWD   Z4, Z0, Z4
+	VBROADCASTSS (DX), Z7
+	VBROADCASTSS 4(DX), Z8
+	VPUNPCKLWD   Z6, Z0, Z9
+	VPUNPCKHWD   Z6, Z0, Z6
+	VBROADCASTSS 8(DX), Z10
+	VBROADCASTSS 12(DX), Z11
+	VDIVPS       Z7, Z5, Z5
+	VDIVPS       Z8, Z4, Z4
+	VDIVPS       Z10, Z9, Z7
+	VDIVPS       Z11, Z6, Z6
+	VMINPS       Z1, Z5, Z5
+	VMINPS       Z1, Z4, Z4
+	VMINPS       Z1, Z7, Z7
+	VMINPS       Z1, Z6, Z6
+	VCVTPS2DQ    Z5, Z5
+	VCVTPS2DQ    Z4, Z4
+	VCVTPS2DQ    Z7, Z7
+	VCVTPS2DQ    Z6, Z6
+	VPACKSSDW    Z4, Z5, Z4
+	VPACKSSDW    Z6, Z7, Z5
+	VPACKSSWB    Z5, Z4, Z4
+	VPERMD       Z4, Z3, Z4
+	VMOVNTPS     Z4, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func divideFloatToE2M1AVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideFloatToE2M1AVX512(SB), NOSPLIT, $0-20
@@ -890,6 +999,345 @@ stream:
 	VZEROUPPER
 	RET
 
+// func divideFloatToStepsAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·divideFloatToStepsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+584(SB), Z0
+	VMOVUPS      literals<>+192(SB), Z1
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS (DX), Z4
+	VBROADCASTSS 4(DX), Z5
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 8(DX), Z8
+	VBROADCASTSS 12(DX), Z9
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VDIVPS       Z8, Z6, Z4
+	VDIVPS       Z9, Z7, Z5
+	VMINPS       Z0, Z2, Z2
+	VMINPS       Z0, Z3, Z3
+	VMINPS       Z0, Z4, Z4
+	VMINPS       Z0, Z5, Z5
+	VCVTPS2DQ    Z2, Z2
+	VCVTPS2DQ    Z3, Z3
+	VCVTPS2DQ    Z4, Z4
+	VCVTPS2DQ    Z5, Z5
+	VPACKSSDW    Z3, Z2, Z2
+	VPACKSSDW    Z5, Z4, Z3
+	VPACKSSWB    Z3, Z2, Z2
+	VPERMD       Z2, Z1, Z2
+	VMOVUPS      Z2, (DI)
+	PREFETCHT0   (DI)(R13*1)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VBROADCASTSS (DX), Z4
+	VBROADCASTSS 4(DX), Z5
+	VMOVUPS      128(SI), Z6
+	VMOVUPS      192(SI), Z7
+	VBROADCASTSS 8(DX), Z8
+	VBROADCASTSS 12(DX), Z9
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VDIVPS       Z8, Z6, Z4
+	VDIVPS       Z9, Z7, Z5
+	VMINPS       Z0, Z2, Z2
+	VMINPS       Z0, Z3, Z3
+	VMINPS       Z0, Z4, Z4
+	VMINPS       Z0, Z5, Z5
+	VCVTPS2DQ    Z2, Z2
+	VCVTPS2DQ    Z3, Z3
+	VCVTPS2DQ    Z4, Z4
+	VCVTPS2DQ    Z5, Z5
+	VPACKSSDW    Z3, Z2, Z2
+	VPACKSSDW    Z5, Z4, Z3
+	VPACKSSWB    Z3, Z2, Z2
+	VPERMD       Z2, Z1, Z2
+	VMOVNTPS     Z2, (DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000040, DI
+	PREFETCHT0   (SI)(R12*1)
+	PREFETCHT0   64(SI)(R12*1)
+	PREFETCHT0   128(SI)(R12*1)
+	PREFETCHT0   192(SI)(R12*1)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000010, DX
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func exponentOfScaleAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·exponentOfScaleAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+16(SB), Z0
+	VPBROADCASTQ literals<>+384(SB), Z1
+	VPBROADCASTQ literals<>+592(SB), Z2
+	VPBROADCASTQ literals<>+600(SB), Z3
+	VPBROADCASTQ literals<>+608(SB), Z4
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Z5
+	VMOVUPS      literals<>+192(SB), Z6
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VMOVUPS    (SI), Z7
+	VMOVUPS    64(SI), Z8
+	VMOVUPS    128(SI), Z9
+	VMOVUPS    192(SI), Z10
+	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z8, Z8
+	VPANDD     Z1, Z9, Z9
+	VPANDD     Z1, Z10, Z13
+	VPADDD     Z2, Z7, Z10
+	VPADDD     Z2, Z8, Z11
+	VPADDD     Z2, Z9, Z12
+	VPADDD     Z2, Z13, Z14
+	VPSRLD     $0x17, Z10, Z10
+	VPSRLD     $0x17, Z11, Z11
+	VPSRLD     $0x17, Z12, Z12
+	VPSRLD     $0x17, Z14, Z14
+	VPMINUD    Z3, Z10, Z10
+	VPMINUD    Z3, Z11, Z11
+	VPMINUD    Z3, Z12, Z12
+	VPMINUD    Z3, Z14, Z14
+	VPCMPEQD   Z0, Z7, K1
+	VPSUBD     Z5, Z10, Z7
+	VPCMPEQD   Z0, Z8, K2
+	VPSUBD     Z5, Z11, Z8
+	VPCMPEQD   Z0, Z9, K3
+	VPSUBD     Z5, Z12, Z9
+	VPCMPEQD   Z0, Z13, K4
+	VPSUBD     Z5, Z14, Z10
+	VPBLENDMD  Z4, Z7, K1, Z7
+	VPBLENDMD  Z4, Z8, K2, Z8
+	VPBLENDMD  Z4, Z9, K3, Z9
+	VPBLENDMD  Z4, Z10, K4, Z10
+	VPACKSSDW  Z8, Z7, Z7
+	VPACKSSDW  Z10, Z9, Z8
+	VPACKUSWB  Z8, Z7, Z7
+	VPERMD     Z7, Z6, Z7
+	VMOVUPS    Z7, (DI)
+	PREFETCHT0 (DI)(R13*1)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         loop
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS    (SI), Z7
+	VMOVUPS    64(SI), Z8
+	VMOVUPS    128(SI), Z9
+	VMOVUPS    192(SI), Z10
+	VPANDD     Z1, Z7, Z7
+	VPANDD     Z1, Z8, Z8
+	VPANDD     Z1, Z9, Z9
+	VPANDD     Z1, Z10, Z13
+	VPADDD     Z2, Z7, Z10
+	VPADDD     Z2, Z8, Z11
+	VPADDD     Z2, Z9, Z12
+	VPADDD     Z2, Z13, Z14
+	VPSRLD     $0x17, Z10, Z10
+	VPSRLD     $0x17, Z11, Z11
+	VPSRLD     $0x17, Z12, Z12
+	VPSRLD     $0x17, Z14, Z14
+	VPMINUD    Z3, Z10, Z10
+	VPMINUD    Z3, Z11, Z11
+	VPMINUD    Z3, Z12, Z12
+	VPMINUD    Z3, Z14, Z14
+	VPCMPEQD   Z0, Z7, K1
+	VPSUBD     Z5, Z10, Z7
+	VPCMPEQD   Z0, Z8, K2
+	VPSUBD     Z5, Z11, Z8
+	VPCMPEQD   Z0, Z9, K3
+	VPSUBD     Z5, Z12, Z9
+	VPCMPEQD   Z0, Z13, K4
+	VPSUBD     Z5, Z14, Z10
+	VPBLENDMD  Z4, Z7, K1, Z7
+	VPBLENDMD  Z4, Z8, K2, Z8
+	VPBLENDMD  Z4, Z9, K3, Z9
+	VPBLENDMD  Z4, Z10, K4, Z10
+	VPACKSSDW  Z8, Z7, Z7
+	VPACKSSDW  Z10, Z9, Z8
+	VPACKUSWB  Z8, Z7, Z7
+	VPERMD     Z7, Z6, Z7
+	VMOVNTPS   Z7, (DI)
+	LEAQ       (DI)(R13*1), R11
+	ORQ        $0x00000fff, R11
+	PREFETCHT0 (R11)
+	ADDQ       $0x00000040, DI
+	PREFETCHT0 (SI)(R12*1)
+	PREFETCHT0 64(SI)(R12*1)
+	PREFETCHT0 128(SI)(R12*1)
+	PREFETCHT0 192(SI)(R12*1)
+	ADDQ       $0x00000100, SI
+	CMPQ       DI, CX
+	JB         stream
+	XORL       AX, AX
+	MOVL       AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func exponentOfScaleMaskedAVX512(c *byte, p *byte) uint32
+// Requires: AVX, CMOV
+TEXT ·exponentOfScaleMaskedAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	MOVQ call_Operand+0(AX), DI
+	MOVQ call_Operand+8(AX), R8
+	DECQ R8
+	MOVQ call_Operand+24(AX), SI
+	MOVQ call_Operand+32(AX), R9
+	DECQ R9
+
+loop:
+	MOVL         $0x000000ff, AX
+	CMPQ         R8, AX
+	CMOVQLT      R8, AX
+	VPBROADCASTB AX, Z0
+	MOVL         $0x000000ff, AX
+	CMPQ         R9, AX
+	CMOVQLT      R9, AX
+	VPBROADCASTB AX, Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VPCMPUB      $0x02, Z1, Z2, K1
+	VMOVDQU8.Z   (SI), K1, Z2
+	VMOVUPS      Z2, Z2
+	VPBROADCASTQ literals<>+384(SB), Z3
+	VPANDD       Z3, Z2, Z2
+	VPBROADCASTQ literals<>+592(SB), Z3
+	VPADDD       Z3, Z2, Z3
+	VPSRLD       $0x17, Z3, Z3
+	VPBROADCASTQ literals<>+600(SB), Z4
+	VPMINUD      Z4, Z3, Z3
+	VPBROADCASTQ literals<>+16(SB), Z4
+	VPCMPEQD     Z4, Z2, K1
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Z2
+	VPSUBD       Z2, Z3, Z2
+	VPBROADCASTQ literals<>+608(SB), Z3
+	VPBLENDMD    Z3, Z2, K1, Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   64(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+384(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+592(SB), Z4
+	VPADDD       Z4, Z3, Z4
+	VPSRLD       $0x17, Z4, Z4
+	VPBROADCASTQ literals<>+600(SB), Z5
+	VPMINUD      Z5, Z4, Z4
+	VPBROADCASTQ literals<>+16(SB), Z5
+	VPCMPEQD     Z5, Z3, K1
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Z3
+	VPSUBD       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+608(SB), Z4
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VPACKSSDW    Z3, Z2, Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VPCMPUB      $0x02, Z1, Z3, K1
+	VMOVDQU8.Z   128(SI), K1, Z3
+	VMOVUPS      Z3, Z3
+	VPBROADCASTQ literals<>+384(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VPBROADCASTQ literals<>+592(SB), Z4
+	VPADDD       Z4, Z3, Z4
+	VPSRLD       $0x17, Z4, Z4
+	VPBROADCASTQ literals<>+600(SB), Z5
+	VPMINUD      Z5, Z4, Z4
+	VPBROADCASTQ literals<>+16(SB), Z5
+	VPCMPEQD     Z5, Z3, K1
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Z3
+	VPSUBD       Z3, Z4, Z3
+	VPBROADCASTQ literals<>+608(SB), Z4
+	VPBLENDMD    Z4, Z3, K1, Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VPCMPUB      $0x02, Z1, Z4, K1
+	VMOVDQU8.Z   192(SI), K1, Z1
+	VMOVUPS      Z1, Z1
+	VPBROADCASTQ literals<>+384(SB), Z4
+	VPANDD       Z4, Z1, Z1
+	VPBROADCASTQ literals<>+592(SB), Z4
+	VPADDD       Z4, Z1, Z4
+	VPSRLD       $0x17, Z4, Z4
+	VPBROADCASTQ literals<>+600(SB), Z5
+	VPMINUD      Z5, Z4, Z4
+	VPBROADCASTQ literals<>+16(SB), Z5
+	VPCMPEQD     Z5, Z1, K1
+	VPBROADCASTQ exponentParams_OfCodes+0(BX), Z1
+	VPSUBD       Z1, Z4, Z1
+	VPBROADCASTQ literals<>+608(SB), Z4
+	VPBLENDMD    Z4, Z1, K1, Z1
+	VPACKSSDW    Z1, Z3, Z1
+	VPACKUSWB    Z1, Z2, Z1
+	VMOVUPS      literals<>+192(SB), Z2
+	VPERMD       Z1, Z2, Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VPCMPUB      $0x02, Z0, Z2, K1
+	VMOVDQU8     Z1, K1, (DI)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000040, R8
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000100, R9
+	JGE          loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func float8BelowAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·float8BelowAVX512(SB), NOSPLIT, $0-20
@@ -902,13 +1350,13 @@ TEXT ·float8BelowAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+384(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VPBROADCASTQ literals<>+592(SB), Z2
-	VPBROADCASTQ literals<>+600(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z1
+	VPBROADCASTQ literals<>+904(SB), Z2
+	VPBROADCASTQ literals<>+912(SB), Z3
 	VPBROADCASTQ factorParams_Factor+0(BX), Z4
 	VMOVUPS      literals<>+192(SB), Z5
 	VPBROADCASTQ literals<>+256(SB), Z6
-	VPBROADCASTQ literals<>+608(SB), Z7
+	VPBROADCASTQ literals<>+920(SB), Z7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1061,13 +1509,13 @@ loop:
 	VMULPS       Z3, Z2, Z2
 	VPBROADCASTQ literals<>+384(SB), Z3
 	VPANDD       Z3, Z2, Z2
-	VPBROADCASTQ literals<>+584(SB), Z3
+	VPBROADCASTQ literals<>+896(SB), Z3
 	VPMINSD      Z3, Z2, Z3
-	VPBROADCASTQ literals<>+592(SB), Z4
+	VPBROADCASTQ literals<>+904(SB), Z4
 	VMULPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPSRAD       $0x14, Z2, Z2
-	VPBROADCASTQ literals<>+600(SB), Z4
+	VPBROADCASTQ literals<>+912(SB), Z4
 	VPSUBD       Z4, Z2, Z2
 	VPMAXSD      Z3, Z2, Z2
 	VMOVUPS      literals<>+704(SB), Z3
@@ -1078,13 +1526,13 @@ loop:
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
 	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+584(SB), Z4
+	VPBROADCASTQ literals<>+896(SB), Z4
 	VPMINSD      Z4, Z3, Z4
-	VPBROADCASTQ literals<>+592(SB), Z5
+	VPBROADCASTQ literals<>+904(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPSRAD       $0x14, Z3, Z3
-	VPBROADCASTQ literals<>+600(SB), Z5
+	VPBROADCASTQ literals<>+912(SB), Z5
 	VPSUBD       Z5, Z3, Z3
 	VPMAXSD      Z4, Z3, Z3
 	VPACKSSDW    Z3, Z2, Z2
@@ -1096,13 +1544,13 @@ loop:
 	VMULPS       Z4, Z3, Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
 	VPANDD       Z4, Z3, Z3
-	VPBROADCASTQ literals<>+584(SB), Z4
+	VPBROADCASTQ literals<>+896(SB), Z4
 	VPMINSD      Z4, Z3, Z4
-	VPBROADCASTQ literals<>+592(SB), Z5
+	VPBROADCASTQ literals<>+904(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPSRAD       $0x14, Z3, Z3
-	VPBROADCASTQ literals<>+600(SB), Z5
+	VPBROADCASTQ literals<>+912(SB), Z5
 	VPSUBD       Z5, Z3, Z3
 	VPMAXSD      Z4, Z3, Z3
 	VMOVUPS      literals<>+832(SB), Z4
@@ -1113,20 +1561,20 @@ loop:
 	VMULPS       Z4, Z1, Z1
 	VPBROADCASTQ literals<>+384(SB), Z4
 	VPANDD       Z4, Z1, Z1
-	VPBROADCASTQ literals<>+584(SB), Z4
+	VPBROADCASTQ literals<>+896(SB), Z4
 	VPMINSD      Z4, Z1, Z4
-	VPBROADCASTQ literals<>+592(SB), Z5
+	VPBROADCASTQ literals<>+904(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VCVTTPS2DQ   Z4, Z4
 	VPSRAD       $0x14, Z1, Z1
-	VPBROADCASTQ literals<>+600(SB), Z5
+	VPBROADCASTQ literals<>+912(SB), Z5
 	VPSUBD       Z5, Z1, Z1
 	VPMAXSD      Z4, Z1, Z1
 	VPACKSSDW    Z1, Z3, Z1
 	VPACKUSWB    Z1, Z2, Z1
 	VMOVUPS      literals<>+192(SB), Z2
 	VPERMD       Z1, Z2, Z1
-	VPBROADCASTQ literals<>+608(SB), Z2
+	VPBROADCASTQ literals<>+920(SB), Z2
 	VPMAXUB      Z2, Z1, Z1
 	VPBROADCASTQ literals<>+256(SB), Z2
 	VPMINUB      Z2, Z1, Z1
@@ -1154,9 +1602,9 @@ TEXT ·scaleOfCodeAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+600(SB), Z0
-	VPBROADCASTQ literals<>+896(SB), Z1
-	VPBROADCASTQ literals<>+904(SB), Z2
+	VPBROADCASTQ literals<>+912(SB), Z0
+	VPBROADCASTQ literals<>+928(SB), Z1
+	VPBROADCASTQ literals<>+936(SB), Z2
 	VPBROADCASTQ scaleCodeParams_Factor+0(BX), Z3
 	VPBROADCASTQ scaleCodeParams_First+0(BX), Z4
 	VPBROADCASTQ scaleCodeParams_Next+0(BX), Z5
@@ -1380,13 +1828,13 @@ loop:
 	VPMOVZXBD    X1, Z1
 	VPBROADCASTQ scaleCodeParams_Next+0(BX), Z2
 	VPADDD       Z2, Z1, Z1
-	VPBROADCASTQ literals<>+600(SB), Z2
+	VPBROADCASTQ literals<>+912(SB), Z2
 	VPADDD       Z2, Z1, Z2
 	VPSLLD       $0x14, Z2, Z2
-	VPBROADCASTQ literals<>+896(SB), Z3
+	VPBROADCASTQ literals<>+928(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
 	VCVTDQ2PS    Z1, Z1
-	VPBROADCASTQ literals<>+904(SB), Z3
+	VPBROADCASTQ literals<>+936(SB), Z3
 	VMULPS       Z3, Z1, Z1
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPBROADCASTQ scaleCodeParams_Factor+0(BX), Z2
@@ -1481,10 +1929,10 @@ DATA literals<>+552(SB)/8, $0x5e5c5a5856545250
 DATA literals<>+560(SB)/8, $0x6e6c6a6866646260
 DATA literals<>+568(SB)/8, $0x7e7c7a7876747270
 DATA literals<>+576(SB)/8, $0x1001100110011001
-DATA literals<>+584(SB)/8, $0x3c8000003c800000
-DATA literals<>+592(SB)/8, $0x4400000044000000
-DATA literals<>+600(SB)/8, $0x000003c0000003c0
-DATA literals<>+608(SB)/8, $0x0101010101010101
+DATA literals<>+584(SB)/8, $0x42fe000042fe0000
+DATA literals<>+592(SB)/8, $0x001fffff001fffff
+DATA literals<>+600(SB)/8, $0x000000fe000000fe
+DATA literals<>+608(SB)/8, $0x0000007f0000007f
 DATA literals<>+616(SB)/8, $0x0000000000000000
 DATA literals<>+624(SB)/8, $0x0000000000000000
 DATA literals<>+632(SB)/8, $0x0000000000000000
@@ -1520,6 +1968,10 @@ DATA literals<>+864(SB)/8, $0xe7e6e5e4e3e2e1e0
 DATA literals<>+872(SB)/8, $0xefeeedecebeae9e8
 DATA literals<>+880(SB)/8, $0xf7f6f5f4f3f2f1f0
 DATA literals<>+888(SB)/8, $0xfffefdfcfbfaf9f8
-DATA literals<>+896(SB)/8, $0x0000000700000007
-DATA literals<>+904(SB)/8, $0x3b0000003b000000
-GLOBL literals<>(SB), RODATA|NOPTR, $912
+DATA literals<>+896(SB)/8, $0x3c8000003c800000
+DATA literals<>+904(SB)/8, $0x4400000044000000
+DATA literals<>+912(SB)/8, $0x000003c0000003c0
+DATA literals<>+920(SB)/8, $0x0101010101010101
+DATA literals<>+928(SB)/8, $0x0000000700000007
+DATA literals<>+936(SB)/8, $0x3b0000003b000000
+GLOBL literals<>(SB), RODATA|NOPTR, $944

@@ -255,6 +255,84 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 104 bytes.
+TEXT ·divideBFloatToStepsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 48(R8), F0
+	FMOVQ 208(R8), F1
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F2, F3)
+	VLD1R.P 4(R2), [V4.S4]
+	FLDPQ 32(R1), (F5, F6)
+	VLD1R.P 4(R2), [V7.S4]
+	ZIP1_8H(8, 0, 2)
+	ZIP2_8H(2, 0, 2)
+	ZIP1_8H(9, 0, 3)
+	ZIP2_8H(3, 0, 3)
+	ZIP1_8H(10, 0, 5)
+	ZIP2_8H(5, 0, 5)
+	FDIV_4S(8, 8, 4)
+	FDIV_4S(2, 2, 4)
+	FDIV_4S(9, 9, 4)
+	FDIV_4S(3, 3, 4)
+	FDIV_4S(4, 10, 7)
+	FDIV_4S(5, 5, 7)
+	ZIP1_8H(10, 0, 6)
+	ZIP2_8H(6, 0, 6)
+	FCMGT_4S(11, 1, 8)
+	FCMGT_4S(12, 1, 2)
+	FCMGT_4S(13, 1, 9)
+	FCMGT_4S(14, 1, 3)
+	FCMGT_4S(15, 1, 4)
+	FCMGT_4S(16, 1, 5)
+	FDIV_4S(10, 10, 7)
+	FDIV_4S(6, 6, 7)
+	BSL_16B(11, 8, 1)
+	BSL_16B(12, 2, 1)
+	BSL_16B(13, 9, 1)
+	BSL_16B(14, 3, 1)
+	BSL_16B(15, 4, 1)
+	BSL_16B(16, 5, 1)
+	FCVTNS_4S(2, 11)
+	FCVTNS_4S(3, 12)
+	FCVTNS_4S(4, 13)
+	FCVTNS_4S(5, 14)
+	FCVTNS_4S(7, 15)
+	FCVTNS_4S(8, 16)
+	FCMGT_4S(9, 1, 10)
+	FCMGT_4S(11, 1, 6)
+	SQXTN_4S(2, 2)
+	SQXTN_4S(4, 4)
+	SQXTN_4S(7, 7)
+	SQXTN2_4S(2, 3)
+	BSL_16B(9, 10, 1)
+	SQXTN2_4S(4, 5)
+	BSL_16B(11, 6, 1)
+	SQXTN2_4S(7, 8)
+	SQXTN_8H(2, 2)
+	FCVTNS_4S(3, 9)
+	FCVTNS_4S(5, 11)
+	SQXTN_8H(6, 7)
+	SQXTN2_8H(2, 4)
+	SQXTN_4S(3, 3)
+	SQXTN2_4S(3, 5)
+	SQXTN2_8H(6, 3)
+	FSTPQ (F2, F6), 0(R0)
+	ADD $32, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 152 bytes.
 TEXT ·divideFloatToE2M1NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -407,6 +485,174 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 168 bytes.
+TEXT ·divideFloatToStepsNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 208(R8), F0
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F1, F2)
+	VLD1R.P 4(R2), [V3.S4]
+	FLDPQ 32(R1), (F4, F5)
+	FLDPQ 64(R1), (F6, F7)
+	VLD1R.P 4(R2), [V8.S4]
+	FLDPQ 96(R1), (F9, F10)
+	FDIV_4S(1, 1, 3)
+	FDIV_4S(2, 2, 3)
+	FDIV_4S(4, 4, 3)
+	FDIV_4S(3, 5, 3)
+	FDIV_4S(5, 6, 8)
+	FDIV_4S(6, 7, 8)
+	FDIV_4S(7, 9, 8)
+	FDIV_4S(8, 10, 8)
+	FCMGT_4S(9, 0, 1)
+	FCMGT_4S(10, 0, 2)
+	FCMGT_4S(11, 0, 4)
+	FCMGT_4S(12, 0, 3)
+	FCMGT_4S(13, 0, 5)
+	FCMGT_4S(14, 0, 6)
+	FCMGT_4S(15, 0, 7)
+	FCMGT_4S(16, 0, 8)
+	BSL_16B(9, 1, 0)
+	BSL_16B(10, 2, 0)
+	BSL_16B(11, 4, 0)
+	BSL_16B(12, 3, 0)
+	BSL_16B(13, 5, 0)
+	BSL_16B(14, 6, 0)
+	FCVTNS_4S(1, 9)
+	FCVTNS_4S(2, 10)
+	FCVTNS_4S(3, 11)
+	FCVTNS_4S(4, 12)
+	FCVTNS_4S(5, 13)
+	FCVTNS_4S(6, 14)
+	BSL_16B(15, 7, 0)
+	BSL_16B(16, 8, 0)
+	SQXTN_4S(1, 1)
+	SQXTN_4S(3, 3)
+	SQXTN_4S(5, 5)
+	FCVTNS_4S(7, 15)
+	SQXTN2_4S(1, 2)
+	FCVTNS_4S(2, 16)
+	SQXTN2_4S(3, 4)
+	SQXTN2_4S(5, 6)
+	SQXTN_8H(1, 1)
+	SQXTN_4S(4, 7)
+	SQXTN_8H(5, 5)
+	SQXTN2_8H(1, 3)
+	SQXTN2_4S(4, 2)
+	SQXTN2_8H(5, 4)
+	FSTPQ (F1, F5), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·exponentOfScaleNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 224(R8), F1
+	FMOVQ 240(R8), F2
+	ADD $(exponentParams_OfCodes+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 256(R8), F4
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 64(R1), (F9, F10)
+	FLDPQ 96(R1), (F11, F12)
+	AND_16B(13, 5, 0)
+	CMTST_4S(5, 5, 0)
+	AND_16B(14, 6, 0)
+	CMTST_4S(6, 6, 0)
+	AND_16B(15, 7, 0)
+	CMTST_4S(7, 7, 0)
+	ADD_4S(13, 13, 1)
+	AND_16B(16, 8, 0)
+	ADD_4S(14, 14, 1)
+	CMTST_4S(8, 8, 0)
+	ADD_4S(15, 15, 1)
+	AND_16B(17, 9, 0)
+	USHR_4S(13, 13, 23)
+	ADD_4S(16, 16, 1)
+	USHR_4S(14, 14, 23)
+	CMTST_4S(9, 9, 0)
+	USHR_4S(15, 15, 23)
+	ADD_4S(17, 17, 1)
+	UMIN_4S(13, 13, 2)
+	USHR_4S(16, 16, 23)
+	UMIN_4S(14, 14, 2)
+	AND_16B(18, 10, 0)
+	UMIN_4S(15, 15, 2)
+	USHR_4S(17, 17, 23)
+	SUB_4S(13, 13, 3)
+	UMIN_4S(16, 16, 2)
+	SUB_4S(14, 14, 3)
+	ADD_4S(18, 18, 1)
+	SUB_4S(15, 15, 3)
+	UMIN_4S(17, 17, 2)
+	BSL_16B(5, 13, 4)
+	SUB_4S(13, 16, 3)
+	BSL_16B(6, 14, 4)
+	USHR_4S(14, 18, 23)
+	BSL_16B(7, 15, 4)
+	SUB_4S(15, 17, 3)
+	SQXTN_4S(5, 5)
+	BSL_16B(8, 13, 4)
+	CMTST_4S(10, 10, 0)
+	UMIN_4S(13, 14, 2)
+	SQXTN_4S(7, 7)
+	BSL_16B(9, 15, 4)
+	SQXTN2_4S(5, 6)
+	AND_16B(6, 11, 0)
+	CMTST_4S(11, 11, 0)
+	SUB_4S(13, 13, 3)
+	SQXTN2_4S(7, 8)
+	SQXTN_4S(8, 9)
+	SQXTUN_8H(5, 5)
+	ADD_4S(6, 6, 1)
+	AND_16B(9, 12, 0)
+	BSL_16B(10, 13, 4)
+	CMTST_4S(12, 12, 0)
+	SQXTUN2_8H(5, 7)
+	USHR_4S(6, 6, 23)
+	ADD_4S(7, 9, 1)
+	SQXTN2_4S(8, 10)
+	UMIN_4S(6, 6, 2)
+	USHR_4S(7, 7, 23)
+	SQXTUN_8H(8, 8)
+	SUB_4S(6, 6, 3)
+	UMIN_4S(7, 7, 2)
+	BSL_16B(11, 6, 4)
+	SUB_4S(6, 7, 3)
+	SQXTN_4S(7, 11)
+	BSL_16B(12, 6, 4)
+	SQXTN2_4S(7, 12)
+	SQXTUN2_8H(8, 7)
+	FSTPQ (F5, F8), 0(R0)
+	ADD $32, R0
+	ADD $128, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 160 bytes.
 TEXT ·float8BelowNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -419,10 +665,10 @@ TEXT ·float8BelowNEON(SB), NOSPLIT, $0-20
 	ADD $(factorParams_Factor+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ 64(R8), F1
-	FMOVQ 208(R8), F2
-	FMOVQ 224(R8), F3
-	FMOVQ 240(R8), F4
-	FMOVQ 256(R8), F5
+	FMOVQ 272(R8), F2
+	FMOVQ 288(R8), F3
+	FMOVQ 304(R8), F4
+	FMOVQ 320(R8), F5
 	FMOVQ 32(R8), F6
 	PCALIGN $16
 loop:
@@ -527,21 +773,21 @@ TEXT ·scaleOfCodeNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 272(R8), F0
+	FMOVQ 336(R8), F0
 	ADD $(scaleCodeParams_Next+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 240(R8), F2
-	FMOVQ 288(R8), F3
-	FMOVQ 304(R8), F4
+	FMOVQ 304(R8), F2
+	FMOVQ 352(R8), F3
+	FMOVQ 368(R8), F4
 	ADD $(scaleCodeParams_Factor+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(scaleCodeParams_First+0), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(scaleCodeParams_Second+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 320(R8), F8
-	FMOVQ 336(R8), F9
-	FMOVQ 352(R8), F10
+	FMOVQ 384(R8), F8
+	FMOVQ 400(R8), F9
+	FMOVQ 416(R8), F10
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F11, F12)
@@ -670,24 +916,32 @@ DATA literals<>+176(SB)/8, $0x0000000800000008
 DATA literals<>+184(SB)/8, $0x0000000800000008
 DATA literals<>+192(SB)/8, $0x1001100110011001
 DATA literals<>+200(SB)/8, $0x1001100110011001
-DATA literals<>+208(SB)/8, $0x3c8000003c800000
-DATA literals<>+216(SB)/8, $0x3c8000003c800000
-DATA literals<>+224(SB)/8, $0x4400000044000000
-DATA literals<>+232(SB)/8, $0x4400000044000000
-DATA literals<>+240(SB)/8, $0x000003c0000003c0
-DATA literals<>+248(SB)/8, $0x000003c0000003c0
-DATA literals<>+256(SB)/8, $0x0101010101010101
-DATA literals<>+264(SB)/8, $0x0101010101010101
-DATA literals<>+272(SB)/8, $0x8181810180808000
-DATA literals<>+280(SB)/8, $0x8383830382828202
-DATA literals<>+288(SB)/8, $0x0000000700000007
-DATA literals<>+296(SB)/8, $0x0000000700000007
-DATA literals<>+304(SB)/8, $0x3b0000003b000000
-DATA literals<>+312(SB)/8, $0x3b0000003b000000
-DATA literals<>+320(SB)/8, $0x8585850584848404
-DATA literals<>+328(SB)/8, $0x8787870786868606
-DATA literals<>+336(SB)/8, $0x8989890988888808
-DATA literals<>+344(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+352(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+360(SB)/8, $0x8f8f8f0f8e8e8e0e
-GLOBL literals<>(SB), RODATA|NOPTR, $368
+DATA literals<>+208(SB)/8, $0x42fe000042fe0000
+DATA literals<>+216(SB)/8, $0x42fe000042fe0000
+DATA literals<>+224(SB)/8, $0x001fffff001fffff
+DATA literals<>+232(SB)/8, $0x001fffff001fffff
+DATA literals<>+240(SB)/8, $0x000000fe000000fe
+DATA literals<>+248(SB)/8, $0x000000fe000000fe
+DATA literals<>+256(SB)/8, $0x0000007f0000007f
+DATA literals<>+264(SB)/8, $0x0000007f0000007f
+DATA literals<>+272(SB)/8, $0x3c8000003c800000
+DATA literals<>+280(SB)/8, $0x3c8000003c800000
+DATA literals<>+288(SB)/8, $0x4400000044000000
+DATA literals<>+296(SB)/8, $0x4400000044000000
+DATA literals<>+304(SB)/8, $0x000003c0000003c0
+DATA literals<>+312(SB)/8, $0x000003c0000003c0
+DATA literals<>+320(SB)/8, $0x0101010101010101
+DATA literals<>+328(SB)/8, $0x0101010101010101
+DATA literals<>+336(SB)/8, $0x8181810180808000
+DATA literals<>+344(SB)/8, $0x8383830382828202
+DATA literals<>+352(SB)/8, $0x0000000700000007
+DATA literals<>+360(SB)/8, $0x0000000700000007
+DATA literals<>+368(SB)/8, $0x3b0000003b000000
+DATA literals<>+376(SB)/8, $0x3b0000003b000000
+DATA literals<>+384(SB)/8, $0x8585850584848404
+DATA literals<>+392(SB)/8, $0x8787870786868606
+DATA literals<>+400(SB)/8, $0x8989890988888808
+DATA literals<>+408(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+416(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+424(SB)/8, $0x8f8f8f0f8e8e8e0e
+GLOBL literals<>(SB), RODATA|NOPTR, $432

@@ -16,6 +16,9 @@ type ScaleCodeParams struct {
 	Factor, First, Second FloatSplat
 }
 
+// ExponentParams are for [ExponentOfScale].
+type ExponentParams struct{ OfCodes Splat }
+
 // How e4m3fn relates to float32.
 const (
 	LargestE4M3Code = 0x7e   // of 448
@@ -72,6 +75,49 @@ var scaleOfCode = declareUnary("scaleOfCode", 32, 8, func(dst, src []byte, p *Sc
 		putFloat(dst, i, value*p.Factor.float()/p.First.float()/p.Second.float())
 	}
 })
+
+// How [ExponentOfScale] reads a float. E8M0 shares its biased exponents.
+const (
+	ExponentCarry   = 1<<21 - 1 // raises the exponent if the mantissa is above 1.75
+	ExponentOfOne   = 127
+	HighestExponent = 254
+)
+
+// ExponentOfScale takes the magnitudes of floats. It gives the smallest E8M0 that leaves
+// no quotient above 1.75·2^ofCodes, and 1 for a zero.
+func ExponentOfScale(ofCodes byte) Op {
+	return exponentOfScale.with(ExponentParams{splat(32, uint64(ofCodes))})
+}
+
+var exponentOfScale = declareUnary("exponentOfScale", 8, 32, func(dst, src []byte, p *ExponentParams) {
+	for i := range dst {
+		magnitude := get32(src, i) & math.MaxInt32
+		dst[i] = byte(max(int32(min((magnitude+ExponentCarry)>>23, HighestExponent))-int32(uint32(p.OfCodes)), 0))
+		if magnitude == 0 {
+			dst[i] = ExponentOfOne
+		}
+	}
+})
+
+// DivideToSteps divides floats or bfloat16s by the scales in its second input, and rounds
+// to signed bytes with ties to even. It saturates. The code of a NaN is not defined.
+func DivideToSteps(from FloatLayout) Op { return divideToSteps[from].with(none{}) }
+
+var divideToSteps = map[FloatLayout]declared[none]{
+	Float:  declareDivideToSteps[uint32]("divideFloatToSteps", Float),
+	BFloat: declareDivideToSteps[uint16]("divideBFloatToSteps", BFloat),
+}
+
+func declareDivideToSteps[T uint16 | uint32](name string, from FloatLayout) declared[none] {
+	const whole = 3 << 22 // a sum with it is rounded, and ends in the integer
+	shift := 32 - from.Bits()
+	return declareBinary(name, 8, from.Bits(), GroupBits, func(dst, src, scales []byte, _ *none) {
+		for i := range dst {
+			quotient := math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
+			dst[i] = byte(math.Float32bits(min(max(quotient, math.MinInt8), math.MaxInt8) + whole))
+		}
+	})
+}
 
 // DivideToE2M1 divides floats or bfloat16s by the scales in its second input, and rounds
 // to e2m1 with ties to even. It saturates, and packs two codes into a byte, the first in

@@ -38,14 +38,15 @@ func packedLayers(rows, columns int64) map[string]func() sample {
 			withConfig(`"quantization_config":{"quant_method":"gptq","bits":4,"group_size":128}`)
 	}
 	return map[string]func() sample{
-		"int4_g128":  func() sample { return compressed(4, 128) },
-		"int4_g32":   func() sample { return compressed(4, 32) },
-		"int4_zeros": func() sample { return compressed(4, 128).with("a.weight_zero_point", words(rows/8, columns/128)) },
-		"int3":       func() sample { return compressed(3, 128) },
-		"int8":       func() sample { return compressed(8, columns) },
-		"awq":        awq,
-		"gptq":       func() sample { return gptq(false) },
-		"gptq_order": func() sample { return gptq(true) },
+		"int4_g128":      func() sample { return compressed(4, 128) },
+		"int4_g32":       func() sample { return compressed(4, 32) },
+		"int4_zeros":     func() sample { return compressed(4, 128).with("a.weight_zero_point", words(rows/8, columns/128)) },
+		"int3":           func() sample { return compressed(3, 128) },
+		"int8":           func() sample { return compressed(8, columns) },
+		"awq":            awq,
+		"gptq":           func() sample { return gptq(false) },
+		"gptq_order":     func() sample { return gptq(true) },
+		"gptq_order_f32": func() sample { return gptq(true).with("a.scales", scales(codec.F32, columns/128, rows)) },
 		"mlx4": func() sample {
 			terms := scales(codec.BF16, rows, columns/64)
 			return sample{

@@ -19,6 +19,7 @@ import (
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
+	"github.com/bufcast/bufcast/tensor/safetensors"
 )
 
 func drawn(name string, seed uint64, large int64) sample {
@@ -298,11 +299,19 @@ func (s sample) renamed(before, after string) sample {
 }
 
 func TestShuffledGroupsOfFourBits(t *testing.T) {
-	s := firstDrawn("GPTQ", 1, func(s sample) bool {
-		return has()(s) && strings.Contains(s.config, `"bits":4,"group_size":128,"desc_act":true`)
-	})
-	for _, to := range wideFloats {
-		s.check(t, "GPTQ", to)
+	for _, scales := range []safetensors.DType{"F16", "F32"} { // which may take different kernels
+		s := firstDrawn("GPTQ", 1, func(s sample) bool {
+			return has()(s) && s.tensors["a.scales"].dtype == scales && strings.Contains(s.config, `"bits":4,"group_size":128,"desc_act":true`)
+		})
+		for _, to := range wideFloats {
+			s.check(t, "GPTQ", to)
+		}
+	}
+	for _, hasZeros := range []bool{false, true} {
+		firstDrawn("compressed-tensors", 1, func(s sample) bool {
+			return has("a.weight_packed", "a.weight_g_idx")(s) && has("a.weight_zero_point")(s) == hasZeros &&
+				s.tensors["a.weight_scale"].dtype == "BF16" && strings.Contains(s.config, `"num_bits":4`)
+		}).check(t, "compressed-tensors", codec.BF16)
 	}
 }
 

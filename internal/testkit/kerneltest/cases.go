@@ -17,6 +17,8 @@ type Case struct {
 	Repair func(sources [][]byte)
 	// Runs says that the plan takes only multiples of kernel.RunSize.
 	Runs bool
+	// TableBytes is the size of its tables, if they are larger than usual.
+	TableBytes int
 }
 
 // Cases returns plans that between them use every kernel.
@@ -30,7 +32,7 @@ func casesOf(groups ...func(*cases)) []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups, fp4}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups, fp4, groupScales}
 
 type cases []Case
 

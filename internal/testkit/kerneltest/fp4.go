@@ -16,17 +16,18 @@ func fp4(all *cases) {
 	for _, float := range []kernel.FloatLayout{kernel.Float, kernel.BFloat} {
 		all.op(kernel.LargestOfFour(float.Bits()), 128)
 		c := all.op(kernel.DivideToE2M1(float), float.Bits(), kernel.GroupBits)
-		c.Plan.Packs = true
-		c.Repair = func(sources [][]byte) {
-			RemoveNaNs(sources[0])
-			// The scales lie near 1, and half of them are powers of two, which leave ties.
-			for at := 0; at < len(sources[1]); at += 4 {
-				scale := binary.LittleEndian.Uint32(sources[1][at:])&0x81ffffff | 0x3e000000
-				if scale&1 == 0 {
-					scale &^= 1<<23 - 1
-				}
-				binary.LittleEndian.PutUint32(sources[1][at:], scale)
-			}
+		c.Plan.Packs, c.Repair = true, makeQuotientsPlain
+	}
+}
+
+// makeQuotientsPlain leaves no NaN. The scales lie near 1, and half of them are powers of two, which leave ties.
+func makeQuotientsPlain(sources [][]byte) {
+	RemoveNaNs(sources[0])
+	for at := 0; at < len(sources[1]); at += 4 {
+		scale := binary.LittleEndian.Uint32(sources[1][at:])&0x81ffffff | 0x3e000000
+		if scale&1 == 0 {
+			scale &^= 1<<23 - 1
 		}
+		binary.LittleEndian.PutUint32(sources[1][at:], scale)
 	}
 }

@@ -96,7 +96,11 @@ func (c Case) Sources(n int, fill func([]byte)) [][]byte {
 	_, srcBits := PlaneBits(c.Plan)
 	sources := make([][]byte, len(srcBits))
 	for i, bits := range srcBits {
-		sources[i] = make([]byte, PlaneSize(n, bits))
+		size := PlaneSize(n, bits)
+		if bits == kernel.TableBits {
+			size = max(size, c.TableBytes)
+		}
+		sources[i] = make([]byte, size)
 		fill(sources[i])
 	}
 	if c.Repair != nil {

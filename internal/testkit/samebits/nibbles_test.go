@@ -13,6 +13,7 @@ import (
 func nibbles(c *checksum)      { runCases(c, kerneltest.Nibbles()) }
 func nibbleGroups(c *checksum) { runCases(c, kerneltest.NibblesByGroups()) }
 func fp4(c *checksum)          { runCases(c, kerneltest.FP4()) }
+func groupScales(c *checksum)  { runCases(c, kerneltest.GroupScales()) }
 
 func runCases(c *checksum, cases []kerneltest.Case) {
 	const n = 10_001

@@ -22,20 +22,23 @@ type strip struct {
 }
 
 // A tile of a strip is whole rows, whose terms stay in the cache once they are spread.
-const nibbleTile, byteTile, floatTile = 256 << 10, 32 << 10, 8 << 10 // elements
+const nibbleTile, byteTile, floatTile = 1 << 20, 32 << 10, 8 << 10 // elements
 
 // dequantize takes the fastest way that gives the bits of dequantizeThroughFloats.
 func (t *strip) dequantize(ctx context.Context, s *scratch) (err error) {
 	p, shared := t.Packing, t.groups.shared
 	to, fuses := kernelLayouts[t.to]
 	fuses = fuses && p.Factor == 0 && t.column%codeRun == 0 && t.width%2 == 0 && t.staysWithin(to)
-	if fuses && shared < kernel.NibbleGroupSize && t.suitsColumns() {
+	isUnordered := fuses && shared < kernel.NibbleGroupSize && t.suitsColumns()
+	if isUnordered && !t.suitsTables() {
 		return t.dequantizeUnordered(ctx, s, to)
 	}
 	if t.codes, err = t.readCodes(ctx, s, t.inWholeRuns()); err != nil {
 		return err
 	}
 	switch {
+	case isUnordered:
+		t.dequantizeListed(to)
 	case fuses && p.Bits == 4 && shared == kernel.NibbleGroupSize:
 		t.dequantizeNibbles(to)
 	case fuses && p.Coding != LookedUp && shared >= kernel.GroupSize:

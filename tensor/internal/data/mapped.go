@@ -60,11 +60,16 @@ func (r *Reader) loadMapped(ctx context.Context, dst []byte) (err error) {
 	})
 }
 
-// touch brings the weight's pages into the page table, without which prefetching does
+// touch brings the pages of the codes and their terms into the page table, without which prefetching does
 // nothing. Pages that are not cached are thus read in order, however the codes lie.
 func (r *Reader) touch(ctx context.Context, m mapping) error {
 	const partBytes, bytesOfAFault = 8 << 20, 64 << 10
-	parts := slices.Collect(slices.Chunk(m.bytes[r.Data.Offset:][:r.Data.Size], partBytes))
+	var parts [][]byte
+	for _, t := range append([]*Stored{r.Data}, r.Sides()...) {
+		if t.File == m.file {
+			parts = slices.AppendSeq(parts, slices.Chunk(m.bytes[t.Offset:][:t.Size], partBytes))
+		}
+	}
 	return device.CPU{}.Run(ctx, len(parts), func(_ context.Context, _, part int) error {
 		return catchingFaults(func() error {
 			for pages := range slices.Chunk(parts[part], bytesOfAFault) {

@@ -2,7 +2,6 @@ package data
 
 import (
 	"context"
-	"encoding/binary"
 	"io"
 	"iter"
 	"math"
@@ -47,7 +46,7 @@ func NewGroupQuantizer(v Values, to, scale codec.Format, size int64, global floa
 	if scale == codec.E8M0 {
 		q.scaler, err = newPowersOfTwo(to)
 	} else {
-		q.scaler, err = newScaleSearch(src.to, global)
+		q.scaler = newScaleSearch(src.to, global)
 	}
 	return q, err
 }
@@ -87,12 +86,13 @@ func (q *GroupQuantizer) encode(s *scratch, codes, values []byte, divisors []flo
 		return err
 	}
 	// Values and divisors are known to be finite, so one kernel does what takes the converter three.
-	copies := q.size / kernel.GroupSize
 	swapIfBigEndian(divisors)
-	var work engine.Work
-	work.Dst[0].Bytes, work.Src[0].Bytes, work.Src[1].Bytes = codes, values, codec.Bytes(s.scales.sized(int64(len(divisors))*copies))
-	engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(work.Src[1].Bytes, codec.Bytes(divisors), len(divisors))
-	engine.Cached(e2m1Request{kernelLayouts[q.src.to], asm.Best()}, e2m1Request.plan).Run(&work, engine.Piece{Width: 2 * len(codes), Height: 1})
+	spread := codec.Bytes(divisors)
+	if copies := q.size / kernel.GroupSize; copies > 1 {
+		spread = codec.Bytes(s.scales.sized(int64(len(divisors)) * copies))
+		engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(spread, codec.Bytes(divisors), len(divisors))
+	}
+	runOnTwo(engine.Cached(e2m1Request{kernelLayouts[q.src.to], asm.Best()}, e2m1Request.plan), codes, values, spread, 2*len(codes))
 	return nil
 }
 
@@ -149,28 +149,15 @@ func (r *Reader) errNotFiniteIn(row int64) error {
 // powersOfTwo chooses the scales of the microscaling formats: the smallest that leaves
 // no quotient above 1.75 times the codes' largest power of two. That is 448 for e4m3fn,
 // its largest value. For e2m1 it is 7, up to which 6 is as near as any code of twice the scale.
-type powersOfTwo struct {
-	codeExponent int32 // of the largest code
-}
+type powersOfTwo struct{ toExponent *engine.Plan }
 
 func newPowersOfTwo(codes codec.Format) (powersOfTwo, error) {
 	largest, err := largestValue(codes)
-	return powersOfTwo{int32(math.Ilogb(float64(largest)))}, err
+	return powersOfTwo{planOf(kernel.ExponentOfScale(byte(math.Ilogb(float64(largest)))))}, err
 }
 
 func (p powersOfTwo) choose(_ *scratch, stored []byte, divisors []float32, maxima, _ []byte) error {
-	const (
-		mantissaBits = 23
-		carry        = 1<<(mantissaBits-2) - 1 // raises the exponent if the mantissa is above 1.75
-		one, highest = 127, 254                // biased exponents, which E8M0 shares with float32
-	)
-	for i := range stored {
-		magnitude := binary.LittleEndian.Uint32(maxima[floatBytes*i : floatBytes*i+floatBytes])
-		stored[i] = byte(max(min(int32((magnitude+carry)>>mantissaBits), highest)-p.codeExponent, 0))
-		if magnitude == 0 {
-			stored[i] = one
-		}
-	}
+	p.toExponent.RunRow(stored, maxima, len(stored))
 	_, err := codec.Decode(divisors, stored, codec.E8M0)
 	return err
 }

@@ -96,20 +96,19 @@ func newErrorTable(scales [len(scaleMoves)]float64) *errorTable {
 
 // scaleSearch is the [groupScaler] of one NVFP4 matrix.
 type scaleSearch struct {
-	toSteps *codec.Converter
-	// The last two take the code of a scale, and apply the global scale.
-	toBase, toBest, toStepSize, toDivisor *engine.Plan
+	toSteps, toBase, toBest *engine.Plan
+	// These take the code of a scale, and apply the global scale.
+	toStepSize, toDivisor *engine.Plan
 }
 
-func newScaleSearch(from codec.Format, global float32) (*scaleSearch, error) {
-	toSteps, err := codec.NewConverter(codec.I8, from, codec.Saturate)
+func newScaleSearch(from codec.Format, global float32) *scaleSearch {
 	return &scaleSearch{
-		toSteps:    toSteps,
+		toSteps:    planOf(kernel.DivideToSteps(kernelLayouts[from])),
 		toBase:     planOf(kernel.Float8Below(global / largestE2M1)),
 		toBest:     planOf(kernel.AddBestMove(scaleMoves)),
 		toStepSize: planOf(kernel.ScaleOfCode(1, largestE2M1, fineSteps, global)),
 		toDivisor:  planOf(kernel.ScaleOfCode(0, 1, 1, global)),
-	}, err
+	}
 }
 
 // planOf returns the plan of one kernel, whose element is a lane.
@@ -124,29 +123,35 @@ func planOf(op kernel.Op) *engine.Plan {
 }
 
 func (search *scaleSearch) choose(s *scratch, stored []byte, divisors []float32, maxima, values []byte) error {
-	count, stepSizes := len(stored), divisors
+	count, stepSizes := len(stored), codec.Bytes(divisors)
 	search.toBase.RunRow(stored, maxima, count)
-	search.toStepSize.RunRow(codec.Bytes(stepSizes), stored, count)
-	swapIfBigEndian(stepSizes)
+	search.toStepSize.RunRow(stepSizes, stored, count)
 	steps, errors := s.second.sized(int64(count)*searchGroup), s.widened.sized(int64(count)*errorBytes)
-	if _, err := search.toSteps.Quantize(steps, values, codec.Scales{Values: stepSizes, BlockColumns: searchGroup}); err != nil {
-		return err
-	}
+	runOnTwo(search.toSteps, steps, values, stepSizes, len(steps))
 	sumErrors(errors, stored, steps)
-	var work engine.Work
-	work.Dst[0].Bytes, work.Src[0].Bytes, work.Src[1].Bytes = stored, errors, stored
-	search.toBest.Run(&work, engine.Piece{Width: count, Height: 1})
+	runOnTwo(search.toBest, stored, errors, stored, count)
 	search.toDivisor.RunRow(codec.Bytes(divisors), stored, count)
 	swapIfBigEndian(divisors)
 	return nil
 }
 
+// runOnTwo is [engine.Plan.RunRow] for a plan with two sources.
+func runOnTwo(p *engine.Plan, dst, first, second []byte, n int) {
+	var work engine.Work
+	work.Dst[0].Bytes, work.Src[0].Bytes, work.Src[1].Bytes = dst, first, second
+	p.Run(&work, engine.Piece{Width: n, Height: 1})
+}
+
 // sumErrors gives each group a word with the errors of its moves.
 func sumErrors(errors, bases, steps []byte) {
 	tables := errorTables()
-	for i, base := range bases {
-		t, x := tables[base], (*[searchGroup]byte)(steps[searchGroup*i:searchGroup*(i+1)])
-		binary.LittleEndian.PutUint64(errors[errorBytes*i:errorBytes*(i+1)],
+	for _, base := range bases {
+		if len(steps) < searchGroup || len(errors) < errorBytes { // spares the other bounds checks
+			return
+		}
+		t, x := tables[base], steps
+		binary.LittleEndian.PutUint64(errors,
 			t[x[0]]+t[x[1]]+t[x[2]]+t[x[3]]+t[x[4]]+t[x[5]]+t[x[6]]+t[x[7]]+t[x[8]]+t[x[9]]+t[x[10]]+t[x[11]]+t[x[12]]+t[x[13]]+t[x[14]]+t[x[15]])
+		steps, errors = steps[searchGroup:], errors[errorBytes:]
 	}
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // Where the groups of the columns are in no order, as with GPTQ's g_idx, a few rows at a
-// time are transposed, dequantized down their columns, and transposed back.
+// time are transposed, dequantized down their columns, and transposed back. listed.go has a
+// quicker way for most such weights, but not for every processor.
 
 const (
 	// unorderedTile is the columns whose values stay in the first-level cache meanwhile.
@@ -36,7 +37,7 @@ func (t *strip) hasExtremeScale() bool {
 	}
 	return slices.ContainsFunc(t.terms.scales, func(scale float32) bool {
 		magnitude := max(scale, -scale)
-		return magnitude != 0 && magnitude < 0x1p-126 || magnitude > 0x1p100
+		return magnitude != 0 && magnitude < 0x1p-100 || magnitude > 0x1p100
 	})
 }
 

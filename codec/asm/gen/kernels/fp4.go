@@ -9,6 +9,9 @@ func init() {
 	define("float8Below", float8Below)
 	define("addBestMove", addBestMove)
 	define("scaleOfCode", scaleOfCode)
+	define("exponentOfScale", exponentOfScale)
+	definePlain("divideFloatToSteps", func(p *v.Program) { divideToSteps(p, kernel.Float) })
+	definePlain("divideBFloatToSteps", func(p *v.Program) { divideToSteps(p, kernel.BFloat) })
 	definePlain("divideFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.Float) })
 	definePlain("divideBFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.BFloat) })
 }
@@ -42,6 +45,25 @@ func scaleOfCode(p *v.Program, k *kernel.ScaleCodeParams) {
 	normal := code.Add(v.Lit(kernel.E4M3Rebias)).Shl(kernel.E4M3DroppedBits)
 	value := code.Greater(v.Lit(7)).Select(normal, code.ToFloat().Mul(v.Float(kernel.E4M3Step))).As(v.F32)
 	p.Store(dst, value.Mul(v.Param(&k.Factor)).Div(v.Param(&k.First)).Div(v.Param(&k.Second)))
+}
+
+// exponentOfScale lets the unsigned pack stop a difference at zero.
+func exponentOfScale(p *v.Program, k *kernel.ExponentParams) {
+	p.Store(dst, narrow(8, func() v.Vec {
+		magnitude := p.Load(src, v.U32).And(v.Lit(0x7fffffff))
+		exponent := magnitude.Add(v.Lit(kernel.ExponentCarry)).Shr(23).Min(v.Lit(kernel.HighestExponent))
+		return magnitude.Equal(v.Lit(0)).Select(magnitude.Like(v.Lit(kernel.ExponentOfOne)), exponent.Sub(v.Param(&k.OfCodes)))
+	}))
+}
+
+// divideToSteps limits a quotient only from above, since the conversion and the packs do so from below.
+func divideToSteps(p *v.Program, from kernel.FloatLayout) {
+	step := func(x v.Vec) v.Vec { return x.Div(p.LoadGroup(second)).Min(v.Float(127)).RoundToInt() }
+	shorts := func() v.Vec {
+		x := loadTwoFloats(p, from)
+		return step(x[0]).PackSigned(step(x[1]))
+	}
+	p.Store(dst, shorts().PackSigned(shorts()).Collect(4))
 }
 
 // divideToE2M1 uses that the code of a magnitude m is the least of 2m, m + 2, m/2 + 4 and 7,

@@ -83,11 +83,17 @@ func lookUpRuns(p *v.Program, k *kernel.RunParams) {
 	}
 }
 
-// lookUpBytes reads each byte of a result from both halves of its table, and lets
-// the top bit of the code choose.
+// lookUpBytes reads the two bytes of each result from their own tables.
 func lookUpBytes(p *v.Program) {
 	const table = second
-	x := p.Load(src, v.U8).Deal(2)
+	bytes := lookUpPlanes(p.Load(src, v.U8).Deal(2), table, 2)
+	p.Store(dst, bytes[0].Zip(bytes[1])...)
+}
+
+// lookUpPlanes reads each byte of x in some planes of 256 bytes. It reads both halves of
+// a plane, and lets the top bit choose.
+func lookUpPlanes(x v.Vec, table, count int) (found []v.Vec) {
+	p := x.Program()
 	inHalf := func(start int) v.Vec {
 		if p.Target.Permutes {
 			return x.Pick(p.LoadVectorAt(table, start, v.U8), p.LoadVectorAt(table, start+64, v.U8))
@@ -95,7 +101,10 @@ func lookUpBytes(p *v.Program) {
 		return lookUpInSixteens(x, table, start)
 	}
 	isUpper := x.As(v.I8).Like(v.Lit(0)).Greater(x)
-	p.Store(dst, isUpper.Select(inHalf(128), inHalf(0)).As(v.U8).Zip(isUpper.Select(inHalf(384), inHalf(256)))...)
+	for plane := range count {
+		found = append(found, isUpper.Select(inHalf(256*plane+128), inHalf(256*plane)).As(v.U8))
+	}
+	return found
 }
 
 // lookUpInSixteens reads 128 bytes of a table, from start on, with eight shuffles, of which all
