@@ -5,8 +5,10 @@ import "math"
 // [DequantizeListed] is for codes of 4 bits whose columns belong to a few groups in no
 // order. It looks each column's terms up in a table of its row.
 const (
-	// MaxListedGroups is the entries of a table, and FewListedGroups those that are quicker to look up.
-	MaxListedGroups, FewListedGroups = 256, 64
+	// MaxListedGroups is the entries of a table.
+	MaxListedGroups = 256
+	// FewListedGroups are quicker to look up.
+	FewListedGroups = 64
 	// ListedTableBytes are three planes, with a byte of each entry.
 	ListedTableBytes = 3 * MaxListedGroups
 )
