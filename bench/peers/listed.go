@@ -19,7 +19,8 @@ import (
 
 // listedRows times the rows of bufcast bench beside every library.
 func (s *settings) listedRows(r *report) error {
-	return withField(s.traffics()[memory], func(f *field) error {
+	// The transposed arrays are large even in a quick run, and must not outgrow the shared buffers.
+	return withField(bench.MemoryTraffic, func(f *field) error {
 		portable, portableErr := f.join(worker.Tier(asm.Portable, f.buffers, "--worker"))
 		python, pythonErr := f.join(worker.Python(s.Python, f.buffers))
 		blocks, ggmlErr := ggml.Library(filepath.Join(s.Llama, "lib", "libggml-base.so"))
