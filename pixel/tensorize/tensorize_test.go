@@ -16,6 +16,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/race"
 	"github.com/bufcast/bufcast/pixel"
 	"github.com/bufcast/bufcast/pixel/tensorize"
 	"github.com/bufcast/bufcast/pixel/yuv"
@@ -217,6 +218,9 @@ func TestRefusalsWriteNothing(t *testing.T) {
 }
 
 func TestCallsDoNotAllocate(t *testing.T) {
+	if race.Enabled {
+		t.Skip("the race detector makes pools drop items at random")
+	}
 	for _, width := range []int{8, 5} {
 		assert.Zero(t, testing.AllocsPerRun(3, func() {
 			var data [3 * 8 * 8]float32
