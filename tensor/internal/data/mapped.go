@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/bufcast/bufcast/device"
 	"github.com/bufcast/bufcast/internal/engine"
@@ -98,11 +99,13 @@ func (r *Reader) mappedPiece(workers int) tensor.Shape {
 func catchingFaults(do func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
+		cause := recover()
+		// Only the text tells every fault: QEMU reports no address, so Go's error then has no Addr.
+		fault, isRuntime := cause.(runtime.Error)
+		switch {
+		case isRuntime && strings.Contains(fault.Error(), "invalid memory address"):
 			err = errNotMapped
-		default:
+		case cause != nil:
 			panic(cause)
 		}
 	}()
