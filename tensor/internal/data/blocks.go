@@ -5,6 +5,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/block"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 )
 
@@ -29,8 +30,8 @@ func newBlockReader(from block.Format, to codec.Format, overflow codec.Option) (
 // readBlocks is readRun for blocks.
 func (r *Reader) readBlocks(ctx context.Context, s *scratch, dst []byte, first, count, useful int64) error {
 	elements, size := int64(r.Blocks.Format.Elements()), int64(r.Blocks.Format.Size())
-	start, end := first/elements, Blocks(first+count, elements)
-	src, err := s.raw.read(ctx, r.Data, start*size, (end-start)*size, Blocks(useful, elements)*size)
+	start, end := first/elements, ceil.Div(first+count, elements)
+	src, err := s.raw.read(ctx, r.Data, start*size, (end-start)*size, ceil.Div(useful, elements)*size)
 	if err != nil {
 		return err
 	}

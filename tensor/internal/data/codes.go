@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -19,14 +20,12 @@ const codeRun = 32
 // inWholeRuns widens r to the runs that it touches.
 func (r rect) inWholeRuns() rect {
 	start := r.column / codeRun * codeRun
-	return rect{r.row, start, r.height, roundedUp(r.column+r.width, codeRun) - start}
+	return rect{r.row, start, r.height, ceil.Multiple(r.column+r.width, codeRun) - start}
 }
 
 func (r rect) contains(inner rect) bool {
 	return r.row <= inner.row && inner.row+inner.height <= r.row+r.height && r.column <= inner.column && inner.column+inner.width <= r.column+r.width
 }
-
-func roundedUp(n, multiple int64) int64 { return Blocks(n, multiple) * multiple }
 
 // codeMatrix is codes as a tensor holds them.
 type codeMatrix struct {
@@ -52,7 +51,7 @@ func (m codeMatrix) read(ctx context.Context, s *scratch, into *buffer[byte], r 
 	size := min(pitch, m.rowBytes-start)
 	if m.layout == InterleavedTransposed {
 		above = r.row % rowsInWord
-		r.row, r.height = r.row-above, roundedUp(above+r.height, rowsInWord)
+		r.row, r.height = r.row-above, ceil.Multiple(above+r.height, rowsInWord)
 	}
 	if m.layout.isTransposed() && pitch >= 8*engine.LineBytes { // the padding of a short row would outweigh it
 		pitch = oddLines(pitch)
@@ -74,7 +73,7 @@ func (m codeMatrix) read(ctx context.Context, s *scratch, into *buffer[byte], r 
 }
 
 // oddLines pads a row, so that those below it do not compete for the same part of the cache.
-func oddLines(size int64) int64 { return roundedUp(size, engine.LineBytes) | engine.LineBytes }
+func oddLines(size int64) int64 { return ceil.Multiple(size, engine.LineBytes) | engine.LineBytes }
 
 // stepFor returns how many bytes of each row to transpose at once: whole cache lines.
 func stepFor(height int64) int64 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -86,9 +87,9 @@ func TestScalesAcrossPieces(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, c := range [][4]int64{{1, 999, 1, 999}, {50, 7, 1, 7}, {3, 1000, 1, 1000}, {131, 45, 128, 128}, {23, 530, 5, 100}, {9, 700, 1, 32}} {
 		rows, columns, blockRows, blockColumns := c[0], c[1], c[2], c[3]
-		width := Blocks(columns, blockColumns)
+		width := ceil.Div(columns, blockColumns)
 		stored, want := randomTensor(t, random, codec.E4M3FN, rows, columns)
-		grid, scales := randomTensor(t, random, codec.BF16, Blocks(rows, blockRows), width)
+		grid, scales := randomTensor(t, random, codec.BF16, ceil.Div(rows, blockRows), width)
 		for i := range rows * columns {
 			want[i] *= scales[i/columns/blockRows*width+i%columns/blockColumns]
 		}
@@ -119,9 +120,9 @@ func TestQuantizeAcrossPieces(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	for _, c := range [][4]int64{{9, 500, 9, 500}, {40, 3, 1, 3}, {3, 900, 1, 900}, {300, 20, 128, 128}, {130, 400, 128, 128}} {
 		rows, columns, blockRows, blockColumns := c[0], c[1], c[2], c[3]
-		width := Blocks(columns, blockColumns)
+		width := ceil.Div(columns, blockColumns)
 		stored, values := randomTensor(t, random, codec.BF16, rows, columns)
-		scales := make([]float32, Blocks(rows, blockRows)*width)
+		scales := make([]float32, ceil.Div(rows, blockRows)*width)
 		scaleOf := func(i int) *float32 { return &scales[int64(i)/columns/blockRows*width+int64(i)%columns/blockColumns] }
 		for i, value := range values {
 			*scaleOf(i) = max(*scaleOf(i), max(value, -value)/448)

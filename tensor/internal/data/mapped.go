@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/device"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/tensor"
 )
@@ -91,7 +92,7 @@ func (r *Reader) mappedPiece(workers int) tensor.Shape {
 	case InterleavedTransposed:
 		return tensor.Shape{512, 2048}
 	default:
-		return tile(r.Shape, nil, min(roundedUp(r.Shape.Elements()/int64(workers*piecesForEach), BlockSize), mostElements))
+		return tile(r.Shape, nil, min(ceil.Multiple(r.Shape.Elements()/int64(workers*piecesForEach), BlockSize), mostElements))
 	}
 }
 

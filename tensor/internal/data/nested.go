@@ -6,6 +6,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
@@ -14,7 +15,7 @@ func (p *Packing) readNestedScales(ctx context.Context, s *scratch, dst []float3
 	var levels [256]float32
 	nested, first := &p.Nested, r.row*p.GridColumns+r.column
 	firstRun := first / nested.Run
-	scales := s.scales.sized(Blocks(first+(r.height-1)*p.GridColumns+r.width, nested.Run) - firstRun)
+	scales := s.scales.sized(ceil.Div(first+(r.height-1)*p.GridColumns+r.width, nested.Run) - firstRun)
 	if err := readFloats(ctx, s, levels[:], nested.Levels, nested.Levels.Format, 0); err != nil {
 		return err
 	}

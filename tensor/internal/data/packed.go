@@ -3,6 +3,7 @@ package data
 import (
 	"context"
 
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/kernel"
 	"github.com/bufcast/bufcast/tensor"
 )
@@ -154,10 +155,10 @@ func (r *Reader) bandOfColumns() tensor.Shape {
 	elements := bandBytes * 8 / r.Packing.Bits
 	columns := max(elements/max(r.Shape[0], 1)/unit*unit, leastColumns)
 	if r.Packing.ColumnGroups != nil { // a band may need the terms of all groups, which should be a small part of its work
-		columns = max(columns, roundedUp(2*codeRun*r.Packing.GridColumns, unit))
+		columns = max(columns, ceil.Multiple(2*codeRun*r.Packing.GridColumns, unit))
 	}
-	columns = min(columns, roundedUp(max(r.Shape[1], 1), unit))
-	return tensor.Shape{roundedUp(max(elements/columns, 1), unit), columns}
+	columns = min(columns, ceil.Multiple(max(r.Shape[1], 1), unit))
+	return tensor.Shape{ceil.Multiple(max(elements/columns, 1), unit), columns}
 }
 
 // loadBand puts a box of transposed codes right into its place in dst.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 )
 
 // Packing describes a matrix of codes of 1 to 8 bits, or a stack of such matrices.
@@ -117,7 +118,7 @@ type NestedScales struct {
 }
 
 // Words returns how many 32-bit words n codes take.
-func Words(n, bits int64) int64 { return Blocks(n*bits, 32) }
+func Words(n, bits int64) int64 { return ceil.Div(n*bits, 32) }
 
 func (p *Packing) sides() []*Stored {
 	all := []*Stored{p.Scales.Data, p.Zeros.Data, p.Biases.Data, p.PackedZeros.Data, p.ColumnGroups, p.Nested.Levels, p.Nested.Scales, p.Global}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 )
 
@@ -76,7 +77,7 @@ func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Ta
 	// A band of narrow rows counts as a block wide, which bounds its scales.
 	rows := max(budget/max(shape[1], BlockSize)/q.blockRows, 1) * q.blockRows
 	return r.tasksReading(q.src, tensor.Shape{rows, shape[1]}, func(ctx context.Context, s *scratch, b box) error {
-		t := bands{Quantizer: q, scratch: s, box: b, width: Blocks(shape[1], q.blockColumns)}
+		t := bands{Quantizer: q, scratch: s, box: b, width: ceil.Div(shape[1], q.blockColumns)}
 		t.pieces = b.split(tile(b.extent, nil, budget))
 		if err := t.findScales(ctx); err != nil {
 			return err
@@ -124,7 +125,7 @@ func (t *bands) gridAt(row, column int64) []float32 {
 }
 
 func (t *bands) findScales(ctx context.Context) error {
-	t.grid = t.maxima.sized(Blocks(t.extent[0], t.blockRows) * t.width)
+	t.grid = t.maxima.sized(ceil.Div(t.extent[0], t.blockRows) * t.width)
 	clear(t.grid)
 	var rows constantRows
 	for piece := range t.pieces {
@@ -217,7 +218,7 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
 			return err
 		}
 		scales := codec.Scales{
-			Values:    t.gridAt(piece.start[0], piece.start[1])[:Blocks(rows, t.blockRows)*Blocks(columns, t.blockColumns)],
+			Values:    t.gridAt(piece.start[0], piece.start[1])[:ceil.Div(rows, t.blockRows)*ceil.Div(columns, t.blockColumns)],
 			Columns:   int(columns),
 			BlockRows: int(min(rows, t.blockRows)), BlockColumns: int(min(columns, t.blockColumns)),
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/tensor"
 )
@@ -130,7 +131,7 @@ func (r *Reader) readRun(ctx context.Context, s *scratch, dst []byte, first, cou
 		copy(dst, widened[(first-start)*size:])
 		return err
 	}
-	src, err := s.raw.read(ctx, r.Data, first*bits/8, count*bits/8, Blocks(useful*bits, 8))
+	src, err := s.raw.read(ctx, r.Data, first*bits/8, count*bits/8, ceil.Div(useful*bits, 8))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 )
 
 // Scales multiply the elements, seen in their stored order as a matrix.
@@ -22,10 +23,10 @@ type Scales struct {
 // use are read and every number fits an int.
 func (g *Scales) read(ctx context.Context, s *scratch, first, count int64) (scales codec.Scales, n int64, err error) {
 	row, column := first/g.Columns, first%g.Columns
-	width := Blocks(g.Columns, g.BlockColumns)
+	width := ceil.Div(g.Columns, g.BlockColumns)
 	blocks, above := int64(1), int64(0) // above counts the rows of the grids of earlier matrices
 	if g.Rows != 0 {
-		above, row = row/g.Rows*Blocks(g.Rows, g.BlockRows), row%g.Rows
+		above, row = row/g.Rows*ceil.Div(g.Rows, g.BlockRows), row%g.Rows
 		count = min(count, (g.Rows-row)*g.Columns-column)
 	}
 	switch partOfRow := column != 0 || count < g.Columns; {
@@ -33,14 +34,14 @@ func (g *Scales) read(ctx context.Context, s *scratch, first, count int64) (scal
 		n = min(count, g.Columns-column, g.BlockColumns-column%g.BlockColumns)
 	case partOfRow:
 		n = min(count, g.Columns-column)
-		blocks = Blocks(n, g.BlockColumns)
+		blocks = ceil.Div(n, g.BlockColumns)
 		scales.BlockColumns = int(min(g.BlockColumns, n))
 	default:
 		rows := count / g.Columns
 		if row%g.BlockRows != 0 {
 			rows = min(rows, g.BlockRows-row%g.BlockRows)
 		}
-		n, blocks = rows*g.Columns, Blocks(rows, g.BlockRows)*width
+		n, blocks = rows*g.Columns, ceil.Div(rows, g.BlockRows)*width
 		scales.BlockRows, scales.BlockColumns = int(min(g.BlockRows, rows)), int(min(g.BlockColumns, g.Columns))
 	}
 	scales.Columns = int(min(g.Columns, n))

@@ -79,6 +79,3 @@ func (t *Stored) Values() Values {
 func (t *Stored) Bytes() Values {
 	return Values{Data: t, Format: codec.U8, Shape: tensor.Shape{t.Size}}
 }
-
-// Blocks returns how many blocks of the given size cover n.
-func Blocks(n, size int64) int64 { return (n + size - 1) / size }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
 )
 
@@ -19,7 +20,7 @@ type groups struct {
 func (p *Packing) readGroups(ctx context.Context, s *scratch, r rect) (groups, error) {
 	end := min(r.column+r.width, p.Columns)
 	g := groups{first: r.column / p.BlockColumns, shared: codeRun}
-	g.count = Blocks(end, p.BlockColumns) - g.first
+	g.count = ceil.Div(end, p.BlockColumns) - g.first
 	if p.ColumnGroups == nil {
 		for g.shared > 1 && g.count > 1 && p.BlockColumns%g.shared != 0 {
 			g.shared = fewerShared(g.shared)
@@ -123,7 +124,7 @@ func (p *Packing) readScales(ctx context.Context, s *scratch, dst []float32, mat
 }
 
 func (p *Packing) readGrid(ctx context.Context, s *scratch, dst []float32, g Grid, matrix int64, r rect) error {
-	size, rows := int64(g.Format.Size()), Blocks(p.Rows, p.BlockRows)
+	size, rows := int64(g.Format.Size()), ceil.Div(p.Rows, p.BlockRows)
 	var stored []byte
 	var err error
 	switch g.Order {
@@ -159,9 +160,9 @@ func (s *packedScratch) transposeToFloats(dst []float32, columns []byte, pitch i
 // readTiles returns a part of a [Tiled] grid by rows.
 func (p *Packing) readTiles(ctx context.Context, s *scratch, t *Stored, r rect) ([]byte, error) {
 	const tileBytes, lines = TileRows * TileColumns, 32
-	top, left, pitch := r.row/TileRows, r.column/TileColumns, Blocks(p.GridColumns, TileColumns)*tileBytes
-	size := (Blocks(r.column+r.width, TileColumns) - left) * tileBytes
-	tiles, err := s.readTight(ctx, t, byteRange{top*pitch + left*tileBytes, pitch, Blocks(r.row+r.height, TileRows) - top, size})
+	top, left, pitch := r.row/TileRows, r.column/TileColumns, ceil.Div(p.GridColumns, TileColumns)*tileBytes
+	size := (ceil.Div(r.column+r.width, TileColumns) - left) * tileBytes
+	tiles, err := s.readTight(ctx, t, byteRange{top*pitch + left*tileBytes, pitch, ceil.Div(r.row+r.height, TileRows) - top, size})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/codec/asm"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/internal/engine"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
@@ -47,7 +48,7 @@ func (t *strip) mappedWords(m mapping) (words byteRows) {
 	if pitch := t.Packing.Rows * wordBytes; t.Packing.Layout == WordsDown {
 		words, _ = m.view(t.Data, byteRange{
 			t.column/codesInWord*pitch + t.row*wordBytes, pitch,
-			t.inWholeRuns().width / codesInWord, roundedUp(t.height, kernel.ColumnHeight) * wordBytes,
+			t.inWholeRuns().width / codesInWord, ceil.Multiple(t.height, kernel.ColumnHeight) * wordBytes,
 		})
 	}
 	return words
@@ -98,7 +99,7 @@ func (t *strip) dequantizeUnordered(ctx context.Context, s *scratch, to kernel.F
 }
 
 func (u *unorderedTiles) dequantizeTile(y, x, height, width int64) error {
-	runs, size, band := roundedUp(width, codeRun), int64(u.to.Size()), y/kernel.ColumnHeight
+	runs, size, band := ceil.Multiple(width, codeRun), int64(u.to.Size()), y/kernel.ColumnHeight
 	if u.stored.bytes != nil {
 		u.loader.Run(0, u.stored.at(x/codesInWord, y*wordBytes).bytes, int(u.stored.pitch), int(u.words.pitch), int(runs/codesInWord))
 		// While it is stored, each tile prefetches an equal share of the next columns.
@@ -144,7 +145,7 @@ func (t *strip) termsAsEntries() (byteRows, error) {
 		zeros[i] = zero + bias
 	}
 	pitch := count * kernel.ColumnEntryBytes
-	floats := t.memory.spread[0].sized(Blocks(t.height, kernel.ColumnHeight) * pitch / floatBytes)
+	floats := t.memory.spread[0].sized(ceil.Div(t.height, kernel.ColumnHeight) * pitch / floatBytes)
 	entries := byteRows{codec.Bytes(floats), pitch}
 	for y := int64(0); y < t.height; y += kernel.ColumnHeight {
 		for i, grid := range [...][]float32{t.terms.scales, zeros} {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -41,7 +42,7 @@ func bitsAndBytes4(ctx context.Context, m *Model, p *Part) (*Weight, error) {
 		return nil, fault.Damaged("its %s state %q is damaged, since %w: %w", bitsAndBytes, note.Name, err, errDownloadAgain)
 	}
 	elements, last := state.shape.Elements(), len(state.shape)-1
-	if p.Size != data.Blocks(elements, 2) {
+	if p.Size != ceil.Div(elements, 2) {
 		return nil, fault.Damaged("it has %d bytes, but %q gives the shape %v: %w", p.Size, note.Name, state.shape, errDownloadAgain)
 	}
 	packing := &data.Packing{
@@ -51,7 +52,7 @@ func bitsAndBytes4(ctx context.Context, m *Model, p *Part) (*Weight, error) {
 	if state.shape[last]%state.block == 0 { // so a slice is a rectangle
 		packing.Columns = state.shape[last]
 	}
-	packing.Rows, packing.RowBytes, packing.GridColumns = elements/packing.Columns, data.Blocks(packing.Columns, 2), data.Blocks(packing.Columns, state.block)
+	packing.Rows, packing.RowBytes, packing.GridColumns = elements/packing.Columns, ceil.Div(packing.Columns, 2), ceil.Div(packing.Columns, state.block)
 	if !isFloats(levels, 16) {
 		return nil, errInconsistent(scheme, p, levels)
 	}
@@ -82,7 +83,7 @@ func (m *Model) fitAbsMax(packing *data.Packing, scheme string, p, scales *Part,
 		return errInconsistent(scheme, p, scales)
 	case !isFloats(nested[0], 256):
 		return errInconsistent(scheme, p, nested[0])
-	case !isFloats(nested[1], data.Blocks(blocks, state.nestedBlock)):
+	case !isFloats(nested[1], ceil.Div(blocks, state.nestedBlock)):
 		return errInconsistent(scheme, p, nested[1])
 	}
 	packing.Nested = data.NestedScales{Levels: &nested[0].Stored, Scales: &nested[1].Stored, Run: state.nestedBlock, Offset: state.nestedOffset}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -130,7 +131,7 @@ func (m *Model) fitIntegers(packing *data.Packing, scheme string, p *Part, shape
 		packing.Rows = shape.Elements() / matrix[1]
 		b.rows = packing.Rows
 	}
-	packing.BlockRows, packing.BlockColumns, packing.GridColumns = b.rows, b.columns, data.Blocks(matrix[1], b.columns)
+	packing.BlockRows, packing.BlockColumns, packing.GridColumns = b.rows, b.columns, ceil.Div(matrix[1], b.columns)
 	packing.Scales = data.GridOf(&scale.Stored, data.ByRows)
 
 	module, _ := split(p.Name)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/internal/advice"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 )
@@ -48,7 +49,7 @@ func shapeOfPairs(p, scale *Part, run int64) (shape tensor.Shape, fits bool) {
 		return nil, false
 	}
 	shape = append(slices.Clone(p.Shape[:last]), p.Shape[last]*int64(p.Format.Bits()/4))
-	return shape, shape[last]%2 == 0 && scale.Shape.Equal(append(slices.Clone(p.Shape[:last]), data.Blocks(shape[last], run)))
+	return shape, shape[last]%2 == 0 && scale.Shape.Equal(append(slices.Clone(p.Shape[:last]), ceil.Div(shape[last], run)))
 }
 
 // compressedMXFP4 recognises weight_packed of U8 with exponents as its weight_scale.

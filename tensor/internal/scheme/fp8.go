@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 )
@@ -154,7 +155,7 @@ type block struct{ rows, columns int64 }
 var usualBlock = block{data.BlockSize, data.BlockSize}
 
 func (b block) grid(matrix tensor.Shape) tensor.Shape {
-	return tensor.Shape{data.Blocks(matrix[0], b.rows), data.Blocks(matrix[1], b.columns)}
+	return tensor.Shape{ceil.Div(matrix[0], b.rows), ceil.Div(matrix[1], b.columns)}
 }
 
 // within crops b, so that blocks which cut a matrix alike are equal.

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/fault"
@@ -188,7 +189,7 @@ func (c *qweightConfig) sizesThatFit(columns, groups int64) (sizes []int64) {
 		if size == -1 || size > columns {
 			size = columns
 		}
-		if size > 0 && data.Blocks(columns, size) == groups {
+		if size > 0 && ceil.Div(columns, size) == groups {
 			sizes = union(sizes, size)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/ceil"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/jsonedit"
@@ -123,7 +124,7 @@ func (t *Target) Tensors(weight string, shape tensor.Shape, wideScale codec.Form
 		codes = Written{WrittenCodes, weight + "_packed", t.Word, tensor.Shape{matrix[0], matrix[1] / t.codesPerWord()}}
 	}
 	rows, columns := t.Block(matrix)
-	grid := append(slices.Clone(stack), data.Blocks(matrix[0], rows), data.Blocks(matrix[1], columns))
+	grid := append(slices.Clone(stack), ceil.Div(matrix[0], rows), ceil.Div(matrix[1], columns))
 	scales := Written{WrittenScales, weight + "_scale", cmp.Or(t.Scale, wideScale), grid}
 	switch {
 	case !t.IsCompressed():
