@@ -27,26 +27,31 @@ func Load(ctx context.Context, dst []byte, to codec.Format, v Values) error {
 	if err != nil {
 		return err
 	}
-	pace := v.Data.File.Pace
-	cpu := device.CPU{Limit: max(pace.Requests, device.CPU{}.Workers())}
-	pieceBytes := min(int(pace.Request), bufferBytes/cpu.Limit)
-	if src.order != nil || src.to != to {
-		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
-	}
 	// Asking makes the page resident, so the first answer must count for both.
 	src.populates = engine.WorthPopulating(dst)
 	src.stream = src.order == nil && src.to == to && !src.populates && engine.WorthStreaming(dst)
-	if src.worthMapping() {
-		if err := src.loadMapped(ctx, dst); !errors.Is(err, errNotMapped) {
+	return src.loadAll(ctx, dst, to)
+}
+
+// loadAll is [Load], once it is known how dst is best written.
+func (r *Reader) loadAll(ctx context.Context, dst []byte, to codec.Format) error {
+	if r.worthMapping() {
+		if err := r.loadMapped(ctx, dst); !errors.Is(err, errNotMapped) {
 			return err
 		}
 	}
-	extent := tile(v.Shape, src.order, src.budget(pieceBytes))
-	if v.Packing.isTransposed() && src.to == to {
-		extent, cpu.Limit = src.bandOfColumns(), min(cpu.Limit, bandsAtOnce)
+	pace := r.Data.File.Pace
+	cpu := device.CPU{Limit: max(pace.Requests, device.CPU{}.Workers())}
+	pieceBytes := min(int(pace.Request), bufferBytes/cpu.Limit)
+	if r.order != nil || r.to != to {
+		pieceBytes = min(transposedPieceBytes, bufferBytes/buffersPerWorker/cpu.Limit)
 	}
-	return src.loadPieces(ctx, cpu, extent, to, func(ctx context.Context, s *scratch, b box, watch *underflowWatch) error {
-		return src.load(ctx, s, dst, to, b, watch)
+	extent := tile(r.Shape, r.order, r.budget(pieceBytes))
+	if r.Packing.isTransposed() && r.to == to {
+		extent, cpu.Limit = r.bandOfColumns(), min(cpu.Limit, bandsAtOnce)
+	}
+	return r.loadPieces(ctx, cpu, extent, to, func(ctx context.Context, s *scratch, b box, watch *underflowWatch) error {
+		return r.load(ctx, s, dst, to, b, watch)
 	})
 }
 

@@ -3,7 +3,6 @@ package data
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/edsrzf/mmap-go"
@@ -16,7 +15,7 @@ import (
 
 func TestAMappedFileThatShrinksIsAnError(t *testing.T) {
 	const rows, columns, codeBytes, scaleBytes = 1024, 4096, 1024 * 4096 / 2, 1024 * 4
-	dst := slices.Repeat([]byte{1}, rows*columns*4) // touched, so that the file is mapped
+	dst := make([]byte, rows*columns*4)
 	// The codes are missed before the work starts, and the scales in the middle of it.
 	for _, left := range []int64{codeBytes / 2, codeBytes} {
 		handle, err := os.Create(filepath.Join(t.TempDir(), "weight"))
@@ -30,13 +29,16 @@ func TestAMappedFileThatShrinksIsAnError(t *testing.T) {
 			return mapped, mapped.Unmap, err
 		}
 		scales := &Stored{Format: codec.F32, File: file, Offset: codeBytes, Size: scaleBytes}
-		err = Load(t.Context(), dst, codec.F32, Values{
+		reader, err := Values{
 			Data: &Stored{File: file, Size: codeBytes}, Shape: tensor.Shape{rows, columns},
 			Packing: &Packing{
 				Bits: 4, Rows: rows, Columns: columns, RowBytes: columns / 2,
 				BlockRows: 1, BlockColumns: columns, GridColumns: 1, Scales: GridOf(scales, ByRows),
 			},
-		})
-		require.ErrorIs(t, err, fault.ErrIncomplete)
+		}.As(codec.F32, codec.Strict)
+		require.NoError(t, err)
+		// Load decides this by counting page faults, to which an emulator adds its own.
+		reader.stream = true
+		require.ErrorIs(t, reader.loadAll(t.Context(), dst, codec.F32), fault.ErrIncomplete)
 	}
 }
