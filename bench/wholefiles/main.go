@@ -81,8 +81,11 @@ func (s *settings) run() error {
 	}
 	for _, r := range results {
 		fmt.Println(r.Job)
-		for _, t := range r.Timings {
-			fmt.Printf("  %-16s%.2f s; bufcast takes %.2f of that", t.Program, t.Seconds, slices.Min(r.Timings[0].Seconds)/slices.Min(t.Seconds))
+		for i, t := range r.Timings {
+			fmt.Printf("  %-16s%.2f s", t.Program, t.Seconds)
+			if i > 0 {
+				fmt.Printf("; bufcast takes %.2f of that", slices.Min(r.Timings[0].Seconds)/slices.Min(t.Seconds))
+			}
 			if t.Peak > 0 {
 				fmt.Print("; ", humanize.IBytes(uint64(t.Peak)))
 			}

@@ -10,7 +10,6 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
-	moveParams            kernel.MoveParams
 	boundsParams          kernel.BoundsParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
@@ -21,6 +20,7 @@ type (
 	nibbleLevelParams     kernel.NibbleLevelParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
+	float8Encoder         kernel.Float8Encoder
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
@@ -31,7 +31,6 @@ type (
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
 	floatToFieldParams    kernel.FloatToFieldParams
-	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	floatDecodeParams     kernel.FloatDecodeParams
 	halfFieldParams       kernel.HalfFieldParams
@@ -78,8 +77,6 @@ type (
 )
 
 func init() {
-	kernel.Named("addBestMove").Install(int(AVX2), addBestMoveAVX2, nil)
-	kernel.Named("addBestMove").Install(int(AVX512), addBestMoveAVX512, nil)
 	kernel.Named("bfloatToByte").Install(int(AVX2), bfloatToByteAVX2, nil)
 	kernel.Named("bfloatToByte").Install(int(AVX512), bfloatToByteAVX512, bfloatToByteMaskedAVX512)
 	kernel.Named("bfloatToHalf").Install(int(AVX2), bfloatToHalfAVX2, nil)
@@ -215,10 +212,14 @@ func init() {
 	kernel.Named("divideAlphaBytes").Install(int(AVX512), divideAlphaBytesAVX512, divideAlphaBytesMaskedAVX512)
 	kernel.Named("divideBFloatToE2M1").Install(int(AVX2), divideBFloatToE2M1AVX2, nil)
 	kernel.Named("divideBFloatToE2M1").Install(int(AVX512), divideBFloatToE2M1AVX512, nil)
+	kernel.Named("divideBFloatToE4M3").Install(int(AVX2), divideBFloatToE4M3AVX2, nil)
+	kernel.Named("divideBFloatToE4M3").Install(int(AVX512), divideBFloatToE4M3AVX512, nil)
 	kernel.Named("divideBFloatToSteps").Install(int(AVX2), divideBFloatToStepsAVX2, nil)
 	kernel.Named("divideBFloatToSteps").Install(int(AVX512), divideBFloatToStepsAVX512, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(AVX2), divideFloatToE2M1AVX2, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(AVX512), divideFloatToE2M1AVX512, nil)
+	kernel.Named("divideFloatToE4M3").Install(int(AVX2), divideFloatToE4M3AVX2, nil)
+	kernel.Named("divideFloatToE4M3").Install(int(AVX512), divideFloatToE4M3AVX512, nil)
 	kernel.Named("divideFloatToSteps").Install(int(AVX2), divideFloatToStepsAVX2, nil)
 	kernel.Named("divideFloatToSteps").Install(int(AVX512), divideFloatToStepsAVX512, nil)
 	kernel.Named("divideGroups").Install(int(AVX2), divideGroupsAVX2, nil)
@@ -651,6 +652,8 @@ func init() {
 	kernel.Named("scaleTwoRunsToFloat").Install(int(AVX512), scaleTwoRunsToFloatAVX512, nil)
 	kernel.Named("scaleTwoRunsToHalf").Install(int(AVX2), scaleTwoRunsToHalfAVX2, nil)
 	kernel.Named("scaleTwoRunsToHalf").Install(int(AVX512), scaleTwoRunsToHalfAVX512, nil)
+	kernel.Named("searchScale").Install(int(AVX2), searchScaleAVX2, nil)
+	kernel.Named("searchScale").Install(int(AVX512), searchScaleAVX512, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX2), sharedExponentToFloatAVX2, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(AVX512), sharedExponentToFloatAVX512, sharedExponentToFloatMaskedAVX512)
 	kernel.Named("shiftToBytes").Install(int(AVX2), shiftToBytesAVX2, nil)
@@ -942,10 +945,13 @@ func halfToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func limit16AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit32AVX2(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX2(c *kernel.Call, p kernel.Params) uint32
-func addBestMoveAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE4M3AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE4M3WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToStepsAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE4M3AVX2(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE4M3WithoutUnsignedZeroAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToStepsAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentOfScaleAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8BelowAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1131,6 +1137,7 @@ func convolveWordsToFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
 func halveAVX2(c *kernel.Call, p kernel.Params) uint32
 func halveWithoutShufflesAVX2(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX2(c *kernel.Call, p kernel.Params) uint32
+func searchScaleAVX2(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1470,10 +1477,13 @@ func limit32AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit32MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64AVX512(c *kernel.Call, p kernel.Params) uint32
 func limit64MaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func addBestMoveAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE4M3AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE4M3WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToStepsAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE4M3AVX512(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE4M3WithoutUnsignedZeroAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToStepsAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentOfScaleAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentOfScaleMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
@@ -1736,6 +1746,7 @@ func convolveWordsToFloatsAVX512(c *kernel.Call, p kernel.Params) uint32
 func halveAVX512(c *kernel.Call, p kernel.Params) uint32
 func halveWithoutShufflesAVX512(c *kernel.Call, p kernel.Params) uint32
 func leastBytesAVX512(c *kernel.Call, p kernel.Params) uint32
+func searchScaleAVX512(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsAVX512(c *kernel.Call, p kernel.Params) uint32

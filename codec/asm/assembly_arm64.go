@@ -10,7 +10,6 @@ import "github.com/bufcast/bufcast/internal/kernel"
 // the types of this package.
 type (
 	call                  kernel.Call
-	moveParams            kernel.MoveParams
 	boundsParams          kernel.BoundsParams
 	biasParams            kernel.BiasParams
 	clampParams           kernel.ClampParams
@@ -21,6 +20,7 @@ type (
 	nibbleLevelParams     kernel.NibbleLevelParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
+	float8Encoder         kernel.Float8Encoder
 	narrowParams          kernel.NarrowParams
 	encodeParams          kernel.EncodeParams
 	nibbleParams          kernel.NibbleParams
@@ -31,7 +31,6 @@ type (
 	float8Decoder         kernel.Float8Decoder
 	fieldWriter           kernel.FieldWriter
 	floatToFieldParams    kernel.FloatToFieldParams
-	float8Encoder         kernel.Float8Encoder
 	uFloatParams          kernel.UFloatParams
 	floatDecodeParams     kernel.FloatDecodeParams
 	halfFieldParams       kernel.HalfFieldParams
@@ -78,7 +77,6 @@ type (
 )
 
 func init() {
-	kernel.Named("addBestMove").Install(int(NEON), addBestMoveNEON, nil)
 	kernel.Named("bfloatToByte").Install(int(NEON), bfloatToByteNEON, nil)
 	kernel.Named("bfloatToHalf").Install(int(NEON), bfloatToHalfNEON, nil)
 	kernel.Named("bfloatToShort").Install(int(NEON), bfloatToShortNEON, nil)
@@ -145,8 +143,10 @@ func init() {
 	kernel.Named("divideAlpha").Install(int(NEON), divideAlphaNEON, nil)
 	kernel.Named("divideAlphaBytes").Install(int(NEON), divideAlphaBytesNEON, nil)
 	kernel.Named("divideBFloatToE2M1").Install(int(NEON), divideBFloatToE2M1NEON, nil)
+	kernel.Named("divideBFloatToE4M3").Install(int(NEON), divideBFloatToE4M3NEON, nil)
 	kernel.Named("divideBFloatToSteps").Install(int(NEON), divideBFloatToStepsNEON, nil)
 	kernel.Named("divideFloatToE2M1").Install(int(NEON), divideFloatToE2M1NEON, nil)
+	kernel.Named("divideFloatToE4M3").Install(int(NEON), divideFloatToE4M3NEON, nil)
 	kernel.Named("divideFloatToSteps").Install(int(NEON), divideFloatToStepsNEON, nil)
 	kernel.Named("divideGroups").Install(int(NEON), divideGroupsNEON, nil)
 	kernel.Named("doubleToByte").Install(int(NEON), doubleToByteNEON, nil)
@@ -356,6 +356,7 @@ func init() {
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(NEON), scaleTwoRunsToBFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToFloat").Install(int(NEON), scaleTwoRunsToFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToHalf").Install(int(NEON), scaleTwoRunsToHalfNEON, nil)
+	kernel.Named("searchScale").Install(int(NEON), searchScaleNEON, nil)
 	kernel.Named("sharedExponentToFloat").Install(int(NEON), sharedExponentToFloatNEON, nil)
 	kernel.Named("shiftToBytes").Install(int(NEON), shiftToBytesNEON, nil)
 	kernel.Named("shiftToBytesToPairs").Install(int(NEON), shiftToBytesToPairsNEON, nil)
@@ -529,10 +530,11 @@ func halfToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func limit16NEON(c *kernel.Call, p kernel.Params) uint32
 func limit32NEON(c *kernel.Call, p kernel.Params) uint32
 func limit64NEON(c *kernel.Call, p kernel.Params) uint32
-func addBestMoveNEON(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func divideBFloatToE4M3NEON(c *kernel.Call, p kernel.Params) uint32
 func divideBFloatToStepsNEON(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToE2M1NEON(c *kernel.Call, p kernel.Params) uint32
+func divideFloatToE4M3NEON(c *kernel.Call, p kernel.Params) uint32
 func divideFloatToStepsNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentOfScaleNEON(c *kernel.Call, p kernel.Params) uint32
 func float8BelowNEON(c *kernel.Call, p kernel.Params) uint32
@@ -679,6 +681,7 @@ func convolveFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func convolveWordsToFloatsNEON(c *kernel.Call, p kernel.Params) uint32
 func halveNEON(c *kernel.Call, p kernel.Params) uint32
 func leastBytesNEON(c *kernel.Call, p kernel.Params) uint32
+func searchScaleNEON(c *kernel.Call, p kernel.Params) uint32
 func divideGroupsNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpBytesNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpRunsNEON(c *kernel.Call, p kernel.Params) uint32

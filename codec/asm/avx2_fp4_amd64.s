@@ -5,244 +5,6 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func addBestMoveAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·addBestMoveAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+16(SB), Y0
-	VBROADCASTI128 literals<>+0(SB), Y1
-	VPBROADCASTQ   literals<>+24(SB), Y2
-	VPBROADCASTQ   moveParams_Moves+0(BX), Y3
-	VPBROADCASTQ   moveParams_Moves+8(BX), Y4
-	VPBROADCASTQ   moveParams_Moves+16(BX), Y5
-	VPBROADCASTQ   moveParams_Moves+24(BX), Y6
-	VMOVUPS        literals<>+32(SB), Y7
-	VPBROADCASTQ   literals<>+64(SB), Y8
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
-
-loop:
-	VMOVUPS     (SI), Y9
-	VMOVUPS     32(SI), Y10
-	VPSHUFB     Y1, Y9, Y9
-	VPSHUFB     Y1, Y10, Y10
-	VPUNPCKLQDQ Y10, Y9, Y11
-	VPUNPCKHQDQ Y10, Y9, Y9
-	VPERMQ      $0xd8, Y11, Y10
-	VPERMQ      $0xd8, Y9, Y9
-	VPSLLD      $0x10, Y10, Y11
-	VPAND       Y0, Y10, Y10
-	VPOR        Y3, Y11, Y11
-	VPOR        Y4, Y10, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPSLLD      $0x10, Y9, Y11
-	VPAND       Y0, Y9, Y9
-	VPOR        Y5, Y11, Y11
-	VPOR        Y6, Y9, Y9
-	VPMINUD     Y9, Y11, Y9
-	VPMINUD     Y9, Y10, Y9
-	VPAND       Y2, Y9, Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VPSHUFB     Y1, Y10, Y10
-	VPSHUFB     Y1, Y11, Y11
-	VPUNPCKLQDQ Y11, Y10, Y12
-	VPUNPCKHQDQ Y11, Y10, Y10
-	VPERMQ      $0xd8, Y12, Y11
-	VPERMQ      $0xd8, Y10, Y10
-	VPSLLD      $0x10, Y11, Y12
-	VPAND       Y0, Y11, Y11
-	VPOR        Y3, Y12, Y12
-	VPOR        Y4, Y11, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPSLLD      $0x10, Y10, Y12
-	VPAND       Y0, Y10, Y10
-	VPOR        Y5, Y12, Y12
-	VPOR        Y6, Y10, Y10
-	VPMINUD     Y10, Y12, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPAND       Y2, Y10, Y10
-	VPACKSSDW   Y10, Y9, Y9
-	VMOVUPS     128(SI), Y10
-	VMOVUPS     160(SI), Y11
-	VPSHUFB     Y1, Y10, Y10
-	VPSHUFB     Y1, Y11, Y11
-	VPUNPCKLQDQ Y11, Y10, Y12
-	VPUNPCKHQDQ Y11, Y10, Y10
-	VPERMQ      $0xd8, Y12, Y11
-	VPERMQ      $0xd8, Y10, Y10
-	VPSLLD      $0x10, Y11, Y12
-	VPAND       Y0, Y11, Y11
-	VPOR        Y3, Y12, Y12
-	VPOR        Y4, Y11, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPSLLD      $0x10, Y10, Y12
-	VPAND       Y0, Y10, Y10
-	VPOR        Y5, Y12, Y12
-	VPOR        Y6, Y10, Y10
-	VPMINUD     Y10, Y12, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPAND       Y2, Y10, Y10
-	VMOVUPS     192(SI), Y11
-	VMOVUPS     224(SI), Y12
-	VPSHUFB     Y1, Y11, Y11
-	VPSHUFB     Y1, Y12, Y12
-	VPUNPCKLQDQ Y12, Y11, Y13
-	VPUNPCKHQDQ Y12, Y11, Y11
-	VPERMQ      $0xd8, Y13, Y12
-	VPERMQ      $0xd8, Y11, Y11
-	VPSLLD      $0x10, Y12, Y13
-	VPAND       Y0, Y12, Y12
-	VPOR        Y3, Y13, Y13
-	VPOR        Y4, Y12, Y12
-	VPMINUD     Y12, Y13, Y12
-	VPSLLD      $0x10, Y11, Y13
-	VPAND       Y0, Y11, Y11
-	VPOR        Y5, Y13, Y13
-	VPOR        Y6, Y11, Y11
-	VPMINUD     Y11, Y13, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPAND       Y2, Y11, Y11
-	VPACKSSDW   Y11, Y10, Y10
-	VPACKUSWB   Y10, Y9, Y9
-	VPERMD      Y9, Y7, Y9
-	VMOVUPS     (DX), Y10
-	VPADDB      Y10, Y9, Y9
-	VPMINUB     Y8, Y9, Y9
-	VMOVUPS     Y9, (DI)
-	PREFETCHT0  (DI)(R13*1)
-	ADDQ        $0x00000020, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	PREFETCHT0  (DX)(R12*1)
-	ADDQ        $0x00000020, DX
-	CMPQ        DI, CX
-	JB          loop
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VMOVUPS     (SI), Y9
-	VMOVUPS     32(SI), Y10
-	VPSHUFB     Y1, Y9, Y9
-	VPSHUFB     Y1, Y10, Y10
-	VPUNPCKLQDQ Y10, Y9, Y11
-	VPUNPCKHQDQ Y10, Y9, Y9
-	VPERMQ      $0xd8, Y11, Y10
-	VPERMQ      $0xd8, Y9, Y9
-	VPSLLD      $0x10, Y10, Y11
-	VPAND       Y0, Y10, Y10
-	VPOR        Y3, Y11, Y11
-	VPOR        Y4, Y10, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPSLLD      $0x10, Y9, Y11
-	VPAND       Y0, Y9, Y9
-	VPOR        Y5, Y11, Y11
-	VPOR        Y6, Y9, Y9
-	VPMINUD     Y9, Y11, Y9
-	VPMINUD     Y9, Y10, Y9
-	VPAND       Y2, Y9, Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VPSHUFB     Y1, Y10, Y10
-	VPSHUFB     Y1, Y11, Y11
-	VPUNPCKLQDQ Y11, Y10, Y12
-	VPUNPCKHQDQ Y11, Y10, Y10
-	VPERMQ      $0xd8, Y12, Y11
-	VPERMQ      $0xd8, Y10, Y10
-	VPSLLD      $0x10, Y11, Y12
-	VPAND       Y0, Y11, Y11
-	VPOR        Y3, Y12, Y12
-	VPOR        Y4, Y11, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPSLLD      $0x10, Y10, Y12
-	VPAND       Y0, Y10, Y10
-	VPOR        Y5, Y12, Y12
-	VPOR        Y6, Y10, Y10
-	VPMINUD     Y10, Y12, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPAND       Y2, Y10, Y10
-	VPACKSSDW   Y10, Y9, Y9
-	VMOVUPS     128(SI), Y10
-	VMOVUPS     160(SI), Y11
-	VPSHUFB     Y1, Y10, Y10
-	VPSHUFB     Y1, Y11, Y11
-	VPUNPCKLQDQ Y11, Y10, Y12
-	VPUNPCKHQDQ Y11, Y10, Y10
-	VPERMQ      $0xd8, Y12, Y11
-	VPERMQ      $0xd8, Y10, Y10
-	VPSLLD      $0x10, Y11, Y12
-	VPAND       Y0, Y11, Y11
-	VPOR        Y3, Y12, Y12
-	VPOR        Y4, Y11, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPSLLD      $0x10, Y10, Y12
-	VPAND       Y0, Y10, Y10
-	VPOR        Y5, Y12, Y12
-	VPOR        Y6, Y10, Y10
-	VPMINUD     Y10, Y12, Y10
-	VPMINUD     Y10, Y11, Y10
-	VPAND       Y2, Y10, Y10
-	VMOVUPS     192(SI), Y11
-	VMOVUPS     224(SI), Y12
-	VPSHUFB     Y1, Y11, Y11
-	VPSHUFB     Y1, Y12, Y12
-	VPUNPCKLQDQ Y12, Y11, Y13
-	VPUNPCKHQDQ Y12, Y11, Y11
-	VPERMQ      $0xd8, Y13, Y12
-	VPERMQ      $0xd8, Y11, Y11
-	VPSLLD      $0x10, Y12, Y13
-	VPAND       Y0, Y12, Y12
-	VPOR        Y3, Y13, Y13
-	VPOR        Y4, Y12, Y12
-	VPMINUD     Y12, Y13, Y12
-	VPSLLD      $0x10, Y11, Y13
-	VPAND       Y0, Y11, Y11
-	VPOR        Y5, Y13, Y13
-	VPOR        Y6, Y11, Y11
-	VPMINUD     Y11, Y13, Y11
-	VPMINUD     Y11, Y12, Y11
-	VPAND       Y2, Y11, Y11
-	VPACKSSDW   Y11, Y10, Y10
-	VPACKUSWB   Y10, Y9, Y9
-	VPERMD      Y9, Y7, Y9
-	VMOVUPS     (DX), Y10
-	VPADDB      Y10, Y9, Y9
-	VPMINUB     Y8, Y9, Y9
-	VMOVNTPS    Y9, (DI)
-	LEAQ        (DI)(R13*1), R11
-	ORQ         $0x00000fff, R11
-	PREFETCHT0  (R11)
-	ADDQ        $0x00000020, DI
-	PREFETCHT0  (SI)(R12*1)
-	PREFETCHT0  64(SI)(R12*1)
-	PREFETCHT0  128(SI)(R12*1)
-	PREFETCHT0  192(SI)(R12*1)
-	ADDQ        $0x00000100, SI
-	PREFETCHT0  (DX)(R12*1)
-	ADDQ        $0x00000020, DX
-	CMPQ        DI, CX
-	JB          stream
-	XORL        AX, AX
-	MOVL        AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 // func divideBFloatToE2M1AVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·divideBFloatToE2M1AVX2(SB), NOSPLIT, $0-20
@@ -255,15 +17,15 @@ TEXT ·divideBFloatToE2M1AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+72(SB), Y0
-	VPBROADCASTQ literals<>+80(SB), Y1
-	VPBROADCASTQ literals<>+88(SB), Y2
-	VPBROADCASTQ literals<>+96(SB), Y3
-	VPBROADCASTQ literals<>+104(SB), Y4
-	VPBROADCASTQ literals<>+112(SB), Y5
-	VPBROADCASTQ literals<>+120(SB), Y6
-	VPBROADCASTQ literals<>+128(SB), Y7
-	VPBROADCASTQ literals<>+136(SB), Y8
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ literals<>+16(SB), Y2
+	VPBROADCASTQ literals<>+24(SB), Y3
+	VPBROADCASTQ literals<>+32(SB), Y4
+	VPBROADCASTQ literals<>+40(SB), Y5
+	VPBROADCASTQ literals<>+48(SB), Y6
+	VPBROADCASTQ literals<>+56(SB), Y7
+	VPBROADCASTQ literals<>+64(SB), Y8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -299,7 +61,7 @@ loop:
 	VPSRLD       $0x1c, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPOR         Y9, Y11, Y9
-	VPBROADCASTQ literals<>+144(SB), Y11
+	VPBROADCASTQ literals<>+72(SB), Y11
 	VPAND        Y11, Y9, Y9
 	VPAND        Y11, Y10, Y10
 	VPACKUSDW    Y9, Y10, Y9
@@ -334,17 +96,17 @@ loop:
 	VPSRLD       $0x1c, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPOR         Y10, Y12, Y10
-	VPBROADCASTQ literals<>+144(SB), Y12
+	VPBROADCASTQ literals<>+72(SB), Y12
 	VPAND        Y12, Y10, Y10
 	VPAND        Y12, Y11, Y11
 	VPACKUSDW    Y10, Y11, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
-	VPBROADCASTQ literals<>+160(SB), Y10
+	VPBROADCASTQ literals<>+88(SB), Y10
 	VPMADDUBSW   Y10, Y9, Y9
 	VMOVUPS      64(SI), Y10
 	VPERMQ       $0xd8, Y10, Y10
@@ -376,7 +138,7 @@ loop:
 	VPSRLD       $0x1c, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPOR         Y10, Y12, Y10
-	VPBROADCASTQ literals<>+144(SB), Y12
+	VPBROADCASTQ literals<>+72(SB), Y12
 	VPAND        Y12, Y10, Y10
 	VPAND        Y12, Y11, Y11
 	VPACKUSDW    Y10, Y11, Y10
@@ -411,19 +173,19 @@ loop:
 	VPSRLD       $0x1c, Y11, Y11
 	VPAND        Y8, Y11, Y11
 	VPOR         Y11, Y13, Y11
-	VPBROADCASTQ literals<>+144(SB), Y13
+	VPBROADCASTQ literals<>+72(SB), Y13
 	VPAND        Y13, Y11, Y11
 	VPAND        Y13, Y12, Y12
 	VPACKUSDW    Y11, Y12, Y11
 	VPERMQ       $0xd8, Y11, Y11
-	VPBROADCASTQ literals<>+152(SB), Y12
+	VPBROADCASTQ literals<>+80(SB), Y12
 	VPAND        Y12, Y11, Y11
 	VPAND        Y12, Y10, Y10
 	VPACKUSWB    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+160(SB), Y11
+	VPBROADCASTQ literals<>+88(SB), Y11
 	VPMADDUBSW   Y11, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
@@ -474,7 +236,7 @@ stream:
 	VPSRLD       $0x1c, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPOR         Y9, Y11, Y9
-	VPBROADCASTQ literals<>+144(SB), Y11
+	VPBROADCASTQ literals<>+72(SB), Y11
 	VPAND        Y11, Y9, Y9
 	VPAND        Y11, Y10, Y10
 	VPACKUSDW    Y9, Y10, Y9
@@ -509,17 +271,17 @@ stream:
 	VPSRLD       $0x1c, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPOR         Y10, Y12, Y10
-	VPBROADCASTQ literals<>+144(SB), Y12
+	VPBROADCASTQ literals<>+72(SB), Y12
 	VPAND        Y12, Y10, Y10
 	VPAND        Y12, Y11, Y11
 	VPACKUSDW    Y10, Y11, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
-	VPBROADCASTQ literals<>+160(SB), Y10
+	VPBROADCASTQ literals<>+88(SB), Y10
 	VPMADDUBSW   Y10, Y9, Y9
 	VMOVUPS      64(SI), Y10
 	VPERMQ       $0xd8, Y10, Y10
@@ -551,7 +313,7 @@ stream:
 	VPSRLD       $0x1c, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPOR         Y10, Y12, Y10
-	VPBROADCASTQ literals<>+144(SB), Y12
+	VPBROADCASTQ literals<>+72(SB), Y12
 	VPAND        Y12, Y10, Y10
 	VPAND        Y12, Y11, Y11
 	VPACKUSDW    Y10, Y11, Y10
@@ -586,19 +348,19 @@ stream:
 	VPSRLD       $0x1c, Y11, Y11
 	VPAND        Y8, Y11, Y11
 	VPOR         Y11, Y13, Y11
-	VPBROADCASTQ literals<>+144(SB), Y13
+	VPBROADCASTQ literals<>+72(SB), Y13
 	VPAND        Y13, Y11, Y11
 	VPAND        Y13, Y12, Y12
 	VPACKUSDW    Y11, Y12, Y11
 	VPERMQ       $0xd8, Y11, Y11
-	VPBROADCASTQ literals<>+152(SB), Y12
+	VPBROADCASTQ literals<>+80(SB), Y12
 	VPAND        Y12, Y11, Y11
 	VPAND        Y12, Y10, Y10
 	VPACKUSWB    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+160(SB), Y11
+	VPBROADCASTQ literals<>+88(SB), Y11
 	VPMADDUBSW   Y11, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
@@ -616,6 +378,797 @@ stream:
 	JB           stream
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideBFloatToE4M3AVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·divideBFloatToE4M3AVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ float8Encoder_UnsignedZero+0(BX), $0x00
+	JNE  general
+	JMP  ·divideBFloatToE4M3WithoutUnsignedZeroAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+0(SB), Y0
+	VBROADCASTI128 literals<>+96(SB), Y1
+	VPBROADCASTQ   literals<>+112(SB), Y2
+	VPBROADCASTQ   literals<>+120(SB), Y3
+	VPBROADCASTQ   literals<>+128(SB), Y4
+	VPBROADCASTQ   literals<>+136(SB), Y5
+	VBROADCASTI128 float8Encoder_Factor+0(BX), Y6
+	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideBFloatToE4M3WithoutUnsignedZeroAVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·divideBFloatToE4M3WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+0(SB), Y0
+	VBROADCASTI128 literals<>+96(SB), Y1
+	VPBROADCASTQ   literals<>+112(SB), Y2
+	VPBROADCASTQ   literals<>+120(SB), Y3
+	VPBROADCASTQ   literals<>+128(SB), Y4
+	VPBROADCASTQ   literals<>+136(SB), Y5
+	VBROADCASTI128 float8Encoder_Factor+0(BX), Y6
+	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPUNPCKLWD     Y8, Y0, Y9
+	VPUNPCKHWD     Y8, Y0, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VPSHUFB        Y1, Y9, Y9
+	VPSHUFB        Y1, Y8, Y8
+	VPUNPCKHQDQ    Y8, Y9, Y10
+	VPUNPCKLQDQ    Y8, Y9, Y8
+	VPMINUW        Y2, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        32(SI), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VPUNPCKLWD     Y9, Y0, Y10
+	VPUNPCKHWD     Y9, Y0, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VPSHUFB        Y1, Y10, Y10
+	VPSHUFB        Y1, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y10, Y11
+	VPUNPCKLQDQ    Y9, Y10, Y9
+	VPMINUW        Y2, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y3, Y8, Y10
+	VPAND          Y3, Y9, Y11
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y12
+	VPSRLW         X12, Y10, Y12
+	VPSUBUSW       Y12, Y7, Y12
+	VPMULLW        Y4, Y12, Y12
+	VPADDUSB       Y5, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y6, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y2, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y13
+	VPSRLW         X13, Y11, Y13
+	VPSUBUSW       Y13, Y7, Y13
+	VPMULLW        Y4, Y13, Y13
+	VPADDUSB       Y5, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y6, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y2, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -641,17 +1194,17 @@ loop:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VPERMQ       $0xd8, Y0, Y0
-	VPBROADCASTQ literals<>+72(SB), Y4
-	VPBROADCASTQ literals<>+72(SB), Y5
+	VPBROADCASTQ literals<>+0(SB), Y4
+	VPBROADCASTQ literals<>+0(SB), Y5
 	VPERMQ       $0xd8, Y1, Y1
-	VPBROADCASTQ literals<>+72(SB), Y6
-	VPBROADCASTQ literals<>+72(SB), Y7
+	VPBROADCASTQ literals<>+0(SB), Y6
+	VPBROADCASTQ literals<>+0(SB), Y7
 	VPERMQ       $0xd8, Y2, Y2
-	VPBROADCASTQ literals<>+72(SB), Y8
-	VPBROADCASTQ literals<>+72(SB), Y9
+	VPBROADCASTQ literals<>+0(SB), Y8
+	VPBROADCASTQ literals<>+0(SB), Y9
 	VPERMQ       $0xd8, Y3, Y3
-	VPBROADCASTQ literals<>+72(SB), Y10
-	VPBROADCASTQ literals<>+72(SB), Y11
+	VPBROADCASTQ literals<>+0(SB), Y10
+	VPBROADCASTQ literals<>+0(SB), Y11
 	VPUNPCKLWD   Y0, Y4, Y4
 	VPUNPCKHWD   Y0, Y5, Y0
 	VBROADCASTSS (DX), Y5
@@ -669,21 +1222,21 @@ loop:
 	VBROADCASTSS 12(DX), Y11
 	VBROADCASTSS 12(DX), Y15
 	VDIVPS       Y5, Y4, Y4
-	VPBROADCASTQ literals<>+168(SB), Y5
+	VPBROADCASTQ literals<>+192(SB), Y5
 	VDIVPS       Y12, Y0, Y0
-	VPBROADCASTQ literals<>+168(SB), Y12
+	VPBROADCASTQ literals<>+192(SB), Y12
 	VDIVPS       Y7, Y6, Y6
-	VPBROADCASTQ literals<>+168(SB), Y7
+	VPBROADCASTQ literals<>+192(SB), Y7
 	VDIVPS       Y13, Y1, Y1
-	VPBROADCASTQ literals<>+168(SB), Y13
+	VPBROADCASTQ literals<>+192(SB), Y13
 	VDIVPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+168(SB), Y9
+	VPBROADCASTQ literals<>+192(SB), Y9
 	VDIVPS       Y14, Y2, Y2
-	VPBROADCASTQ literals<>+168(SB), Y14
+	VPBROADCASTQ literals<>+192(SB), Y14
 	VDIVPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+168(SB), Y11
+	VPBROADCASTQ literals<>+192(SB), Y11
 	VDIVPS       Y15, Y3, Y3
-	VPBROADCASTQ literals<>+168(SB), Y15
+	VPBROADCASTQ literals<>+192(SB), Y15
 	VMINPS       Y5, Y4, Y4
 	VMINPS       Y12, Y0, Y0
 	VMINPS       Y7, Y6, Y5
@@ -705,9 +1258,9 @@ loop:
 	VPACKSSDW    Y2, Y6, Y2
 	VPACKSSDW    Y3, Y7, Y3
 	VPACKSSWB    Y1, Y0, Y0
-	VMOVUPS      literals<>+32(SB), Y1
+	VMOVUPS      literals<>+160(SB), Y1
 	VPACKSSWB    Y3, Y2, Y2
-	VMOVUPS      literals<>+32(SB), Y3
+	VMOVUPS      literals<>+160(SB), Y3
 	VPERMD       Y0, Y1, Y0
 	VPERMD       Y2, Y3, Y1
 	VMOVUPS      Y0, (DI)
@@ -732,17 +1285,17 @@ stream:
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
 	VPERMQ       $0xd8, Y0, Y0
-	VPBROADCASTQ literals<>+72(SB), Y4
-	VPBROADCASTQ literals<>+72(SB), Y5
+	VPBROADCASTQ literals<>+0(SB), Y4
+	VPBROADCASTQ literals<>+0(SB), Y5
 	VPERMQ       $0xd8, Y1, Y1
-	VPBROADCASTQ literals<>+72(SB), Y6
-	VPBROADCASTQ literals<>+72(SB), Y7
+	VPBROADCASTQ literals<>+0(SB), Y6
+	VPBROADCASTQ literals<>+0(SB), Y7
 	VPERMQ       $0xd8, Y2, Y2
-	VPBROADCASTQ literals<>+72(SB), Y8
-	VPBROADCASTQ literals<>+72(SB), Y9
+	VPBROADCASTQ literals<>+0(SB), Y8
+	VPBROADCASTQ literals<>+0(SB), Y9
 	VPERMQ       $0xd8, Y3, Y3
-	VPBROADCASTQ literals<>+72(SB), Y10
-	VPBROADCASTQ literals<>+72(SB), Y11
+	VPBROADCASTQ literals<>+0(SB), Y10
+	VPBROADCASTQ literals<>+0(SB), Y11
 	VPUNPCKLWD   Y0, Y4, Y4
 	VPUNPCKHWD   Y0, Y5, Y0
 	VBROADCASTSS (DX), Y5
@@ -760,21 +1313,21 @@ stream:
 	VBROADCASTSS 12(DX), Y11
 	VBROADCASTSS 12(DX), Y15
 	VDIVPS       Y5, Y4, Y4
-	VPBROADCASTQ literals<>+168(SB), Y5
+	VPBROADCASTQ literals<>+192(SB), Y5
 	VDIVPS       Y12, Y0, Y0
-	VPBROADCASTQ literals<>+168(SB), Y12
+	VPBROADCASTQ literals<>+192(SB), Y12
 	VDIVPS       Y7, Y6, Y6
-	VPBROADCASTQ literals<>+168(SB), Y7
+	VPBROADCASTQ literals<>+192(SB), Y7
 	VDIVPS       Y13, Y1, Y1
-	VPBROADCASTQ literals<>+168(SB), Y13
+	VPBROADCASTQ literals<>+192(SB), Y13
 	VDIVPS       Y9, Y8, Y8
-	VPBROADCASTQ literals<>+168(SB), Y9
+	VPBROADCASTQ literals<>+192(SB), Y9
 	VDIVPS       Y14, Y2, Y2
-	VPBROADCASTQ literals<>+168(SB), Y14
+	VPBROADCASTQ literals<>+192(SB), Y14
 	VDIVPS       Y11, Y10, Y10
-	VPBROADCASTQ literals<>+168(SB), Y11
+	VPBROADCASTQ literals<>+192(SB), Y11
 	VDIVPS       Y15, Y3, Y3
-	VPBROADCASTQ literals<>+168(SB), Y15
+	VPBROADCASTQ literals<>+192(SB), Y15
 	VMINPS       Y5, Y4, Y4
 	VMINPS       Y12, Y0, Y0
 	VMINPS       Y7, Y6, Y5
@@ -796,9 +1349,9 @@ stream:
 	VPACKSSDW    Y2, Y6, Y2
 	VPACKSSDW    Y3, Y7, Y3
 	VPACKSSWB    Y1, Y0, Y0
-	VMOVUPS      literals<>+32(SB), Y1
+	VMOVUPS      literals<>+160(SB), Y1
 	VPACKSSWB    Y3, Y2, Y2
-	VMOVUPS      literals<>+32(SB), Y3
+	VMOVUPS      literals<>+160(SB), Y3
 	VPERMD       Y0, Y1, Y0
 	VPERMD       Y2, Y3, Y1
 	VMOVNTPS     Y0, (DI)
@@ -830,15 +1383,15 @@ TEXT ·divideFloatToE2M1AVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+88(SB), Y1
-	VPBROADCASTQ literals<>+96(SB), Y2
-	VPBROADCASTQ literals<>+104(SB), Y3
-	VPBROADCASTQ literals<>+112(SB), Y4
-	VPBROADCASTQ literals<>+120(SB), Y5
-	VPBROADCASTQ literals<>+128(SB), Y6
-	VPBROADCASTQ literals<>+136(SB), Y7
-	VPBROADCASTQ literals<>+144(SB), Y8
+	VPBROADCASTQ literals<>+8(SB), Y0
+	VPBROADCASTQ literals<>+16(SB), Y1
+	VPBROADCASTQ literals<>+24(SB), Y2
+	VPBROADCASTQ literals<>+32(SB), Y3
+	VPBROADCASTQ literals<>+40(SB), Y4
+	VPBROADCASTQ literals<>+48(SB), Y5
+	VPBROADCASTQ literals<>+56(SB), Y6
+	VPBROADCASTQ literals<>+64(SB), Y7
+	VPBROADCASTQ literals<>+72(SB), Y8
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -908,12 +1461,12 @@ loop:
 	VPAND        Y8, Y10, Y10
 	VPACKUSDW    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
-	VPBROADCASTQ literals<>+160(SB), Y10
+	VPBROADCASTQ literals<>+88(SB), Y10
 	VPMADDUBSW   Y10, Y9, Y9
 	VMOVUPS      128(SI), Y10
 	VMOVUPS      160(SI), Y11
@@ -979,14 +1532,14 @@ loop:
 	VPAND        Y8, Y11, Y11
 	VPACKUSDW    Y12, Y11, Y11
 	VPERMQ       $0xd8, Y11, Y11
-	VPBROADCASTQ literals<>+152(SB), Y12
+	VPBROADCASTQ literals<>+80(SB), Y12
 	VPAND        Y12, Y11, Y11
 	VPAND        Y12, Y10, Y10
 	VPACKUSWB    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+160(SB), Y11
+	VPBROADCASTQ literals<>+88(SB), Y11
 	VPMADDUBSW   Y11, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
@@ -1073,12 +1626,12 @@ stream:
 	VPAND        Y8, Y10, Y10
 	VPACKUSDW    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
 	VPERMQ       $0xd8, Y9, Y9
-	VPBROADCASTQ literals<>+160(SB), Y10
+	VPBROADCASTQ literals<>+88(SB), Y10
 	VPMADDUBSW   Y10, Y9, Y9
 	VMOVUPS      128(SI), Y10
 	VMOVUPS      160(SI), Y11
@@ -1144,14 +1697,14 @@ stream:
 	VPAND        Y8, Y11, Y11
 	VPACKUSDW    Y12, Y11, Y11
 	VPERMQ       $0xd8, Y11, Y11
-	VPBROADCASTQ literals<>+152(SB), Y12
+	VPBROADCASTQ literals<>+80(SB), Y12
 	VPAND        Y12, Y11, Y11
 	VPAND        Y12, Y10, Y10
 	VPACKUSWB    Y11, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	VPBROADCASTQ literals<>+160(SB), Y11
+	VPBROADCASTQ literals<>+88(SB), Y11
 	VPMADDUBSW   Y11, Y10, Y10
-	VPBROADCASTQ literals<>+152(SB), Y11
+	VPBROADCASTQ literals<>+80(SB), Y11
 	VPAND        Y11, Y10, Y10
 	VPAND        Y11, Y9, Y9
 	VPACKUSWB    Y10, Y9, Y9
@@ -1171,6 +1724,757 @@ stream:
 	JB           stream
 	XORL         AX, AX
 	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideFloatToE4M3AVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·divideFloatToE4M3AVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ float8Encoder_UnsignedZero+0(BX), $0x00
+	JNE  general
+	JMP  ·divideFloatToE4M3WithoutUnsignedZeroAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+96(SB), Y0
+	VPBROADCASTQ   literals<>+112(SB), Y1
+	VPBROADCASTQ   literals<>+120(SB), Y2
+	VPBROADCASTQ   literals<>+128(SB), Y3
+	VPBROADCASTQ   literals<>+136(SB), Y4
+	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
+	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y12, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   float8Encoder_Unsigned+0(BX), Y9
+	VPCMPEQB       Y9, Y10, Y9
+	VPANDN         Y8, Y9, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func divideFloatToE4M3WithoutUnsignedZeroAVX2(c *byte, p *byte) uint32
+// Requires: AVX, AVX2, MMX+
+TEXT ·divideFloatToE4M3WithoutUnsignedZeroAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VBROADCASTI128 literals<>+96(SB), Y0
+	VPBROADCASTQ   literals<>+112(SB), Y1
+	VPBROADCASTQ   literals<>+120(SB), Y2
+	VPBROADCASTQ   literals<>+128(SB), Y3
+	VPBROADCASTQ   literals<>+136(SB), Y4
+	VBROADCASTI128 float8Encoder_Factor+0(BX), Y5
+	VPBROADCASTQ   float8Encoder_LowestNormal+0(BX), Y6
+	VPBROADCASTQ   float8Encoder_MantissaBits+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            loop_rare
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+
+loop_left:
+	CMPQ DI, CX
+	JB   loop
+	JMP  loop_done
+
+loop_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+loop_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVUPS        Y8, (DI)
+	PREFETCHT0     (DI)(R13*1)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             loop_left
+	CMPQ           DI, CX
+	JB             loop_general
+
+loop_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPMAXUW        Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y11
+	VPCMPGTW       Y11, Y10, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y12, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	VPMOVMSKB      Y10, AX
+	TESTL          AX, AX
+	JNE            stream_rare
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+
+stream_left:
+	CMPQ DI, CX
+	JB   stream
+	JMP  stream_done
+
+stream_rare:
+	MOVL    $0x00000008, AX
+	PCALIGN $0x40
+
+stream_general:
+	VMOVUPS        (SI), Y8
+	VMOVUPS        32(SI), Y9
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y8, Y8
+	VBROADCASTSS   (DX), Y10
+	VDIVPS         Y10, Y9, Y9
+	VPSHUFB        Y0, Y8, Y8
+	VPSHUFB        Y0, Y9, Y9
+	VPUNPCKHQDQ    Y9, Y8, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPMINUW        Y1, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        64(SI), Y9
+	VMOVUPS        96(SI), Y10
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y9, Y9
+	VBROADCASTSS   4(DX), Y11
+	VDIVPS         Y11, Y10, Y10
+	VPSHUFB        Y0, Y9, Y9
+	VPSHUFB        Y0, Y10, Y10
+	VPUNPCKHQDQ    Y10, Y9, Y11
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPMINUW        Y1, Y9, Y9
+	VPOR           Y9, Y11, Y9
+	VPAND          Y2, Y8, Y10
+	VPAND          Y2, Y9, Y11
+	VPSRLW         X7, Y10, Y12
+	VPSUBUSW       Y12, Y6, Y12
+	VPMULLW        Y3, Y12, Y12
+	VPADDUSB       Y4, Y12, Y12
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPSUBW         Y13, Y10, Y13
+	VPSHUFB        Y12, Y5, Y12
+	VPMULHUW       Y12, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPADDW         Y14, Y13, Y13
+	VPMULHUW       Y12, Y13, Y12
+	VPSRLW         X7, Y11, Y13
+	VPSUBUSW       Y13, Y6, Y13
+	VPMULLW        Y3, Y13, Y13
+	VPADDUSB       Y4, Y13, Y13
+	VBROADCASTI128 float8Encoder_RoundingBase+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y14
+	VPSUBW         Y14, Y11, Y14
+	VPSHUFB        Y13, Y5, Y13
+	VPMULHUW       Y13, Y14, Y15
+	VPAND          Y1, Y15, Y15
+	VPADDW         Y15, Y14, Y14
+	VPMULHUW       Y13, Y14, Y13
+	VPACKUSWB      Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Overflow+0(BX), Y13
+	VPMINUB        Y13, Y12, Y12
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y10, Y10
+	VPBROADCASTQ   float8Encoder_Inf+0(BX), Y13
+	VPCMPGTW       Y13, Y11, Y11
+	VPACKSSWB      Y11, Y10, Y10
+	VPBROADCASTQ   float8Encoder_NaN+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPMAXUB        Y10, Y12, Y10
+	VPACKSSWB      Y9, Y8, Y8
+	VPBROADCASTQ   literals<>+144(SB), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           Y8, Y10, Y8
+	VMOVUPS        literals<>+160(SB), Y9
+	VPERMD         Y8, Y9, Y8
+	VMOVNTPS       Y8, (DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000020, DI
+	PREFETCHT0     (SI)(R12*1)
+	PREFETCHT0     64(SI)(R12*1)
+	ADDQ           $0x00000080, SI
+	ADDQ           $0x00000008, DX
+	DECL           AX
+	JE             stream_left
+	CMPQ           DI, CX
+	JB             stream_general
+
+stream_done:
+	XORL AX, AX
+	MOVL AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1208,21 +2512,21 @@ loop:
 	VBROADCASTSS 12(DX), Y14
 	VBROADCASTSS 12(DX), Y15
 	VDIVPS       Y2, Y0, Y0
-	VPBROADCASTQ literals<>+168(SB), Y2
+	VPBROADCASTQ literals<>+192(SB), Y2
 	VDIVPS       Y3, Y1, Y1
-	VPBROADCASTQ literals<>+168(SB), Y3
+	VPBROADCASTQ literals<>+192(SB), Y3
 	VDIVPS       Y6, Y4, Y4
-	VPBROADCASTQ literals<>+168(SB), Y6
+	VPBROADCASTQ literals<>+192(SB), Y6
 	VDIVPS       Y7, Y5, Y5
-	VPBROADCASTQ literals<>+168(SB), Y7
+	VPBROADCASTQ literals<>+192(SB), Y7
 	VDIVPS       Y10, Y8, Y8
-	VPBROADCASTQ literals<>+168(SB), Y10
+	VPBROADCASTQ literals<>+192(SB), Y10
 	VDIVPS       Y11, Y9, Y9
-	VPBROADCASTQ literals<>+168(SB), Y11
+	VPBROADCASTQ literals<>+192(SB), Y11
 	VDIVPS       Y14, Y12, Y12
-	VPBROADCASTQ literals<>+168(SB), Y14
+	VPBROADCASTQ literals<>+192(SB), Y14
 	VDIVPS       Y15, Y13, Y13
-	VPBROADCASTQ literals<>+168(SB), Y15
+	VPBROADCASTQ literals<>+192(SB), Y15
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y3, Y1, Y1
 	VMINPS       Y6, Y4, Y2
@@ -1244,9 +2548,9 @@ loop:
 	VPACKSSDW    Y5, Y4, Y2
 	VPACKSSDW    Y7, Y6, Y3
 	VPACKSSWB    Y1, Y0, Y0
-	VMOVUPS      literals<>+32(SB), Y1
+	VMOVUPS      literals<>+160(SB), Y1
 	VPACKSSWB    Y3, Y2, Y2
-	VMOVUPS      literals<>+32(SB), Y3
+	VMOVUPS      literals<>+160(SB), Y3
 	VPERMD       Y0, Y1, Y0
 	VPERMD       Y2, Y3, Y1
 	VMOVUPS      Y0, (DI)
@@ -1285,21 +2589,21 @@ stream:
 	VBROADCASTSS 12(DX), Y14
 	VBROADCASTSS 12(DX), Y15
 	VDIVPS       Y2, Y0, Y0
-	VPBROADCASTQ literals<>+168(SB), Y2
+	VPBROADCASTQ literals<>+192(SB), Y2
 	VDIVPS       Y3, Y1, Y1
-	VPBROADCASTQ literals<>+168(SB), Y3
+	VPBROADCASTQ literals<>+192(SB), Y3
 	VDIVPS       Y6, Y4, Y4
-	VPBROADCASTQ literals<>+168(SB), Y6
+	VPBROADCASTQ literals<>+192(SB), Y6
 	VDIVPS       Y7, Y5, Y5
-	VPBROADCASTQ literals<>+168(SB), Y7
+	VPBROADCASTQ literals<>+192(SB), Y7
 	VDIVPS       Y10, Y8, Y8
-	VPBROADCASTQ literals<>+168(SB), Y10
+	VPBROADCASTQ literals<>+192(SB), Y10
 	VDIVPS       Y11, Y9, Y9
-	VPBROADCASTQ literals<>+168(SB), Y11
+	VPBROADCASTQ literals<>+192(SB), Y11
 	VDIVPS       Y14, Y12, Y12
-	VPBROADCASTQ literals<>+168(SB), Y14
+	VPBROADCASTQ literals<>+192(SB), Y14
 	VDIVPS       Y15, Y13, Y13
-	VPBROADCASTQ literals<>+168(SB), Y15
+	VPBROADCASTQ literals<>+192(SB), Y15
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y3, Y1, Y1
 	VMINPS       Y6, Y4, Y2
@@ -1321,9 +2625,9 @@ stream:
 	VPACKSSDW    Y5, Y4, Y2
 	VPACKSSDW    Y7, Y6, Y3
 	VPACKSSWB    Y1, Y0, Y0
-	VMOVUPS      literals<>+32(SB), Y1
+	VMOVUPS      literals<>+160(SB), Y1
 	VPACKSSWB    Y3, Y2, Y2
-	VMOVUPS      literals<>+32(SB), Y3
+	VMOVUPS      literals<>+160(SB), Y3
 	VPERMD       Y0, Y1, Y0
 	VPERMD       Y2, Y3, Y1
 	VMOVNTPS     Y0, (DI)
@@ -1356,13 +2660,13 @@ TEXT ·exponentOfScaleAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+72(SB), Y0
-	VPBROADCASTQ literals<>+80(SB), Y1
-	VPBROADCASTQ literals<>+176(SB), Y2
-	VPBROADCASTQ literals<>+184(SB), Y3
-	VPBROADCASTQ literals<>+192(SB), Y4
+	VPBROADCASTQ literals<>+0(SB), Y0
+	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ literals<>+200(SB), Y2
+	VPBROADCASTQ literals<>+208(SB), Y3
+	VPBROADCASTQ literals<>+216(SB), Y4
 	VPBROADCASTQ exponentParams_OfCodes+0(BX), Y5
-	VMOVUPS      literals<>+32(SB), Y6
+	VMOVUPS      literals<>+160(SB), Y6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1481,14 +2785,14 @@ TEXT ·float8BelowAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+80(SB), Y0
-	VPBROADCASTQ literals<>+200(SB), Y1
-	VPBROADCASTQ literals<>+208(SB), Y2
-	VPBROADCASTQ literals<>+216(SB), Y3
+	VPBROADCASTQ literals<>+8(SB), Y0
+	VPBROADCASTQ literals<>+224(SB), Y1
+	VPBROADCASTQ literals<>+232(SB), Y2
+	VPBROADCASTQ literals<>+240(SB), Y3
 	VPBROADCASTQ factorParams_Factor+0(BX), Y4
-	VMOVUPS      literals<>+32(SB), Y5
-	VPBROADCASTQ literals<>+64(SB), Y6
-	VPBROADCASTQ literals<>+224(SB), Y7
+	VMOVUPS      literals<>+160(SB), Y5
+	VPBROADCASTQ literals<>+248(SB), Y6
+	VPBROADCASTQ literals<>+256(SB), Y7
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	PCALIGN      $0x40
@@ -1534,8 +2838,8 @@ loop:
 	VPACKSSDW  Y11, Y10, Y9
 	VPACKUSWB  Y9, Y8, Y8
 	VPERMD     Y8, Y5, Y8
-	VPMAXUB    Y7, Y8, Y8
-	VPMINUB    Y6, Y8, Y8
+	VPMAXUB    Y6, Y8, Y8
+	VPMINUB    Y7, Y8, Y8
 	VMOVUPS    Y8, (DI)
 	PREFETCHT0 (DI)(R13*1)
 	ADDQ       $0x00000020, DI
@@ -1591,8 +2895,8 @@ stream:
 	VPACKSSDW  Y11, Y10, Y9
 	VPACKUSWB  Y9, Y8, Y8
 	VPERMD     Y8, Y5, Y8
-	VPMAXUB    Y7, Y8, Y8
-	VPMINUB    Y6, Y8, Y8
+	VPMAXUB    Y6, Y8, Y8
+	VPMINUB    Y7, Y8, Y8
 	VMOVNTPS   Y8, (DI)
 	LEAQ       (DI)(R13*1), R11
 	ORQ        $0x00000fff, R11
@@ -1619,9 +2923,9 @@ TEXT ·scaleOfCodeAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+216(SB), Y0
-	VPBROADCASTQ literals<>+232(SB), Y1
-	VPBROADCASTQ literals<>+240(SB), Y2
+	VPBROADCASTQ literals<>+240(SB), Y0
+	VPBROADCASTQ literals<>+264(SB), Y1
+	VPBROADCASTQ literals<>+272(SB), Y2
 	VPBROADCASTQ scaleCodeParams_Factor+0(BX), Y3
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
@@ -1849,35 +3153,39 @@ stream:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0b0a090803020100
-DATA literals<>+8(SB)/8, $0x0f0e0d0c07060504
-DATA literals<>+16(SB)/8, $0xffff0000ffff0000
-DATA literals<>+24(SB)/8, $0x000000ff000000ff
-DATA literals<>+32(SB)/8, $0x0000000400000000
-DATA literals<>+40(SB)/8, $0x0000000500000001
-DATA literals<>+48(SB)/8, $0x0000000600000002
-DATA literals<>+56(SB)/8, $0x0000000700000003
-DATA literals<>+64(SB)/8, $0x7e7e7e7e7e7e7e7e
-DATA literals<>+72(SB)/8, $0x0000000000000000
-DATA literals<>+80(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+88(SB)/8, $0x4000000040000000
-DATA literals<>+96(SB)/8, $0x4b0000004b000000
-DATA literals<>+104(SB)/8, $0x4b0000024b000002
-DATA literals<>+112(SB)/8, $0x3f0000003f000000
-DATA literals<>+120(SB)/8, $0x4b0000044b000004
-DATA literals<>+128(SB)/8, $0x4b0000074b000007
-DATA literals<>+136(SB)/8, $0x0000000800000008
-DATA literals<>+144(SB)/8, $0x0000ffff0000ffff
-DATA literals<>+152(SB)/8, $0x00ff00ff00ff00ff
-DATA literals<>+160(SB)/8, $0x1001100110011001
-DATA literals<>+168(SB)/8, $0x42fe000042fe0000
-DATA literals<>+176(SB)/8, $0x001fffff001fffff
-DATA literals<>+184(SB)/8, $0x000000fe000000fe
-DATA literals<>+192(SB)/8, $0x0000007f0000007f
-DATA literals<>+200(SB)/8, $0x3c8000003c800000
-DATA literals<>+208(SB)/8, $0x4400000044000000
-DATA literals<>+216(SB)/8, $0x000003c0000003c0
-DATA literals<>+224(SB)/8, $0x0101010101010101
-DATA literals<>+232(SB)/8, $0x0000000700000007
-DATA literals<>+240(SB)/8, $0x3b0000003b000000
-GLOBL literals<>(SB), RODATA|NOPTR, $248
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+16(SB)/8, $0x4000000040000000
+DATA literals<>+24(SB)/8, $0x4b0000004b000000
+DATA literals<>+32(SB)/8, $0x4b0000024b000002
+DATA literals<>+40(SB)/8, $0x3f0000003f000000
+DATA literals<>+48(SB)/8, $0x4b0000044b000004
+DATA literals<>+56(SB)/8, $0x4b0000074b000007
+DATA literals<>+64(SB)/8, $0x0000000800000008
+DATA literals<>+72(SB)/8, $0x0000ffff0000ffff
+DATA literals<>+80(SB)/8, $0x00ff00ff00ff00ff
+DATA literals<>+88(SB)/8, $0x1001100110011001
+DATA literals<>+96(SB)/8, $0x0d0c090805040100
+DATA literals<>+104(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+112(SB)/8, $0x0001000100010001
+DATA literals<>+120(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+128(SB)/8, $0x0202020202020202
+DATA literals<>+136(SB)/8, $0x7170717071707170
+DATA literals<>+144(SB)/8, $0x8080808080808080
+DATA literals<>+152(SB)/8, $0x0000000000000000
+DATA literals<>+160(SB)/8, $0x0000000400000000
+DATA literals<>+168(SB)/8, $0x0000000500000001
+DATA literals<>+176(SB)/8, $0x0000000600000002
+DATA literals<>+184(SB)/8, $0x0000000700000003
+DATA literals<>+192(SB)/8, $0x42fe000042fe0000
+DATA literals<>+200(SB)/8, $0x001fffff001fffff
+DATA literals<>+208(SB)/8, $0x000000fe000000fe
+DATA literals<>+216(SB)/8, $0x0000007f0000007f
+DATA literals<>+224(SB)/8, $0x3c8000003c800000
+DATA literals<>+232(SB)/8, $0x4400000044000000
+DATA literals<>+240(SB)/8, $0x000003c0000003c0
+DATA literals<>+248(SB)/8, $0x0101010101010101
+DATA literals<>+256(SB)/8, $0x7e7e7e7e7e7e7e7e
+DATA literals<>+264(SB)/8, $0x0000000700000007
+DATA literals<>+272(SB)/8, $0x3b0000003b000000
+GLOBL literals<>(SB), RODATA|NOPTR, $280

@@ -6,96 +6,6 @@
 #include "textflag.h"
 #include "macros_arm64.h"
 
-// A round takes 16 lanes and moves 160 bytes.
-TEXT ·addBestMoveNEON(SB), NOSPLIT, $0-20
-	MOVD c+0(FP), R6
-	MOVD p+8(FP), R7
-	MOVD $literals<>(SB), R8
-	MOVD call_Operand+0(R6), R0
-	MOVD call_Operand+24(R6), R1
-	MOVD call_Operand+48(R6), R2
-	MOVD call_Operand+8(R6), R9
-	ADD R0, R9
-	FMOVQ 0(R8), F8
-	ADD $(moveParams_Moves+0), R7, R10
-	VLD1R (R10), [V9.D2]
-	ADD $(moveParams_Moves+8), R7, R10
-	VLD1R (R10), [V10.D2]
-	ADD $(moveParams_Moves+16), R7, R10
-	VLD1R (R10), [V11.D2]
-	ADD $(moveParams_Moves+24), R7, R10
-	VLD1R (R10), [V12.D2]
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	PCALIGN $16
-loop:
-	VLD2.P 32(R1), [V0.S4, V1.S4]
-	VLD2.P 32(R1), [V2.S4, V3.S4]
-	VLD2.P 32(R1), [V4.S4, V5.S4]
-	VLD2.P 32(R1), [V6.S4, V7.S4]
-	FMOVQ 0(R2), F15
-	SHL_4S(16, 0, 16)
-	AND_16B(0, 0, 8)
-	SHL_4S(17, 1, 16)
-	AND_16B(1, 1, 8)
-	SHL_4S(18, 2, 16)
-	AND_16B(2, 2, 8)
-	ORR_16B(16, 16, 9)
-	ORR_16B(0, 0, 10)
-	ORR_16B(17, 17, 11)
-	ORR_16B(1, 1, 12)
-	ORR_16B(18, 18, 9)
-	ORR_16B(2, 2, 10)
-	SHL_4S(19, 3, 16)
-	UMIN_4S(0, 16, 0)
-	AND_16B(3, 3, 8)
-	UMIN_4S(1, 17, 1)
-	SHL_4S(16, 4, 16)
-	UMIN_4S(2, 18, 2)
-	ORR_16B(17, 19, 11)
-	AND_16B(4, 4, 8)
-	ORR_16B(3, 3, 12)
-	UMIN_4S(0, 0, 1)
-	ORR_16B(1, 16, 9)
-	SHL_4S(16, 5, 16)
-	AND_16B(5, 5, 8)
-	ORR_16B(4, 4, 10)
-	UMIN_4S(3, 17, 3)
-	AND_16B(0, 0, 13)
-	SHL_4S(17, 6, 16)
-	ORR_16B(16, 16, 11)
-	ORR_16B(5, 5, 12)
-	UMIN_4S(1, 1, 4)
-	UMIN_4S(2, 2, 3)
-	AND_16B(3, 6, 8)
-	ORR_16B(4, 17, 9)
-	SHL_4S(6, 7, 16)
-	UMIN_4S(5, 16, 5)
-	AND_16B(7, 7, 8)
-	AND_16B(2, 2, 13)
-	ORR_16B(3, 3, 10)
-	ORR_16B(6, 6, 11)
-	UMIN_4S(1, 1, 5)
-	ORR_16B(5, 7, 12)
-	UZP1_8H(0, 0, 2)
-	UMIN_4S(2, 4, 3)
-	AND_16B(1, 1, 13)
-	UMIN_4S(3, 6, 5)
-	SQXTUN_8H(0, 0)
-	UMIN_4S(2, 2, 3)
-	AND_16B(2, 2, 13)
-	UZP1_8H(1, 1, 2)
-	SQXTUN2_8H(0, 1)
-	ADD_16B(0, 0, 15)
-	UMIN_16B(0, 0, 14)
-	FMOVQ F0, 0(R0)
-	ADD $16, R0
-	ADD $16, R2
-	CMP R9, R0
-	BLO loop
-	MOVW ZR, ret+16(FP)
-	RET
-
 // A round takes 16 lanes and moves 88 bytes.
 TEXT ·divideBFloatToE2M1NEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -106,16 +16,16 @@ TEXT ·divideBFloatToE2M1NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
-	FMOVQ 112(R8), F4
-	FMOVQ 128(R8), F5
-	FMOVQ 144(R8), F6
-	FMOVQ 160(R8), F7
-	FMOVQ 176(R8), F8
-	FMOVQ 192(R8), F9
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	FMOVQ 80(R8), F5
+	FMOVQ 96(R8), F6
+	FMOVQ 112(R8), F7
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F10, F11)
@@ -255,6 +165,211 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 52 bytes.
+TEXT divideBFloatToE4M3WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 176(R8), F1
+	FMOVQ 192(R8), F2
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V3.B16]
+	NEG_16B(3, 3)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ 208(R8), F5
+	FMOVQ 224(R8), F6
+	FMOVQ 240(R8), F7
+	FMOVQ float8Encoder_Base+0(R7), F8
+	FMOVQ float8Encoder_Factor+0(R7), F9
+	CLZ_8H(9, 9)
+	MVN_16B(9, 9)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	FMOVQ 256(R8), F13
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F14, F15)
+	VLD1R.P 4(R2), [V16.S4]
+	ZIP1_8H(17, 0, 14)
+	ZIP2_8H(14, 0, 14)
+	ZIP1_8H(18, 0, 15)
+	ZIP2_8H(15, 0, 15)
+	FDIV_4S(17, 17, 16)
+	FDIV_4S(14, 14, 16)
+	FDIV_4S(18, 18, 16)
+	FDIV_4S(15, 15, 16)
+	UZP2_8H(16, 17, 14)
+	UZP1_8H(14, 17, 14)
+	UZP2_8H(17, 18, 15)
+	UZP1_8H(15, 18, 15)
+	UMIN_8H(14, 14, 1)
+	UMIN_8H(15, 15, 1)
+	ORR_16B(14, 16, 14)
+	ORR_16B(15, 17, 15)
+	AND_16B(16, 14, 2)
+	SQXTN_8H(14, 14)
+	AND_16B(17, 15, 2)
+	USHL_8H(18, 16, 3)
+	CMGT_8H(19, 16, 11)
+	USHL_8H(20, 17, 3)
+	CMGT_8H(21, 17, 11)
+	SQXTN2_8H(14, 15)
+	UQSUB_8H(15, 4, 18)
+	UQSUB_8H(18, 4, 20)
+	UZP1_16B(19, 19, 21)
+	AND_16B(14, 14, 13)
+	UMIN_8H(15, 15, 5)
+	UMIN_8H(18, 18, 5)
+	AND_16B(19, 19, 12)
+	MUL_8H(15, 15, 6)
+	MUL_8H(18, 18, 6)
+	ADD_8H(15, 15, 7)
+	ADD_8H(18, 18, 7)
+	TBL_16B(20, 8, 15)
+	TBL_16B(15, 9, 15)
+	TBL_16B(21, 8, 18)
+	TBL_16B(18, 9, 18)
+	SUB_8H(16, 16, 20)
+	SUB_8H(17, 17, 21)
+	USHL_8H(20, 16, 15)
+	USHL_8H(21, 17, 18)
+	BIC_16B(20, 1, 20)
+	BIC_16B(21, 1, 21)
+	UQSUB_8H(16, 16, 20)
+	UQSUB_8H(17, 17, 21)
+	URSHL_8H(15, 16, 15)
+	URSHL_8H(16, 17, 18)
+	SQXTUN_8H(15, 15)
+	SQXTUN2_8H(15, 16)
+	UMIN_16B(15, 15, 10)
+	UMAX_16B(15, 15, 19)
+	ORR_16B(14, 15, 14)
+	FMOVQ F14, 0(R0)
+	ADD $16, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 52 bytes.
+TEXT ·divideBFloatToE4M3NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Encoder_UnsignedZero(R10), R10
+	CBNZ R10, general
+	JMP divideBFloatToE4M3WithoutUnsignedZeroNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 176(R8), F1
+	FMOVQ 192(R8), F2
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V3.B16]
+	NEG_16B(3, 3)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V4.D2]
+	FMOVQ 208(R8), F5
+	FMOVQ 224(R8), F6
+	FMOVQ 240(R8), F7
+	FMOVQ float8Encoder_Base+0(R7), F8
+	FMOVQ float8Encoder_Factor+0(R7), F9
+	CLZ_8H(9, 9)
+	MVN_16B(9, 9)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	ADD $(float8Encoder_Unsigned+0), R7, R10
+	VLD1R (R10), [V13.D2]
+	FMOVQ 256(R8), F14
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F15, F16)
+	VLD1R.P 4(R2), [V17.S4]
+	ZIP1_8H(18, 0, 15)
+	ZIP2_8H(15, 0, 15)
+	ZIP1_8H(19, 0, 16)
+	ZIP2_8H(16, 0, 16)
+	FDIV_4S(18, 18, 17)
+	FDIV_4S(15, 15, 17)
+	FDIV_4S(19, 19, 17)
+	FDIV_4S(16, 16, 17)
+	UZP2_8H(17, 18, 15)
+	UZP1_8H(15, 18, 15)
+	UZP2_8H(18, 19, 16)
+	UZP1_8H(16, 19, 16)
+	UMIN_8H(15, 15, 1)
+	UMIN_8H(16, 16, 1)
+	ORR_16B(15, 17, 15)
+	ORR_16B(16, 18, 16)
+	AND_16B(17, 15, 2)
+	SQXTN_8H(15, 15)
+	AND_16B(18, 16, 2)
+	USHL_8H(19, 17, 3)
+	CMGT_8H(20, 17, 11)
+	USHL_8H(21, 18, 3)
+	CMGT_8H(22, 18, 11)
+	SQXTN2_8H(15, 16)
+	UQSUB_8H(16, 4, 19)
+	UQSUB_8H(19, 4, 21)
+	UZP1_16B(20, 20, 22)
+	UMIN_8H(16, 16, 5)
+	UMIN_8H(19, 19, 5)
+	AND_16B(20, 20, 12)
+	MUL_8H(16, 16, 6)
+	MUL_8H(19, 19, 6)
+	ADD_8H(16, 16, 7)
+	ADD_8H(19, 19, 7)
+	TBL_16B(21, 8, 16)
+	TBL_16B(16, 9, 16)
+	TBL_16B(22, 8, 19)
+	TBL_16B(19, 9, 19)
+	SUB_8H(17, 17, 21)
+	SUB_8H(18, 18, 22)
+	USHL_8H(21, 17, 16)
+	USHL_8H(22, 18, 19)
+	BIC_16B(21, 1, 21)
+	BIC_16B(22, 1, 22)
+	UQSUB_8H(17, 17, 21)
+	UQSUB_8H(18, 18, 22)
+	URSHL_8H(16, 17, 16)
+	URSHL_8H(17, 18, 19)
+	SQXTUN_8H(16, 16)
+	SQXTUN2_8H(16, 17)
+	UMIN_16B(16, 16, 10)
+	UMAX_16B(16, 16, 20)
+	CMEQ_16B(17, 16, 13)
+	BIC_16B(15, 15, 17)
+	AND_16B(15, 15, 14)
+	ORR_16B(15, 16, 15)
+	FMOVQ F15, 0(R0)
+	ADD $16, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 104 bytes.
 TEXT ·divideBFloatToStepsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -265,8 +380,8 @@ TEXT ·divideBFloatToStepsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 48(R8), F0
-	FMOVQ 208(R8), F1
+	FMOVQ 0(R8), F0
+	FMOVQ 272(R8), F1
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F2, F3)
@@ -343,15 +458,15 @@ TEXT ·divideFloatToE2M1NEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 80(R8), F1
-	FMOVQ 96(R8), F2
-	FMOVQ 112(R8), F3
-	FMOVQ 128(R8), F4
-	FMOVQ 144(R8), F5
-	FMOVQ 160(R8), F6
-	FMOVQ 176(R8), F7
-	FMOVQ 192(R8), F8
+	FMOVQ 16(R8), F0
+	FMOVQ 32(R8), F1
+	FMOVQ 48(R8), F2
+	FMOVQ 64(R8), F3
+	FMOVQ 80(R8), F4
+	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F9, F10)
@@ -485,6 +600,203 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 16 lanes and moves 84 bytes.
+TEXT divideFloatToE4M3WithoutUnsignedZeroNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 176(R8), F0
+	FMOVQ 192(R8), F1
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 208(R8), F4
+	FMOVQ 224(R8), F5
+	FMOVQ 240(R8), F6
+	FMOVQ float8Encoder_Base+0(R7), F7
+	FMOVQ float8Encoder_Factor+0(R7), F8
+	CLZ_8H(8, 8)
+	MVN_16B(8, 8)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	FMOVQ 256(R8), F12
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F13, F14)
+	VLD1R.P 4(R2), [V15.S4]
+	FLDPQ 32(R1), (F16, F17)
+	FDIV_4S(13, 13, 15)
+	FDIV_4S(14, 14, 15)
+	FDIV_4S(16, 16, 15)
+	FDIV_4S(15, 17, 15)
+	UZP2_8H(17, 13, 14)
+	UZP1_8H(13, 13, 14)
+	UZP2_8H(14, 16, 15)
+	UZP1_8H(15, 16, 15)
+	UMIN_8H(13, 13, 0)
+	UMIN_8H(15, 15, 0)
+	ORR_16B(13, 17, 13)
+	ORR_16B(14, 14, 15)
+	AND_16B(15, 13, 1)
+	SQXTN_8H(13, 13)
+	AND_16B(16, 14, 1)
+	USHL_8H(17, 15, 2)
+	CMGT_8H(18, 15, 10)
+	USHL_8H(19, 16, 2)
+	CMGT_8H(20, 16, 10)
+	SQXTN2_8H(13, 14)
+	UQSUB_8H(14, 3, 17)
+	UQSUB_8H(17, 3, 19)
+	UZP1_16B(18, 18, 20)
+	AND_16B(13, 13, 12)
+	UMIN_8H(14, 14, 4)
+	UMIN_8H(17, 17, 4)
+	AND_16B(18, 18, 11)
+	MUL_8H(14, 14, 5)
+	MUL_8H(17, 17, 5)
+	ADD_8H(14, 14, 6)
+	ADD_8H(17, 17, 6)
+	TBL_16B(19, 7, 14)
+	TBL_16B(14, 8, 14)
+	TBL_16B(20, 7, 17)
+	TBL_16B(17, 8, 17)
+	SUB_8H(15, 15, 19)
+	SUB_8H(16, 16, 20)
+	USHL_8H(19, 15, 14)
+	USHL_8H(20, 16, 17)
+	BIC_16B(19, 0, 19)
+	BIC_16B(20, 0, 20)
+	UQSUB_8H(15, 15, 19)
+	UQSUB_8H(16, 16, 20)
+	URSHL_8H(14, 15, 14)
+	URSHL_8H(15, 16, 17)
+	SQXTUN_8H(14, 14)
+	SQXTUN2_8H(14, 15)
+	UMIN_16B(14, 14, 9)
+	UMAX_16B(14, 14, 18)
+	ORR_16B(13, 14, 13)
+	FMOVQ F13, 0(R0)
+	ADD $16, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 84 bytes.
+TEXT ·divideFloatToE4M3NEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD float8Encoder_UnsignedZero(R10), R10
+	CBNZ R10, general
+	JMP divideFloatToE4M3WithoutUnsignedZeroNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 176(R8), F0
+	FMOVQ 192(R8), F1
+	ADD $(float8Encoder_MantissaBits+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	ADD $(float8Encoder_LowestNormal+0), R7, R10
+	VLD1R (R10), [V3.D2]
+	FMOVQ 208(R8), F4
+	FMOVQ 224(R8), F5
+	FMOVQ 240(R8), F6
+	FMOVQ float8Encoder_Base+0(R7), F7
+	FMOVQ float8Encoder_Factor+0(R7), F8
+	CLZ_8H(8, 8)
+	MVN_16B(8, 8)
+	ADD $(float8Encoder_Overflow+0), R7, R10
+	VLD1R (R10), [V9.D2]
+	ADD $(float8Encoder_Inf+0), R7, R10
+	VLD1R (R10), [V10.D2]
+	ADD $(float8Encoder_NaN+0), R7, R10
+	VLD1R (R10), [V11.D2]
+	ADD $(float8Encoder_Unsigned+0), R7, R10
+	VLD1R (R10), [V12.D2]
+	FMOVQ 256(R8), F13
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F14, F15)
+	VLD1R.P 4(R2), [V16.S4]
+	FLDPQ 32(R1), (F17, F18)
+	FDIV_4S(14, 14, 16)
+	FDIV_4S(15, 15, 16)
+	FDIV_4S(17, 17, 16)
+	FDIV_4S(16, 18, 16)
+	UZP2_8H(18, 14, 15)
+	UZP1_8H(14, 14, 15)
+	UZP2_8H(15, 17, 16)
+	UZP1_8H(16, 17, 16)
+	UMIN_8H(14, 14, 0)
+	UMIN_8H(16, 16, 0)
+	ORR_16B(14, 18, 14)
+	ORR_16B(15, 15, 16)
+	AND_16B(16, 14, 1)
+	SQXTN_8H(14, 14)
+	AND_16B(17, 15, 1)
+	USHL_8H(18, 16, 2)
+	CMGT_8H(19, 16, 10)
+	USHL_8H(20, 17, 2)
+	CMGT_8H(21, 17, 10)
+	SQXTN2_8H(14, 15)
+	UQSUB_8H(15, 3, 18)
+	UQSUB_8H(18, 3, 20)
+	UZP1_16B(19, 19, 21)
+	UMIN_8H(15, 15, 4)
+	UMIN_8H(18, 18, 4)
+	AND_16B(19, 19, 11)
+	MUL_8H(15, 15, 5)
+	MUL_8H(18, 18, 5)
+	ADD_8H(15, 15, 6)
+	ADD_8H(18, 18, 6)
+	TBL_16B(20, 7, 15)
+	TBL_16B(15, 8, 15)
+	TBL_16B(21, 7, 18)
+	TBL_16B(18, 8, 18)
+	SUB_8H(16, 16, 20)
+	SUB_8H(17, 17, 21)
+	USHL_8H(20, 16, 15)
+	USHL_8H(21, 17, 18)
+	BIC_16B(20, 0, 20)
+	BIC_16B(21, 0, 21)
+	UQSUB_8H(16, 16, 20)
+	UQSUB_8H(17, 17, 21)
+	URSHL_8H(15, 16, 15)
+	URSHL_8H(16, 17, 18)
+	SQXTUN_8H(15, 15)
+	SQXTUN2_8H(15, 16)
+	UMIN_16B(15, 15, 9)
+	UMAX_16B(15, 15, 19)
+	CMEQ_16B(16, 15, 12)
+	BIC_16B(14, 14, 16)
+	AND_16B(14, 14, 13)
+	ORR_16B(14, 15, 14)
+	FMOVQ F14, 0(R0)
+	ADD $16, R0
+	ADD $64, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 168 bytes.
 TEXT ·divideFloatToStepsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -495,7 +807,7 @@ TEXT ·divideFloatToStepsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 208(R8), F0
+	FMOVQ 272(R8), F0
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F1, F2)
@@ -565,12 +877,12 @@ TEXT ·exponentOfScaleNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 64(R8), F0
-	FMOVQ 224(R8), F1
-	FMOVQ 240(R8), F2
+	FMOVQ 16(R8), F0
+	FMOVQ 288(R8), F1
+	FMOVQ 304(R8), F2
 	ADD $(exponentParams_OfCodes+0), R7, R10
 	VLD1R (R10), [V3.D2]
-	FMOVQ 256(R8), F4
+	FMOVQ 320(R8), F4
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F5, F6)
@@ -664,12 +976,12 @@ TEXT ·float8BelowNEON(SB), NOSPLIT, $0-20
 	ADD R0, R9
 	ADD $(factorParams_Factor+0), R7, R10
 	VLD1R (R10), [V0.D2]
-	FMOVQ 64(R8), F1
-	FMOVQ 272(R8), F2
-	FMOVQ 288(R8), F3
-	FMOVQ 304(R8), F4
-	FMOVQ 320(R8), F5
-	FMOVQ 32(R8), F6
+	FMOVQ 16(R8), F1
+	FMOVQ 336(R8), F2
+	FMOVQ 352(R8), F3
+	FMOVQ 368(R8), F4
+	FMOVQ 384(R8), F5
+	FMOVQ 400(R8), F6
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F7, F8)
@@ -773,21 +1085,21 @@ TEXT ·scaleOfCodeNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+24(R6), R1
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 336(R8), F0
+	FMOVQ 416(R8), F0
 	ADD $(scaleCodeParams_Next+0), R7, R10
 	VLD1R (R10), [V1.D2]
-	FMOVQ 304(R8), F2
-	FMOVQ 352(R8), F3
-	FMOVQ 368(R8), F4
+	FMOVQ 368(R8), F2
+	FMOVQ 432(R8), F3
+	FMOVQ 448(R8), F4
 	ADD $(scaleCodeParams_Factor+0), R7, R10
 	VLD1R (R10), [V5.D2]
 	ADD $(scaleCodeParams_First+0), R7, R10
 	VLD1R (R10), [V6.D2]
 	ADD $(scaleCodeParams_Second+0), R7, R10
 	VLD1R (R10), [V7.D2]
-	FMOVQ 384(R8), F8
-	FMOVQ 400(R8), F9
-	FMOVQ 416(R8), F10
+	FMOVQ 464(R8), F8
+	FMOVQ 480(R8), F9
+	FMOVQ 496(R8), F10
 	PCALIGN $16
 loop:
 	FLDPQ 0(R1), (F11, F12)
@@ -890,58 +1202,68 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-DATA literals<>+0(SB)/8, $0xffff0000ffff0000
-DATA literals<>+8(SB)/8, $0xffff0000ffff0000
-DATA literals<>+16(SB)/8, $0x000000ff000000ff
-DATA literals<>+24(SB)/8, $0x000000ff000000ff
-DATA literals<>+32(SB)/8, $0x7e7e7e7e7e7e7e7e
-DATA literals<>+40(SB)/8, $0x7e7e7e7e7e7e7e7e
-DATA literals<>+48(SB)/8, $0x0000000000000000
-DATA literals<>+56(SB)/8, $0x0000000000000000
-DATA literals<>+64(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+72(SB)/8, $0x7fffffff7fffffff
-DATA literals<>+80(SB)/8, $0x4000000040000000
-DATA literals<>+88(SB)/8, $0x4000000040000000
-DATA literals<>+96(SB)/8, $0x4b0000004b000000
-DATA literals<>+104(SB)/8, $0x4b0000004b000000
-DATA literals<>+112(SB)/8, $0x4b0000024b000002
-DATA literals<>+120(SB)/8, $0x4b0000024b000002
-DATA literals<>+128(SB)/8, $0x3f0000003f000000
-DATA literals<>+136(SB)/8, $0x3f0000003f000000
-DATA literals<>+144(SB)/8, $0x4b0000044b000004
-DATA literals<>+152(SB)/8, $0x4b0000044b000004
-DATA literals<>+160(SB)/8, $0x4b0000074b000007
-DATA literals<>+168(SB)/8, $0x4b0000074b000007
-DATA literals<>+176(SB)/8, $0x0000000800000008
-DATA literals<>+184(SB)/8, $0x0000000800000008
-DATA literals<>+192(SB)/8, $0x1001100110011001
-DATA literals<>+200(SB)/8, $0x1001100110011001
-DATA literals<>+208(SB)/8, $0x42fe000042fe0000
-DATA literals<>+216(SB)/8, $0x42fe000042fe0000
-DATA literals<>+224(SB)/8, $0x001fffff001fffff
-DATA literals<>+232(SB)/8, $0x001fffff001fffff
-DATA literals<>+240(SB)/8, $0x000000fe000000fe
-DATA literals<>+248(SB)/8, $0x000000fe000000fe
-DATA literals<>+256(SB)/8, $0x0000007f0000007f
-DATA literals<>+264(SB)/8, $0x0000007f0000007f
-DATA literals<>+272(SB)/8, $0x3c8000003c800000
-DATA literals<>+280(SB)/8, $0x3c8000003c800000
-DATA literals<>+288(SB)/8, $0x4400000044000000
-DATA literals<>+296(SB)/8, $0x4400000044000000
-DATA literals<>+304(SB)/8, $0x000003c0000003c0
-DATA literals<>+312(SB)/8, $0x000003c0000003c0
-DATA literals<>+320(SB)/8, $0x0101010101010101
-DATA literals<>+328(SB)/8, $0x0101010101010101
-DATA literals<>+336(SB)/8, $0x8181810180808000
-DATA literals<>+344(SB)/8, $0x8383830382828202
-DATA literals<>+352(SB)/8, $0x0000000700000007
-DATA literals<>+360(SB)/8, $0x0000000700000007
-DATA literals<>+368(SB)/8, $0x3b0000003b000000
-DATA literals<>+376(SB)/8, $0x3b0000003b000000
-DATA literals<>+384(SB)/8, $0x8585850584848404
-DATA literals<>+392(SB)/8, $0x8787870786868606
-DATA literals<>+400(SB)/8, $0x8989890988888808
-DATA literals<>+408(SB)/8, $0x8b8b8b0b8a8a8a0a
-DATA literals<>+416(SB)/8, $0x8d8d8d0d8c8c8c0c
-DATA literals<>+424(SB)/8, $0x8f8f8f0f8e8e8e0e
-GLOBL literals<>(SB), RODATA|NOPTR, $432
+DATA literals<>+0(SB)/8, $0x0000000000000000
+DATA literals<>+8(SB)/8, $0x0000000000000000
+DATA literals<>+16(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+24(SB)/8, $0x7fffffff7fffffff
+DATA literals<>+32(SB)/8, $0x4000000040000000
+DATA literals<>+40(SB)/8, $0x4000000040000000
+DATA literals<>+48(SB)/8, $0x4b0000004b000000
+DATA literals<>+56(SB)/8, $0x4b0000004b000000
+DATA literals<>+64(SB)/8, $0x4b0000024b000002
+DATA literals<>+72(SB)/8, $0x4b0000024b000002
+DATA literals<>+80(SB)/8, $0x3f0000003f000000
+DATA literals<>+88(SB)/8, $0x3f0000003f000000
+DATA literals<>+96(SB)/8, $0x4b0000044b000004
+DATA literals<>+104(SB)/8, $0x4b0000044b000004
+DATA literals<>+112(SB)/8, $0x4b0000074b000007
+DATA literals<>+120(SB)/8, $0x4b0000074b000007
+DATA literals<>+128(SB)/8, $0x0000000800000008
+DATA literals<>+136(SB)/8, $0x0000000800000008
+DATA literals<>+144(SB)/8, $0x1001100110011001
+DATA literals<>+152(SB)/8, $0x1001100110011001
+DATA literals<>+160(SB)/8, $0x0d0c090805040100
+DATA literals<>+168(SB)/8, $0x0f0e0b0a07060302
+DATA literals<>+176(SB)/8, $0x0001000100010001
+DATA literals<>+184(SB)/8, $0x0001000100010001
+DATA literals<>+192(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+200(SB)/8, $0x7fff7fff7fff7fff
+DATA literals<>+208(SB)/8, $0x0007000700070007
+DATA literals<>+216(SB)/8, $0x0007000700070007
+DATA literals<>+224(SB)/8, $0x0202020202020202
+DATA literals<>+232(SB)/8, $0x0202020202020202
+DATA literals<>+240(SB)/8, $0x0100010001000100
+DATA literals<>+248(SB)/8, $0x0100010001000100
+DATA literals<>+256(SB)/8, $0x8080808080808080
+DATA literals<>+264(SB)/8, $0x8080808080808080
+DATA literals<>+272(SB)/8, $0x42fe000042fe0000
+DATA literals<>+280(SB)/8, $0x42fe000042fe0000
+DATA literals<>+288(SB)/8, $0x001fffff001fffff
+DATA literals<>+296(SB)/8, $0x001fffff001fffff
+DATA literals<>+304(SB)/8, $0x000000fe000000fe
+DATA literals<>+312(SB)/8, $0x000000fe000000fe
+DATA literals<>+320(SB)/8, $0x0000007f0000007f
+DATA literals<>+328(SB)/8, $0x0000007f0000007f
+DATA literals<>+336(SB)/8, $0x3c8000003c800000
+DATA literals<>+344(SB)/8, $0x3c8000003c800000
+DATA literals<>+352(SB)/8, $0x4400000044000000
+DATA literals<>+360(SB)/8, $0x4400000044000000
+DATA literals<>+368(SB)/8, $0x000003c0000003c0
+DATA literals<>+376(SB)/8, $0x000003c0000003c0
+DATA literals<>+384(SB)/8, $0x0101010101010101
+DATA literals<>+392(SB)/8, $0x0101010101010101
+DATA literals<>+400(SB)/8, $0x7e7e7e7e7e7e7e7e
+DATA literals<>+408(SB)/8, $0x7e7e7e7e7e7e7e7e
+DATA literals<>+416(SB)/8, $0x8181810180808000
+DATA literals<>+424(SB)/8, $0x8383830382828202
+DATA literals<>+432(SB)/8, $0x0000000700000007
+DATA literals<>+440(SB)/8, $0x0000000700000007
+DATA literals<>+448(SB)/8, $0x3b0000003b000000
+DATA literals<>+456(SB)/8, $0x3b0000003b000000
+DATA literals<>+464(SB)/8, $0x8585850584848404
+DATA literals<>+472(SB)/8, $0x8787870786868606
+DATA literals<>+480(SB)/8, $0x8989890988888808
+DATA literals<>+488(SB)/8, $0x8b8b8b0b8a8a8a0a
+DATA literals<>+496(SB)/8, $0x8d8d8d0d8c8c8c0c
+DATA literals<>+504(SB)/8, $0x8f8f8f0f8e8e8e0e
+GLOBL literals<>(SB), RODATA|NOPTR, $512

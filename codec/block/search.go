@@ -202,7 +202,11 @@ func (s *searcher) chooseUnits(units, factors *lanes, multiples kernel.Range) {
 func (s *searcher) roundToHalves(b *batch) {
 	scales, biases, steps := b.row(kernel.ScaleRow), b.row(kernel.BiasRow), s.grid.Levels.High
 	for group := range batchGroups {
-		scales.set(group, stepAsHalf(scales.at(group), steps))
+		if scale := scales.at(group); isNormalHalf(scale) { // nearly all are, and are spared a call
+			scales.set(group, roundNormalHalf(scale))
+		} else {
+			scales.set(group, stepAsHalf(scale, steps))
+		}
 	}
 	for group := 0; s.hasBias() && group < batchGroups; group++ {
 		biases.set(group, nearestHalf(biases.at(group)))
@@ -218,6 +222,13 @@ func nearestHalf(x float32) float32 {
 	case m < 0x1p-14:
 		return (x + 0.75) - 0.75 // the last bit of the sum is worth that of a subnormal half
 	}
+	return roundNormalHalf(x)
+}
+
+func isNormalHalf(x float32) bool { return magnitude(x) >= 0x1p-14 && magnitude(x) < maxHalf }
+
+func roundNormalHalf(x float32) float32 {
+	bits := math.Float32bits(x)
 	return math.Float32frombits((bits + 0xfff + bits>>13&1) &^ 0x1fff)
 }
 

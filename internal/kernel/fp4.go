@@ -2,13 +2,10 @@ package kernel
 
 import "math"
 
-// The kernels here choose the scales of short groups, and give the codes of e2m1.
+// The kernels here choose the scales of short groups, and give the codes of e2m1 or e4m3fn.
 
 // FactorParams are for [Float8Below].
 type FactorParams struct{ Factor FloatSplat }
-
-// MoveParams are for [AddBestMove].
-type MoveParams struct{ Moves [4]Splat }
 
 // ScaleCodeParams are for [ScaleOfCode].
 type ScaleCodeParams struct {
@@ -42,23 +39,6 @@ var float8Below = declareUnary("float8Below", 8, 32, func(dst, src []byte, p *Fa
 	}
 })
 
-// AddBestMove takes four unsigned shorts, the errors of four moves, and a code of e4m3fn. It
-// adds the move with the least error, or the lowest of those, and stops at the largest code.
-func AddBestMove(moves [4]byte) Op {
-	var p MoveParams
-	for i, move := range moves {
-		p.Moves[i] = splat(32, uint64(move))
-	}
-	return addBestMove.with(p)
-}
-
-var addBestMove = declareBinary("addBestMove", 8, 64, 8, func(dst, errors, codes []byte, p *MoveParams) {
-	for i, code := range codes {
-		ranked := func(j int) uint32 { return uint32(get16(errors, 4*i+j))<<16 | uint32(p.Moves[j]) }
-		dst[i] = min(code+byte(min(ranked(0), ranked(1), ranked(2), ranked(3))), LargestE4M3Code)
-	}
-})
-
 // ScaleOfCode adds next to each byte, and reads the sum as an e4m3 that has no sign, and whose
 // exponent goes on. It gives that value·factor/first/second as a float.
 func ScaleOfCode(next byte, factor, first, second float32) Op {
@@ -66,15 +46,17 @@ func ScaleOfCode(next byte, factor, first, second float32) Op {
 }
 
 var scaleOfCode = declareUnary("scaleOfCode", 32, 8, func(dst, src []byte, p *ScaleCodeParams) {
-	for i, stored := range src {
-		code := uint32(stored) + uint32(p.Next)
-		value := math.Float32frombits((code + E4M3Rebias) << E4M3DroppedBits)
-		if code < 8 {
-			value = float32(code) * E4M3Step
-		}
-		putFloat(dst, i, value*p.Factor.float()/p.First.float()/p.Second.float())
+	for i, code := range src {
+		putFloat(dst, i, valueOfScaleCode(uint32(code)+uint32(p.Next))*p.Factor.float()/p.First.float()/p.Second.float())
 	}
 })
+
+func valueOfScaleCode(code uint32) float32 {
+	if code < 8 {
+		return float32(code) * E4M3Step
+	}
+	return math.Float32frombits((code + E4M3Rebias) << E4M3DroppedBits)
+}
 
 // How [ExponentOfScale] reads a float. E8M0 shares its biased exponents.
 const (
@@ -115,6 +97,27 @@ func declareDivideToSteps[T uint16 | uint32](name string, from FloatLayout) decl
 		for i := range dst {
 			quotient := math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
 			dst[i] = byte(math.Float32bits(min(max(quotient, math.MinInt8), math.MaxInt8) + whole))
+		}
+	})
+}
+
+// DivideToE4M3 divides floats or bfloat16s by the scales in its second input, and rounds
+// to e4m3fn with ties to even. It saturates. The code of a NaN is not defined.
+func DivideToE4M3(from FloatLayout) Op {
+	return divideToE4M3[from].with(NewFloat8Encoder(FloatLayout{4, 3, 7, TopCodeIsNaN}, BFloat, true))
+}
+
+var divideToE4M3 = map[FloatLayout]declared[Float8Encoder]{
+	Float:  declareDivideToE4M3[uint32]("divideFloatToE4M3", Float),
+	BFloat: declareDivideToE4M3[uint16]("divideBFloatToE4M3", BFloat),
+}
+
+func declareDivideToE4M3[T uint16 | uint32](name string, from FloatLayout) declared[Float8Encoder] {
+	shift := 32 - from.Bits()
+	return declareBinary(name, 8, from.Bits(), GroupBits, func(dst, src, scales []byte, p *Float8Encoder) {
+		for i := range dst {
+			quotient := math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
+			dst[i] = p.Narrow(OddBFloat(math.Float32bits(quotient)))
 		}
 	})
 }

@@ -146,7 +146,7 @@ func TestTargetsRoundToNearestAndMatchTheUsualScales(t *testing.T) {
 	}{
 		"nvfp4": {codec.E2M1, 16, func(whole, group float64) float64 {
 			return nearestCodes([]float64{group / 6}, []float64{whole / 2688}, codec.E4M3FN)[0]
-		}, 0.92, 0x1f0147f3},
+		}, 0.92, 0x6facaab1},
 		"mxfp4": {codec.E2M1, 32, powerOfTwo(2), 1, 0xe52fab60},
 		"mxfp8": {codec.E4M3FN, 32, powerOfTwo(8), 1, 0xfa03636f},
 		"int8":  {codec.I8, 352, func(_, group float64) float64 { return float64(float32(group) / 127.5) }, 1, 0xc1350db8},

@@ -11,10 +11,11 @@ func FP4() []Case { return casesOf(fp4) }
 
 func fp4(all *cases) {
 	all.op(kernel.Float8Below(1.7), 32)
-	all.op(kernel.AddBestMove([4]byte{0, 1, 4, 5}), 64, 8)
+	all.op(kernel.SearchScale(), 8*kernel.SearchedGroup, 8)
 	all.op(kernel.ScaleOfCode(1, 6, 127, 31.7), 8)
 	for _, float := range []kernel.FloatLayout{kernel.Float, kernel.BFloat} {
 		all.op(kernel.LargestOfFour(float.Bits()), 128)
+		all.op(kernel.DivideToE4M3(float), float.Bits(), kernel.GroupBits).Repair = makeQuotientsPlain
 		c := all.op(kernel.DivideToE2M1(float), float.Bits(), kernel.GroupBits)
 		c.Plan.Packs, c.Repair = true, makeQuotientsPlain
 	}

@@ -30,7 +30,11 @@ type Quantizer struct {
 // NewQuantizer returns a quantizer with one scale for each block, stored in the
 // format scale: F32, BF16 or F16.
 func NewQuantizer(v Values, to, scale codec.Format, blockRows, blockColumns int64) (*Quantizer, error) {
-	src, converter, err := v.forQuantizing(to, v.workingFormat())
+	src, err := v.As(v.workingFormat(), codec.Strict)
+	if err != nil {
+		return nil, err
+	}
+	converter, err := codec.NewConverter(to, src.to, codec.Saturate)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +51,6 @@ func (v Values) workingFormat() codec.Format {
 		return f
 	}
 	return codec.F32
-}
-
-func (v Values) forQuantizing(to, working codec.Format) (*Reader, *codec.Converter, error) {
-	src, err := v.As(working, codec.Strict)
-	if err != nil {
-		return nil, nil, err
-	}
-	converter, err := codec.NewConverter(to, working, codec.Saturate)
-	return src, converter, err
 }
 
 func largestValue(f codec.Format) (float32, error) {

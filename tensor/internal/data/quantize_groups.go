@@ -17,11 +17,11 @@ import (
 // GroupQuantizer scales a matrix with a scale of one byte for each short run of a
 // row. The rows are a whole number of such groups.
 type GroupQuantizer struct {
-	src       *Reader
-	converter *codec.Converter
-	to        codec.Format
-	size      int64 // of a group
-	scaler    groupScaler
+	src     *Reader
+	to      codec.Format
+	size    int64 // of a group
+	scaler  groupScaler
+	encoder *engine.Plan
 }
 
 // groupScaler chooses the scales of groups.
@@ -31,18 +31,18 @@ type groupScaler interface {
 	choose(s *scratch, stored []byte, divisors []float32, maxima, values []byte) error
 }
 
-// NewGroupQuantizer returns a quantizer whose scales are E8M0, or else E4M3FN as in
-// NVFP4. Only the second takes a global scale, from [GlobalScale].
+// NewGroupQuantizer returns a quantizer to E2M1 or E4M3FN. Its scales are E8M0, or else E4M3FN
+// as in NVFP4. Only the second takes a global scale, from [GlobalScale].
 func NewGroupQuantizer(v Values, to, scale codec.Format, size int64, global float32) (*GroupQuantizer, error) {
 	working := v.workingFormat()
 	if working == codec.F16 {
 		working = codec.F32 // see maximaRequest
 	}
-	src, converter, err := v.forQuantizing(to, working)
+	src, err := v.As(working, codec.Strict)
 	if err != nil {
 		return nil, err
 	}
-	q := &GroupQuantizer{src: src, converter: converter, to: to, size: size}
+	q := &GroupQuantizer{src: src, to: to, size: size, encoder: newGroupEncoder(to, working)}
 	if scale == codec.E8M0 {
 		q.scaler, err = newPowersOfTwo(to)
 	} else {
@@ -75,35 +75,31 @@ func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer) it
 		if err != nil {
 			return err
 		}
-		return q.encode(s, packed, values, divisors)
+		q.encode(s, packed, values, divisors)
+		return nil
 	})
 }
 
 // encode may overwrite the divisors.
-func (q *GroupQuantizer) encode(s *scratch, codes, values []byte, divisors []float32) error {
-	if q.to != codec.E2M1 {
-		_, err := q.converter.Quantize(codes, values, codec.Scales{Values: divisors, BlockColumns: int(q.size)})
-		return err
-	}
-	// Values and divisors are known to be finite, so one kernel does what takes the converter three.
+func (q *GroupQuantizer) encode(s *scratch, codes, values []byte, divisors []float32) {
 	swapIfBigEndian(divisors)
 	spread := codec.Bytes(divisors)
 	if copies := q.size / kernel.GroupSize; copies > 1 {
 		spread = codec.Bytes(s.scales.sized(int64(len(divisors)) * copies))
 		engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(spread, codec.Bytes(divisors), len(divisors))
 	}
-	runOnTwo(engine.Cached(e2m1Request{kernelLayouts[q.src.to], asm.Best()}, e2m1Request.plan), codes, values, spread, 2*len(codes))
-	return nil
+	runOnTwo(q.encoder, codes, values, spread, len(divisors)*int(q.size))
 }
 
-type e2m1Request struct {
-	from kernel.FloatLayout
-	tier asm.Tier
-}
-
-func (r e2m1Request) plan() *engine.Plan {
-	p := &engine.Plan{Tier: r.tier}
-	p.Finish(p.Apply(kernel.DivideToE2M1(r.from), p.Source(r.from.Bits()), p.Source(kernel.GroupBits)))
+// newGroupEncoder is for values and divisors that are known to be finite, so that one
+// kernel does what takes a converter two or three.
+func newGroupEncoder(to, from codec.Format) *engine.Plan {
+	divide := kernel.DivideToE4M3
+	if to == codec.E2M1 {
+		divide = kernel.DivideToE2M1
+	}
+	p := &engine.Plan{Tier: asm.Best()}
+	p.Finish(p.Apply(divide(kernelLayouts[from]), p.Source(from.Bits()), p.Source(kernel.GroupBits)))
 	return p
 }
 

@@ -16,11 +16,7 @@ func init() {
 		p.Store(dst, encodeFloat8(k, p.Load(src, v.U16), p.Load(src, v.U16)).Collect(2))
 	})
 	define("floatToFloat8", func(p *v.Program, k *kernel.Float8Encoder) {
-		ways := 4
-		if p.Target.Permutes {
-			ways = 2 // Unzip keeps the order
-		}
-		p.Store(dst, encodeFloat8(k, loadOddBFloats(p), loadOddBFloats(p)).Collect(ways))
+		storeAsFloat8(p, k, func() []v.Vec { return []v.Vec{p.Load(src, v.F32), p.Load(src, v.F32)} })
 	})
 }
 
@@ -54,9 +50,18 @@ func lookUpFloat8(k *kernel.Float8Decoder, x v.Vec) []v.Vec {
 	return low.Zip(high)
 }
 
-// loadOddBFloats cuts floats to bfloat16 and keeps what was lost as a sticky bit.
-func loadOddBFloats(p *v.Program) v.Vec {
-	a, b := p.Load(src, v.U32), p.Load(src, v.U32)
+// storeAsFloat8 takes two vectors of floats, twice.
+func storeAsFloat8(p *v.Program, k *kernel.Float8Encoder, next func() []v.Vec) {
+	ways := 4
+	if p.Target.Permutes {
+		ways = 2 // Unzip keeps the order
+	}
+	p.Store(dst, encodeFloat8(k, oddBFloats(next()), oddBFloats(next())).Collect(ways))
+}
+
+// oddBFloats cuts two vectors of floats to bfloat16 and keeps what was lost as a sticky bit.
+func oddBFloats(floats []v.Vec) v.Vec {
+	a, b := floats[0].As(v.U32), floats[1].As(v.U32)
 	upper, lower := splitHalves(a, b)
 	return upper.Or(lower.Min(v.Lit(1))).IsStickyHalves(a, b)
 }

@@ -7,11 +7,12 @@ import (
 
 func init() {
 	define("float8Below", float8Below)
-	define("addBestMove", addBestMove)
 	define("scaleOfCode", scaleOfCode)
 	define("exponentOfScale", exponentOfScale)
 	definePlain("divideFloatToSteps", func(p *v.Program) { divideToSteps(p, kernel.Float) })
 	definePlain("divideBFloatToSteps", func(p *v.Program) { divideToSteps(p, kernel.BFloat) })
+	define("divideFloatToE4M3", func(p *v.Program, k *kernel.Float8Encoder) { divideToE4M3(p, k, kernel.Float) })
+	define("divideBFloatToE4M3", func(p *v.Program, k *kernel.Float8Encoder) { divideToE4M3(p, k, kernel.BFloat) })
 	definePlain("divideFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.Float) })
 	definePlain("divideBFloatToE2M1", func(p *v.Program) { divideToE2M1(p, kernel.BFloat) })
 }
@@ -24,19 +25,6 @@ func float8Below(p *v.Program, k *kernel.FactorParams) {
 		subnormal := bits.Min(v.Lit(smallestNormal)).As(v.F32).Mul(v.Float(1 / kernel.E4M3Step)).TruncateToInt()
 		return bits.Shr(kernel.E4M3DroppedBits).Sub(v.Lit(kernel.E4M3Rebias)).Max(subnormal)
 	}).Max(v.Lit(1)).Min(v.Lit(kernel.LargestE4M3Code)))
-}
-
-// addBestMove puts each error above its move, so that the least word ends in the answer.
-func addBestMove(p *v.Program, k *kernel.MoveParams) {
-	moves := narrow(8, func() v.Vec {
-		errors := p.LoadInterleaved(src, v.U32, 2)
-		lesser := func(i int) v.Vec {
-			lower, upper := errors[i].Shl(16), errors[i].And(v.Lit(0xffff0000))
-			return lower.Or(v.Param(&k.Moves[2*i])).Min(upper.Or(v.Param(&k.Moves[2*i+1])))
-		}
-		return lesser(0).Min(lesser(1)).And(v.Lit(0xff))
-	})
-	p.Store(dst, moves.Add(p.Load(second, v.U8)).Min(v.Lit(kernel.LargestE4M3Code)))
 }
 
 // scaleOfCode shifts a normal code into a float, and converts a subnormal one.
@@ -66,6 +54,14 @@ func divideToSteps(p *v.Program, from kernel.FloatLayout) {
 	p.Store(dst, shorts().PackSigned(shorts()).Collect(4))
 }
 
+// divideToE4M3 rounds the quotients while they are in registers.
+func divideToE4M3(p *v.Program, k *kernel.Float8Encoder, from kernel.FloatLayout) {
+	storeAsFloat8(p, k, func() []v.Vec {
+		x := loadTwoFloats(p, from)
+		return []v.Vec{x[0].Div(p.LoadGroup(second)), x[1].Div(p.LoadGroup(second))}
+	})
+}
+
 // divideToE2M1 uses that the code of a magnitude m is the least of 2m, m + 2, m/2 + 4 and 7,
 // rounded. Adding 2^23 rounds each of them once, and leaves it in the last bits.
 func divideToE2M1(p *v.Program, from kernel.FloatLayout) {
@@ -81,6 +77,9 @@ func divideToE2M1(p *v.Program, from kernel.FloatLayout) {
 		x := loadTwoFloats(p, from)
 		return code(x[0]).LowerHalves(code(x[1]))
 	}
-	pairs := func() v.Vec { return shorts().LowerHalves(shorts()).MulAddBytes(p.Vec(v.U16, v.Lit(16<<8|1))) }
+	pairs := func() v.Vec {
+		defer p.EndPart()
+		return shorts().LowerHalves(shorts()).MulAddBytes(p.Vec(v.U16, v.Lit(16<<8|1)))
+	}
 	p.Store(dst, pairs().LowerHalves(pairs()))
 }

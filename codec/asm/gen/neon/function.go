@@ -100,6 +100,7 @@ func (f *function) translate(instructions []vector.Instruction) {
 			results = f.load(in)
 		case strings.HasPrefix(string(in.Op), "Store"):
 			f.store(in, a)
+		case in.Op == "EndPart": // the schedule has a window of its own
 		case in.Op == "FromHalves":
 			results = []*value{f.op("fcvtl", 16, a[0]), f.op("fcvtl2", 16, a[0])}
 		case in.Op == "Report" && f.reported == nil:

@@ -11,3 +11,7 @@ func (p *Program) EndLead(carried ...Vec) {
 	}
 	p.record(Instruction{Op: "EndLead"}, Lane{}, 0, args...)
 }
+
+// EndPart cuts a long body into parts. A back end that mixes independent chains of operations
+// then does so within each part, where mixing them all would take too many registers.
+func (p *Program) EndPart() { p.record(Instruction{Op: "EndPart"}, Lane{}, 0) }

@@ -30,6 +30,7 @@ type function struct {
 	largest reg.Register // of all that was reported
 	stream  bool
 	near    bool // the loop does not prefetch
+	mixes   bool // the loop is interleaved
 	// last holds, in a masked loop, the index of each operand's last byte.
 	last []reg.Register
 	// sides are the destination and the source of a transposing kernel.
@@ -153,6 +154,7 @@ func (f *function) alignedLabel(label string) {
 func (f *function) straightRounds(label string, count, interleaved int, trial *function) {
 	clear(f.offset)
 	clear(f.groupLanes)
+	f.mixes = interleaved > 0
 	for round := 1; round <= count; round++ {
 		f.body()
 		if interleaved > 0 && round%interleaved == 0 {
@@ -223,6 +225,11 @@ func (f *function) translate(instructions []vector.Instruction) {
 		}
 		var results []reg.Register
 		switch {
+		case in.Op == "EndPart":
+			if f.mixes {
+				interleave(f.code)
+				f.flush()
+			}
 		case strings.HasPrefix(string(in.Op), "Load"):
 			results = f.load(in)
 		case strings.HasPrefix(string(in.Op), "Store"):
