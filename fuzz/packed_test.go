@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/bufcast/bufcast/internal/testkit/kerneltest"
 	"github.com/bufcast/bufcast/tensor"
 	"github.com/bufcast/bufcast/tensor/checkpoint"
 	"github.com/bufcast/bufcast/tensor/safetensors"
@@ -81,4 +82,11 @@ func requireLoads(f *testing.F, file []byte) {
 		require.NoError(f, err)
 		require.NotEmpty(f, w.Stored().Scheme, w.Name())
 	}
+}
+
+// FuzzColumns compares the kernels for groups in no order on every tier.
+func FuzzColumns(f *testing.F) {
+	harness, cases := kerneltest.NewColumnHarness(f), kerneltest.ColumnCases()
+	f.Add(uint8(0), []byte{1, 2, 3, 0x3f, 4, 5, 6, 0xbe, 7, 8, 9})
+	f.Fuzz(func(t *testing.T, index uint8, data []byte) { harness.Check(t, cases[int(index)%len(cases)], repeating(data)) })
 }

@@ -15,9 +15,10 @@ type (
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
-	magicParams           kernel.MagicParams
-	listedParams          kernel.ListedParams
 	nibbleLevelParams     kernel.NibbleLevelParams
+	magicParams           kernel.MagicParams
+	columnParams          kernel.ColumnParams
+	listedParams          kernel.ListedParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	float8Encoder         kernel.Float8Encoder
@@ -158,6 +159,18 @@ func init() {
 	kernel.Named("decodeSemiPlanarRows").Install(int(AVX512), decodeSemiPlanarRowsAVX512, nil)
 	kernel.Named("decodeWords").Install(int(AVX2), decodeWordsAVX2, nil)
 	kernel.Named("decodeWords").Install(int(AVX512), decodeWordsAVX512, nil)
+	kernel.Named("dequantize32NibblesToBFloat").Install(int(AVX2), dequantize32NibblesToBFloatAVX2, nil)
+	kernel.Named("dequantize32NibblesToBFloat").Install(int(AVX512), dequantize32NibblesToBFloatAVX512, nil)
+	kernel.Named("dequantize32NibblesToFloat").Install(int(AVX2), dequantize32NibblesToFloatAVX2, nil)
+	kernel.Named("dequantize32NibblesToFloat").Install(int(AVX512), dequantize32NibblesToFloatAVX512, nil)
+	kernel.Named("dequantize32NibblesToHalf").Install(int(AVX2), dequantize32NibblesToHalfAVX2, nil)
+	kernel.Named("dequantize32NibblesToHalf").Install(int(AVX512), dequantize32NibblesToHalfAVX512, nil)
+	kernel.Named("dequantize64NibblesToBFloat").Install(int(AVX2), dequantize64NibblesToBFloatAVX2, nil)
+	kernel.Named("dequantize64NibblesToBFloat").Install(int(AVX512), dequantize64NibblesToBFloatAVX512, nil)
+	kernel.Named("dequantize64NibblesToFloat").Install(int(AVX2), dequantize64NibblesToFloatAVX2, nil)
+	kernel.Named("dequantize64NibblesToFloat").Install(int(AVX512), dequantize64NibblesToFloatAVX512, nil)
+	kernel.Named("dequantize64NibblesToHalf").Install(int(AVX2), dequantize64NibblesToHalfAVX2, nil)
+	kernel.Named("dequantize64NibblesToHalf").Install(int(AVX512), dequantize64NibblesToHalfAVX512, nil)
 	kernel.Named("dequantizeByteToBFloat").Install(int(AVX2), dequantizeByteToBFloatAVX2, nil)
 	kernel.Named("dequantizeByteToBFloat").Install(int(AVX512), dequantizeByteToBFloatAVX512, nil)
 	kernel.Named("dequantizeByteToFloat").Install(int(AVX2), dequantizeByteToFloatAVX2, nil)
@@ -190,12 +203,6 @@ func init() {
 	kernel.Named("dequantizeNibbleToFloat").Install(int(AVX512), dequantizeNibbleToFloatAVX512, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX2), dequantizeNibbleToHalfAVX2, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(AVX512), dequantizeNibbleToHalfAVX512, nil)
-	kernel.Named("dequantizeNibblesToBFloat").Install(int(AVX2), dequantizeNibblesToBFloatAVX2, nil)
-	kernel.Named("dequantizeNibblesToBFloat").Install(int(AVX512), dequantizeNibblesToBFloatAVX512, nil)
-	kernel.Named("dequantizeNibblesToFloat").Install(int(AVX2), dequantizeNibblesToFloatAVX2, nil)
-	kernel.Named("dequantizeNibblesToFloat").Install(int(AVX512), dequantizeNibblesToFloatAVX512, nil)
-	kernel.Named("dequantizeNibblesToHalf").Install(int(AVX2), dequantizeNibblesToHalfAVX2, nil)
-	kernel.Named("dequantizeNibblesToHalf").Install(int(AVX512), dequantizeNibblesToHalfAVX512, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX2), dequantizeShortToBFloatAVX2, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(AVX512), dequantizeShortToBFloatAVX512, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(AVX2), dequantizeShortToFloatAVX2, nil)
@@ -1035,11 +1042,12 @@ func dequantizeListedToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeListedToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeListedToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleLevelsAVX2(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToBFloatWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToHalfWithoutAnyTermsAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func zipNibblesAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX2(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1622,11 +1630,12 @@ func dequantizeListedToFloatWithoutManyAVX512(c *kernel.Call, p kernel.Params) u
 func dequantizeListedToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeListedToHalfWithoutManyAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleLevelsAVX512(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToBFloatWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToHalfWithoutAnyTermsAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func zipNibblesAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesAVX512(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsAVX512(c *kernel.Call, p kernel.Params) uint32

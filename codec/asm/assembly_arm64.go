@@ -15,9 +15,10 @@ type (
 	clampParams           kernel.ClampParams
 	convolveParams        kernel.ConvolveParams
 	decodeParams          kernel.DecodeParams
-	magicParams           kernel.MagicParams
-	listedParams          kernel.ListedParams
 	nibbleLevelParams     kernel.NibbleLevelParams
+	magicParams           kernel.MagicParams
+	columnParams          kernel.ColumnParams
+	listedParams          kernel.ListedParams
 	searchParams          kernel.SearchParams
 	divideAlphaParams     kernel.DivideAlphaParams
 	float8Encoder         kernel.Float8Encoder
@@ -117,6 +118,12 @@ func init() {
 	kernel.Named("decodeSemiPlanar").Install(int(NEON), decodeSemiPlanarNEON, nil)
 	kernel.Named("decodeSemiPlanarRows").Install(int(NEON), decodeSemiPlanarRowsNEON, nil)
 	kernel.Named("decodeWords").Install(int(NEON), decodeWordsNEON, nil)
+	kernel.Named("dequantize32NibblesToBFloat").Install(int(NEON), dequantize32NibblesToBFloatNEON, nil)
+	kernel.Named("dequantize32NibblesToFloat").Install(int(NEON), dequantize32NibblesToFloatNEON, nil)
+	kernel.Named("dequantize32NibblesToHalf").Install(int(NEON), dequantize32NibblesToHalfNEON, nil)
+	kernel.Named("dequantize64NibblesToBFloat").Install(int(NEON), dequantize64NibblesToBFloatNEON, nil)
+	kernel.Named("dequantize64NibblesToFloat").Install(int(NEON), dequantize64NibblesToFloatNEON, nil)
+	kernel.Named("dequantize64NibblesToHalf").Install(int(NEON), dequantize64NibblesToHalfNEON, nil)
 	kernel.Named("dequantizeByteToBFloat").Install(int(NEON), dequantizeByteToBFloatNEON, nil)
 	kernel.Named("dequantizeByteToFloat").Install(int(NEON), dequantizeByteToFloatNEON, nil)
 	kernel.Named("dequantizeByteToHalf").Install(int(NEON), dequantizeByteToHalfNEON, nil)
@@ -132,9 +139,6 @@ func init() {
 	kernel.Named("dequantizeNibbleToBFloat").Install(int(NEON), dequantizeNibbleToBFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToFloat").Install(int(NEON), dequantizeNibbleToFloatNEON, nil)
 	kernel.Named("dequantizeNibbleToHalf").Install(int(NEON), dequantizeNibbleToHalfNEON, nil)
-	kernel.Named("dequantizeNibblesToBFloat").Install(int(NEON), dequantizeNibblesToBFloatNEON, nil)
-	kernel.Named("dequantizeNibblesToFloat").Install(int(NEON), dequantizeNibblesToFloatNEON, nil)
-	kernel.Named("dequantizeNibblesToHalf").Install(int(NEON), dequantizeNibblesToHalfNEON, nil)
 	kernel.Named("dequantizeShortToBFloat").Install(int(NEON), dequantizeShortToBFloatNEON, nil)
 	kernel.Named("dequantizeShortToFloat").Install(int(NEON), dequantizeShortToFloatNEON, nil)
 	kernel.Named("dequantizeShortToHalf").Install(int(NEON), dequantizeShortToHalfNEON, nil)
@@ -615,9 +619,12 @@ func dequantizeListedToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeListedToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeListedToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleLevelsNEON(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
-func dequantizeNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize32NibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func dequantize64NibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func zipNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeDoublesNEON(c *kernel.Call, p kernel.Params) uint32
 func dequantizeFloatsNEON(c *kernel.Call, p kernel.Params) uint32

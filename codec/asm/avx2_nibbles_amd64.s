@@ -5,16 +5,11 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func dequantizeNibblesToBFloatAVX2(c *byte, p *byte) uint32
+// func dequantize32NibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
-	JNE  general
-	JMP  ·dequantizeNibblesToBFloatWithoutAnyTermsAVX2+0(SB)
-
-general:
+TEXT ·dequantize32NibblesToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
 	MOVQ           call_Operand+0(AX), DI
 	MOVQ           call_Operand+24(AX), SI
 	MOVQ           call_Operand+48(AX), DX
@@ -214,161 +209,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToBFloatWithoutAnyTermsAVX2(c *byte, p *byte) uint32
+// func dequantize32NibblesToFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToBFloatWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
-	MOVQ           c+0(FP), AX
-	MOVQ           p+8(FP), BX
-	MOVQ           call_Operand+0(AX), DI
-	MOVQ           call_Operand+24(AX), SI
-	MOVQ           call_Operand+48(AX), DX
-	MOVQ           call_Operand+72(AX), R8
-	MOVQ           call_Operand+96(AX), R9
-	MOVQ           call_Operand+8(AX), CX
-	ADDQ           DI, CX
-	MOVQ           call_InputAhead+0(AX), R12
-	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+32(SB), Y0
-	VBROADCASTI128 literals<>+48(SB), Y1
-	VMOVUPS        literals<>+0(SB), Y2
-	VPBROADCASTQ   literals<>+64(SB), Y3
-	VMOVUPS        literals<>+128(SB), Y4
-	VMOVUPS        literals<>+192(SB), Y5
-	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y6
-	VMOVUPS        nibbleLevelParams_Levels+0(BX), Y7
-	VMOVUPS        nibbleLevelParams_Levels+32(BX), Y8
-	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y9
-	CMPB           call_Stream+0(AX), $0x00
-	JNE            stream
-	PCALIGN        $0x40
-
-loop:
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R8), Y11
-	VSUBPS       Y10, Y7, Y10
-	VBROADCASTSS 4(DX), Y13
-	VSUBPS       Y11, Y8, Y11
-	VBROADCASTSS 4(DX), Y12
-	VMULPS       Y13, Y10, Y10
-	VBROADCASTSS 4(R9), Y13
-	VMULPS       Y12, Y11, Y11
-	VBROADCASTSS 4(R9), Y12
-	VADDPS       Y13, Y10, Y10
-	VADDPS       Y12, Y11, Y11
-	VPSHUFB      Y1, Y10, Y10
-	VPSHUFB      Y1, Y11, Y12
-	VPUNPCKHQDQ  Y12, Y10, Y11
-	VPUNPCKLQDQ  Y12, Y10, Y10
-	VPANDN       Y3, Y11, Y12
-	VPSUBUSW     Y12, Y10, Y12
-	VMOVUPS      (SI), Y10
-	VPSRLW       $0x0f, Y12, Y12
-	VPERMD       Y10, Y2, Y10
-	VPADDW       Y12, Y11, Y12
-	VPSRLW       X6, Y10, Y11
-	VPSRLW       X9, Y10, Y10
-	VPERMQ       $0xd8, Y12, Y12
-	VPAND        Y0, Y11, Y11
-	VPAND        Y0, Y10, Y10
-	VPSHUFB      Y4, Y12, Y13
-	VPSHUFB      Y5, Y12, Y14
-	VPUNPCKLBW   Y10, Y11, Y12
-	VPUNPCKHBW   Y10, Y11, Y10
-	VPERMQ       $0xd8, Y13, Y11
-	VPERMQ       $0xd8, Y14, Y13
-	VPSHUFB      Y12, Y11, Y14
-	VPSHUFB      Y12, Y13, Y12
-	VPSHUFB      Y10, Y11, Y11
-	VPSHUFB      Y10, Y13, Y13
-	VPUNPCKLBW   Y12, Y14, Y10
-	VPUNPCKHBW   Y12, Y14, Y12
-	VPUNPCKLBW   Y13, Y11, Y14
-	VPUNPCKHBW   Y13, Y11, Y11
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000008, DX
-	ADDQ         $0x00000008, R8
-	ADDQ         $0x00000008, R9
-	CMPQ         DI, CX
-	JB           loop
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R8), Y11
-	VSUBPS       Y10, Y7, Y10
-	VBROADCASTSS 4(DX), Y13
-	VSUBPS       Y11, Y8, Y11
-	VBROADCASTSS 4(DX), Y12
-	VMULPS       Y13, Y10, Y10
-	VBROADCASTSS 4(R9), Y13
-	VMULPS       Y12, Y11, Y11
-	VBROADCASTSS 4(R9), Y12
-	VADDPS       Y13, Y10, Y10
-	VADDPS       Y12, Y11, Y11
-	VPSHUFB      Y1, Y10, Y10
-	VPSHUFB      Y1, Y11, Y12
-	VPUNPCKHQDQ  Y12, Y10, Y11
-	VPUNPCKLQDQ  Y12, Y10, Y10
-	VPANDN       Y3, Y11, Y12
-	VPSUBUSW     Y12, Y10, Y12
-	VMOVUPS      (SI), Y10
-	VPSRLW       $0x0f, Y12, Y12
-	VPERMD       Y10, Y2, Y10
-	VPADDW       Y12, Y11, Y12
-	VPSRLW       X6, Y10, Y11
-	VPSRLW       X9, Y10, Y10
-	VPERMQ       $0xd8, Y12, Y12
-	VPAND        Y0, Y11, Y11
-	VPAND        Y0, Y10, Y10
-	VPSHUFB      Y4, Y12, Y13
-	VPSHUFB      Y5, Y12, Y14
-	VPUNPCKLBW   Y10, Y11, Y12
-	VPUNPCKHBW   Y10, Y11, Y10
-	VPERMQ       $0xd8, Y13, Y11
-	VPERMQ       $0xd8, Y14, Y13
-	VPSHUFB      Y12, Y11, Y14
-	VPSHUFB      Y12, Y13, Y12
-	VPSHUFB      Y10, Y11, Y11
-	VPSHUFB      Y10, Y13, Y13
-	VPUNPCKLBW   Y12, Y14, Y10
-	VPUNPCKHBW   Y12, Y14, Y12
-	VPUNPCKLBW   Y13, Y11, Y14
-	VPUNPCKHBW   Y13, Y11, Y11
-	VMOVNTPS     Y10, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	PREFETCHT0   (SI)(R12*1)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000008, DX
-	ADDQ         $0x00000008, R8
-	ADDQ         $0x00000008, R9
-	CMPQ         DI, CX
-	JB           stream
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func dequantizeNibblesToFloatAVX2(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToFloatAVX2(SB), NOSPLIT, $0-20
+TEXT ·dequantize32NibblesToFloatAVX2(SB), NOSPLIT, $0-20
 	MOVQ           c+0(FP), AX
 	MOVQ           p+8(FP), BX
 	MOVQ           call_Operand+0(AX), DI
@@ -595,16 +438,11 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToHalfAVX2(c *byte, p *byte) uint32
+// func dequantize32NibblesToHalfAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToHalfAVX2(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
-	JNE  general
-	JMP  ·dequantizeNibblesToHalfWithoutAnyTermsAVX2+0(SB)
-
-general:
+TEXT ·dequantize32NibblesToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -782,9 +620,372 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToHalfWithoutAnyTermsAVX2(c *byte, p *byte) uint32
+// func dequantize64NibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
+TEXT ·dequantize64NibblesToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+32(SB), Y0
+	VBROADCASTI128 literals<>+48(SB), Y1
+	VMOVUPS        literals<>+0(SB), Y2
+	VPBROADCASTQ   literals<>+64(SB), Y3
+	VMOVUPS        literals<>+128(SB), Y4
+	VMOVUPS        literals<>+192(SB), Y5
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y6
+	VMOVUPS        nibbleLevelParams_Levels+0(BX), Y7
+	VMOVUPS        nibbleLevelParams_Levels+32(BX), Y8
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y9
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R8), Y11
+	VSUBPS       Y10, Y7, Y10
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y11, Y8, Y11
+	VBROADCASTSS (DX), Y12
+	VMULPS       Y13, Y10, Y10
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS (R9), Y12
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y12, Y11, Y11
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y12, Y10, Y11
+	VPUNPCKLQDQ  Y12, Y10, Y10
+	VPANDN       Y3, Y11, Y12
+	VPSUBUSW     Y12, Y10, Y12
+	VMOVUPS      (SI), Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y10, Y2, Y10
+	VPADDW       Y12, Y11, Y12
+	VPSRLW       X6, Y10, Y11
+	VPSRLW       X9, Y10, Y10
+	VPERMQ       $0xd8, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VPAND        Y0, Y10, Y10
+	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y5, Y12, Y14
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPERMQ       $0xd8, Y13, Y11
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y12, Y11, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y13, Y13
+	VPUNPCKLBW   Y12, Y14, Y10
+	VPUNPCKHBW   Y12, Y14, Y12
+	VPUNPCKLBW   Y13, Y11, Y14
+	VPUNPCKHBW   Y13, Y11, Y11
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R8
+	ADDQ         $0x00000004, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R8), Y11
+	VSUBPS       Y10, Y7, Y10
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y11, Y8, Y11
+	VBROADCASTSS (DX), Y12
+	VMULPS       Y13, Y10, Y10
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y12, Y11, Y11
+	VBROADCASTSS (R9), Y12
+	VADDPS       Y13, Y10, Y10
+	VADDPS       Y12, Y11, Y11
+	VPSHUFB      Y1, Y10, Y10
+	VPSHUFB      Y1, Y11, Y12
+	VPUNPCKHQDQ  Y12, Y10, Y11
+	VPUNPCKLQDQ  Y12, Y10, Y10
+	VPANDN       Y3, Y11, Y12
+	VPSUBUSW     Y12, Y10, Y12
+	VMOVUPS      (SI), Y10
+	VPSRLW       $0x0f, Y12, Y12
+	VPERMD       Y10, Y2, Y10
+	VPADDW       Y12, Y11, Y12
+	VPSRLW       X6, Y10, Y11
+	VPSRLW       X9, Y10, Y10
+	VPERMQ       $0xd8, Y12, Y12
+	VPAND        Y0, Y11, Y11
+	VPAND        Y0, Y10, Y10
+	VPSHUFB      Y4, Y12, Y13
+	VPSHUFB      Y5, Y12, Y14
+	VPUNPCKLBW   Y10, Y11, Y12
+	VPUNPCKHBW   Y10, Y11, Y10
+	VPERMQ       $0xd8, Y13, Y11
+	VPERMQ       $0xd8, Y14, Y13
+	VPSHUFB      Y12, Y11, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPSHUFB      Y10, Y11, Y11
+	VPSHUFB      Y10, Y13, Y13
+	VPUNPCKLBW   Y12, Y14, Y10
+	VPUNPCKHBW   Y12, Y14, Y12
+	VPUNPCKLBW   Y13, Y11, Y14
+	VPUNPCKHBW   Y13, Y11, Y11
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R8
+	ADDQ         $0x00000004, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize64NibblesToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantize64NibblesToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VMOVUPS        literals<>+0(SB), Y0
+	VPBROADCASTQ   literals<>+32(SB), Y1
+	VBROADCASTI128 nibbleLevelParams_Planes+0(BX), Y2
+	VBROADCASTI128 nibbleLevelParams_Planes+16(BX), Y3
+	VBROADCASTI128 nibbleLevelParams_Planes+32(BX), Y4
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	PCALIGN        $0x40
+
+loop:
+	VMOVUPS        (SI), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y6
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y7
+	VPSRLW         X6, Y5, Y6
+	VPSRLW         X7, Y5, Y5
+	VPAND          Y1, Y6, Y6
+	VPAND          Y1, Y5, Y5
+	VPUNPCKLBW     Y5, Y6, Y7
+	VPUNPCKHBW     Y5, Y6, Y5
+	VPERMD         Y7, Y0, Y6
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
+	VPERMD         Y5, Y0, Y10
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
+	VPSHUFB        Y6, Y2, Y5
+	VPSHUFB        Y6, Y3, Y8
+	VPSHUFB        Y6, Y4, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y10, Y2, Y7
+	VPSHUFB        Y10, Y3, Y12
+	VPSHUFB        Y10, Y4, Y13
+	VPSHUFB        Y10, Y11, Y11
+	VPUNPCKLBW     Y8, Y5, Y10
+	VPUNPCKHBW     Y8, Y5, Y5
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y12, Y7, Y9
+	VPUNPCKHBW     Y12, Y7, Y7
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y13
+	VPUNPCKLWD     Y8, Y10, Y11
+	VPUNPCKHWD     Y8, Y10, Y8
+	VPUNPCKLWD     Y6, Y5, Y10
+	VPUNPCKHWD     Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VPUNPCKLWD     Y12, Y9, Y14
+	VPUNPCKHWD     Y12, Y9, Y9
+	VPUNPCKLWD     Y13, Y7, Y12
+	VPUNPCKHWD     Y13, Y7, Y13
+	VBROADCASTSS   (R8), Y15
+	VBROADCASTSS   (DX), Y7
+	VSUBPS         Y6, Y11, Y11
+	VSUBPS         Y6, Y8, Y8
+	VSUBPS         Y6, Y10, Y10
+	VSUBPS         Y6, Y5, Y5
+	VBROADCASTSS   (DX), Y6
+	VSUBPS         Y15, Y14, Y14
+	VSUBPS         Y15, Y9, Y9
+	VSUBPS         Y15, Y12, Y12
+	VSUBPS         Y15, Y13, Y15
+	VBROADCASTSS   (R9), Y13
+	VMULPS         Y7, Y11, Y11
+	VMULPS         Y7, Y8, Y8
+	VMULPS         Y7, Y10, Y10
+	VMULPS         Y7, Y5, Y5
+	VBROADCASTSS   (R9), Y7
+	VMULPS         Y6, Y14, Y14
+	VMULPS         Y6, Y9, Y9
+	VMULPS         Y6, Y12, Y12
+	VMULPS         Y6, Y15, Y6
+	VADDPS         Y13, Y11, Y11
+	VADDPS         Y13, Y8, Y8
+	VADDPS         Y13, Y10, Y10
+	VADDPS         Y13, Y5, Y5
+	VADDPS         Y7, Y14, Y13
+	VADDPS         Y7, Y9, Y9
+	VADDPS         Y7, Y12, Y12
+	VADDPS         Y7, Y6, Y6
+	VMOVUPS        Y11, (DI)
+	VMOVUPS        Y8, 32(DI)
+	VMOVUPS        Y10, 64(DI)
+	VMOVUPS        Y5, 96(DI)
+	VMOVUPS        Y13, 128(DI)
+	VMOVUPS        Y9, 160(DI)
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y6, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000004, DX
+	ADDQ           $0x00000004, R8
+	ADDQ           $0x00000004, R9
+	CMPQ           DI, CX
+	JB             loop
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS        (SI), Y5
+	VPERMQ         $0xd8, Y5, Y5
+	VPBROADCASTQ   nibbleLevelParams_First+0(BX), Y6
+	VPBROADCASTQ   nibbleLevelParams_Second+0(BX), Y7
+	VPSRLW         X6, Y5, Y6
+	VPSRLW         X7, Y5, Y5
+	VPAND          Y1, Y6, Y6
+	VPAND          Y1, Y5, Y5
+	VPUNPCKLBW     Y5, Y6, Y7
+	VPUNPCKHBW     Y5, Y6, Y5
+	VPERMD         Y7, Y0, Y6
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y7
+	VPERMD         Y5, Y0, Y10
+	VBROADCASTI128 nibbleLevelParams_Planes+48(BX), Y11
+	VPSHUFB        Y6, Y2, Y5
+	VPSHUFB        Y6, Y3, Y8
+	VPSHUFB        Y6, Y4, Y9
+	VPSHUFB        Y6, Y7, Y6
+	VPSHUFB        Y10, Y2, Y7
+	VPSHUFB        Y10, Y3, Y12
+	VPSHUFB        Y10, Y4, Y13
+	VPSHUFB        Y10, Y11, Y11
+	VPUNPCKLBW     Y8, Y5, Y10
+	VPUNPCKHBW     Y8, Y5, Y5
+	VPUNPCKLBW     Y6, Y9, Y8
+	VPUNPCKHBW     Y6, Y9, Y6
+	VPUNPCKLBW     Y12, Y7, Y9
+	VPUNPCKHBW     Y12, Y7, Y7
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y13
+	VPUNPCKLWD     Y8, Y10, Y11
+	VPUNPCKHWD     Y8, Y10, Y8
+	VPUNPCKLWD     Y6, Y5, Y10
+	VPUNPCKHWD     Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VPUNPCKLWD     Y12, Y9, Y14
+	VPUNPCKHWD     Y12, Y9, Y9
+	VPUNPCKLWD     Y13, Y7, Y12
+	VPUNPCKHWD     Y13, Y7, Y13
+	VBROADCASTSS   (R8), Y15
+	VBROADCASTSS   (DX), Y7
+	VSUBPS         Y6, Y11, Y11
+	VSUBPS         Y6, Y8, Y8
+	VSUBPS         Y6, Y10, Y10
+	VSUBPS         Y6, Y5, Y5
+	VBROADCASTSS   (DX), Y6
+	VSUBPS         Y15, Y14, Y14
+	VSUBPS         Y15, Y9, Y9
+	VSUBPS         Y15, Y12, Y12
+	VSUBPS         Y15, Y13, Y15
+	VBROADCASTSS   (R9), Y13
+	VMULPS         Y7, Y11, Y11
+	VMULPS         Y7, Y8, Y8
+	VMULPS         Y7, Y10, Y10
+	VMULPS         Y7, Y5, Y5
+	VBROADCASTSS   (R9), Y7
+	VMULPS         Y6, Y14, Y14
+	VMULPS         Y6, Y9, Y9
+	VMULPS         Y6, Y12, Y12
+	VMULPS         Y6, Y15, Y6
+	VADDPS         Y13, Y11, Y11
+	VADDPS         Y13, Y8, Y8
+	VADDPS         Y13, Y10, Y10
+	VADDPS         Y13, Y5, Y5
+	VADDPS         Y7, Y14, Y13
+	VADDPS         Y7, Y9, Y9
+	VADDPS         Y7, Y12, Y12
+	VADDPS         Y7, Y6, Y6
+	VMOVNTPS       Y11, (DI)
+	VMOVNTPS       Y8, 32(DI)
+	VMOVNTPS       Y10, 64(DI)
+	VMOVNTPS       Y5, 96(DI)
+	VMOVNTPS       Y13, 128(DI)
+	VMOVNTPS       Y9, 160(DI)
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y6, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	PREFETCHT0     (SI)(R12*1)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000004, DX
+	ADDQ           $0x00000004, R8
+	ADDQ           $0x00000004, R9
+	CMPQ           DI, CX
+	JB             stream
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize64NibblesToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantize64NibblesToHalfAVX2(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -806,30 +1007,30 @@ TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX2(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS 4(R8), Y6
+	VBROADCASTSS (R8), Y6
 	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y7
-	VBROADCASTSS 4(R8), Y8
+	VBROADCASTSS (R8), Y8
 	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
-	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 4(R8), Y11
 	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y12
-	VBROADCASTSS 12(R8), Y5
+	VBROADCASTSS 4(R8), Y5
 	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y13
 	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS (DX), Y7
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS 4(DX), Y9
+	VBROADCASTSS (DX), Y9
 	VSUBPS       Y11, Y12, Y11
-	VBROADCASTSS 12(DX), Y12
+	VBROADCASTSS 4(DX), Y12
 	VSUBPS       Y5, Y13, Y5
-	VBROADCASTSS 12(DX), Y13
+	VBROADCASTSS 4(DX), Y13
 	VMULPS       Y7, Y6, Y6
-	VBROADCASTSS 4(R9), Y7
+	VBROADCASTSS (R9), Y7
 	VMULPS       Y9, Y8, Y8
-	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS (R9), Y9
 	VMULPS       Y12, Y11, Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 4(R9), Y12
 	VMULPS       Y13, Y5, Y13
-	VBROADCASTSS 12(R9), Y14
+	VBROADCASTSS 4(R9), Y14
 	VMOVUPS      (SI), Y5
 	VADDPS       Y7, Y6, Y6
 	VADDPS       Y9, Y8, Y7
@@ -897,9 +1098,9 @@ loop:
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
 	CMPQ         DI, CX
 	JB           loop
 	XORL         AX, AX
@@ -909,30 +1110,30 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS 4(R8), Y6
+	VBROADCASTSS (R8), Y6
 	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y7
-	VBROADCASTSS 4(R8), Y8
+	VBROADCASTSS (R8), Y8
 	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y9
-	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 4(R8), Y11
 	VMOVUPS      nibbleLevelParams_Levels+0(BX), Y12
-	VBROADCASTSS 12(R8), Y5
+	VBROADCASTSS 4(R8), Y5
 	VMOVUPS      nibbleLevelParams_Levels+32(BX), Y13
 	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS (DX), Y7
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS 4(DX), Y9
+	VBROADCASTSS (DX), Y9
 	VSUBPS       Y11, Y12, Y11
-	VBROADCASTSS 12(DX), Y12
+	VBROADCASTSS 4(DX), Y12
 	VSUBPS       Y5, Y13, Y5
-	VBROADCASTSS 12(DX), Y13
+	VBROADCASTSS 4(DX), Y13
 	VMULPS       Y7, Y6, Y6
-	VBROADCASTSS 4(R9), Y7
+	VBROADCASTSS (R9), Y7
 	VMULPS       Y9, Y8, Y8
-	VBROADCASTSS 4(R9), Y9
+	VBROADCASTSS (R9), Y9
 	VMULPS       Y12, Y11, Y11
-	VBROADCASTSS 12(R9), Y12
+	VBROADCASTSS 4(R9), Y12
 	VMULPS       Y13, Y5, Y13
-	VBROADCASTSS 12(R9), Y14
+	VBROADCASTSS 4(R9), Y14
 	VMOVUPS      (SI), Y5
 	VADDPS       Y7, Y6, Y6
 	VADDPS       Y9, Y8, Y7
@@ -999,9 +1200,9 @@ stream:
 	ADDQ         $0x00000100, DI
 	PREFETCHT0   (SI)(R12*1)
 	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000010, DX
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
 	CMPQ         DI, CX
 	JB           stream
 	XORL         AX, AX

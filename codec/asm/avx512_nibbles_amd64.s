@@ -5,16 +5,11 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func dequantizeNibblesToBFloatAVX512(c *byte, p *byte) uint32
+// func dequantize32NibblesToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
-	JNE  general
-	JMP  ·dequantizeNibblesToBFloatWithoutAnyTermsAVX512+0(SB)
-
-general:
+TEXT ·dequantize32NibblesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -209,184 +204,9 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToBFloatWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// func dequantize32NibblesToFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToBFloatWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
-	MOVQ         c+0(FP), AX
-	MOVQ         p+8(FP), BX
-	MOVQ         call_Operand+0(AX), DI
-	MOVQ         call_Operand+24(AX), SI
-	MOVQ         call_Operand+48(AX), DX
-	MOVQ         call_Operand+72(AX), R8
-	MOVQ         call_Operand+96(AX), R9
-	MOVQ         call_Operand+8(AX), CX
-	ADDQ         DI, CX
-	MOVQ         call_InputAhead+0(AX), R12
-	MOVQ         call_OutputAhead+0(AX), R13
-	VMOVUPS      literals<>+192(SB), Z0
-	VPBROADCASTQ literals<>+256(SB), Z1
-	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
-	VMOVUPS      literals<>+0(SB), Z3
-	VMOVUPS      literals<>+64(SB), Z4
-	VPBROADCASTQ literals<>+128(SB), Z5
-	VPBROADCASTQ literals<>+136(SB), Z6
-	VPBROADCASTQ literals<>+264(SB), Z7
-	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z8
-	CMPB         call_Stream+0(AX), $0x00
-	JNE          stream
-	PCALIGN      $0x40
-
-loop:
-	VBROADCASTSS    4(R8), Z9
-	VBROADCASTSS    12(R8), Z10
-	VSUBPS          Z9, Z8, Z9
-	VBROADCASTSS    4(DX), Z11
-	VSUBPS          Z10, Z8, Z10
-	VBROADCASTSS    12(DX), Z12
-	VMULPS          Z11, Z9, Z9
-	VBROADCASTSS    4(R9), Z11
-	VMULPS          Z12, Z10, Z10
-	VBROADCASTSS    12(R9), Z12
-	VADDPS          Z11, Z9, Z9
-	VMOVAPS         Z3, Z11
-	VADDPS          Z12, Z10, Z12
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z9, Z9, Z11
-	VMOVAPS         Z4, Z10
-	VPERMI2W        Z12, Z12, Z13
-	VMOVAPS         Z4, Z14
-	VPERMI2W        Z9, Z9, Z10
-	VPANDND         Z5, Z11, Z9
-	VBROADCASTI32X4 (SI), Z15
-	VBROADCASTI32X4 16(SI), Z16
-	VPERMI2W        Z12, Z12, Z14
-	VPANDND         Z5, Z13, Z12
-	VBROADCASTI32X4 32(SI), Z17
-	VBROADCASTI32X4 48(SI), Z18
-	VPSUBUSW        Z9, Z10, Z9
-	VPSHUFB         Z0, Z15, Z10
-	VPSHUFB         Z0, Z16, Z15
-	VPSUBUSW        Z12, Z14, Z12
-	VPSHUFB         Z0, Z17, Z14
-	VPSHUFB         Z0, Z18, Z16
-	VPSRLW          $0x0f, Z9, Z9
-	VPMULHUW        Z2, Z10, Z10
-	VMOVAPS         Z6, Z17
-	VPMULHUW        Z2, Z15, Z15
-	VMOVAPS         Z7, Z18
-	VPSRLW          $0x0f, Z12, Z12
-	VPMULHUW        Z2, Z14, Z14
-	VMOVAPS         Z6, Z19
-	VPMULHUW        Z2, Z16, Z16
-	VMOVAPS         Z7, Z20
-	VPADDW          Z9, Z11, Z9
-	VPTERNLOGD      $0xf8, Z1, Z10, Z17
-	VPTERNLOGD      $0xf8, Z1, Z15, Z18
-	VPADDW          Z12, Z13, Z10
-	VPTERNLOGD      $0xf8, Z1, Z14, Z19
-	VPTERNLOGD      $0xf8, Z1, Z16, Z20
-	VPERMW          Z9, Z17, Z11
-	VPERMW          Z9, Z18, Z9
-	VPERMW          Z10, Z19, Z12
-	VPERMW          Z10, Z20, Z10
-	VMOVUPS         Z11, (DI)
-	VMOVUPS         Z9, 64(DI)
-	VMOVUPS         Z12, 128(DI)
-	VMOVUPS         Z10, 192(DI)
-	PREFETCHT0      (DI)(R13*1)
-	PREFETCHT0      64(DI)(R13*1)
-	PREFETCHT0      128(DI)(R13*1)
-	PREFETCHT0      192(DI)(R13*1)
-	ADDQ            $0x00000100, DI
-	PREFETCHT0      (SI)(R12*1)
-	ADDQ            $0x00000040, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	CMPQ            DI, CX
-	JB              loop
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-	PCALIGN $0x40
-
-stream:
-	VBROADCASTSS    4(R8), Z9
-	VBROADCASTSS    12(R8), Z10
-	VSUBPS          Z9, Z8, Z9
-	VBROADCASTSS    4(DX), Z11
-	VSUBPS          Z10, Z8, Z10
-	VBROADCASTSS    12(DX), Z12
-	VMULPS          Z11, Z9, Z9
-	VBROADCASTSS    4(R9), Z11
-	VMULPS          Z12, Z10, Z10
-	VBROADCASTSS    12(R9), Z12
-	VADDPS          Z11, Z9, Z9
-	VMOVAPS         Z3, Z11
-	VADDPS          Z12, Z10, Z12
-	VMOVAPS         Z3, Z13
-	VPERMI2W        Z9, Z9, Z11
-	VMOVAPS         Z4, Z10
-	VPERMI2W        Z12, Z12, Z13
-	VMOVAPS         Z4, Z14
-	VPERMI2W        Z9, Z9, Z10
-	VPANDND         Z5, Z11, Z9
-	VBROADCASTI32X4 (SI), Z15
-	VBROADCASTI32X4 16(SI), Z16
-	VPERMI2W        Z12, Z12, Z14
-	VPANDND         Z5, Z13, Z12
-	VBROADCASTI32X4 32(SI), Z17
-	VBROADCASTI32X4 48(SI), Z18
-	VPSUBUSW        Z9, Z10, Z9
-	VPSHUFB         Z0, Z15, Z10
-	VPSHUFB         Z0, Z16, Z15
-	VPSUBUSW        Z12, Z14, Z12
-	VPSHUFB         Z0, Z17, Z14
-	VPSHUFB         Z0, Z18, Z16
-	VPSRLW          $0x0f, Z9, Z9
-	VPMULHUW        Z2, Z10, Z10
-	VMOVAPS         Z6, Z17
-	VPMULHUW        Z2, Z15, Z15
-	VMOVAPS         Z7, Z18
-	VPSRLW          $0x0f, Z12, Z12
-	VPMULHUW        Z2, Z14, Z14
-	VMOVAPS         Z6, Z19
-	VPMULHUW        Z2, Z16, Z16
-	VMOVAPS         Z7, Z20
-	VPADDW          Z9, Z11, Z9
-	VPTERNLOGD      $0xf8, Z1, Z10, Z17
-	VPTERNLOGD      $0xf8, Z1, Z15, Z18
-	VPADDW          Z12, Z13, Z10
-	VPTERNLOGD      $0xf8, Z1, Z14, Z19
-	VPTERNLOGD      $0xf8, Z1, Z16, Z20
-	VPERMW          Z9, Z17, Z11
-	VPERMW          Z9, Z18, Z9
-	VPERMW          Z10, Z19, Z12
-	VPERMW          Z10, Z20, Z10
-	VMOVNTPS        Z11, (DI)
-	VMOVNTPS        Z9, 64(DI)
-	VMOVNTPS        Z12, 128(DI)
-	VMOVNTPS        Z10, 192(DI)
-	LEAQ            (DI)(R13*1), R11
-	ORQ             $0x00000fff, R11
-	PREFETCHT0      (R11)
-	ADDQ            $0x00000100, DI
-	PREFETCHT0      (SI)(R12*1)
-	ADDQ            $0x00000040, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
-	CMPQ            DI, CX
-	JB              stream
-	XORL            AX, AX
-	MOVL            AX, ret+16(FP)
-	VZEROUPPER
-	RET
-
-// func dequantizeNibblesToFloatAVX512(c *byte, p *byte) uint32
-// Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToFloatAVX512(SB), NOSPLIT, $0-20
+TEXT ·dequantize32NibblesToFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ            c+0(FP), AX
 	MOVQ            p+8(FP), BX
 	MOVQ            call_Operand+0(AX), DI
@@ -607,16 +427,11 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToHalfAVX512(c *byte, p *byte) uint32
+// func dequantize32NibblesToHalfAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToHalfAVX512(SB), NOSPLIT, $0-20
-	MOVQ c+0(FP), AX
-	MOVQ p+8(FP), BX
-	CMPQ nibbleLevelParams_AnyTerms+0(BX), $0x00
-	JNE  general
-	JMP  ·dequantizeNibblesToHalfWithoutAnyTermsAVX512+0(SB)
-
-general:
+TEXT ·dequantize32NibblesToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
 	MOVQ         call_Operand+24(AX), SI
 	MOVQ         call_Operand+48(AX), DX
@@ -788,9 +603,395 @@ stream:
 	VZEROUPPER
 	RET
 
-// func dequantizeNibblesToHalfWithoutAnyTermsAVX512(c *byte, p *byte) uint32
+// func dequantize64NibblesToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
-TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
+TEXT ·dequantize64NibblesToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+72(AX), R8
+	MOVQ         call_Operand+96(AX), R9
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VMOVUPS      literals<>+192(SB), Z0
+	VPBROADCASTQ literals<>+256(SB), Z1
+	VPBROADCASTQ nibbleLevelParams_Factors+0(BX), Z2
+	VMOVUPS      literals<>+0(SB), Z3
+	VMOVUPS      literals<>+64(SB), Z4
+	VPBROADCASTQ literals<>+128(SB), Z5
+	VPBROADCASTQ literals<>+136(SB), Z6
+	VPBROADCASTQ literals<>+264(SB), Z7
+	VMOVUPS      nibbleLevelParams_Levels+0(BX), Z8
+	CMPB         call_Stream+0(AX), $0x00
+	JNE          stream
+	PCALIGN      $0x40
+
+loop:
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    4(R8), Z10
+	VSUBPS          Z9, Z8, Z9
+	VBROADCASTSS    (DX), Z11
+	VSUBPS          Z10, Z8, Z10
+	VBROADCASTSS    4(DX), Z12
+	VMULPS          Z11, Z9, Z9
+	VBROADCASTSS    (R9), Z11
+	VMULPS          Z12, Z10, Z10
+	VBROADCASTSS    4(R9), Z12
+	VADDPS          Z11, Z9, Z9
+	VMOVAPS         Z3, Z11
+	VADDPS          Z12, Z10, Z12
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z9, Z9, Z11
+	VMOVAPS         Z4, Z10
+	VPERMI2W        Z12, Z12, Z13
+	VMOVAPS         Z4, Z14
+	VPERMI2W        Z9, Z9, Z10
+	VPANDND         Z5, Z11, Z9
+	VBROADCASTI32X4 (SI), Z15
+	VBROADCASTI32X4 16(SI), Z16
+	VPERMI2W        Z12, Z12, Z14
+	VPANDND         Z5, Z13, Z12
+	VBROADCASTI32X4 32(SI), Z17
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z10, Z9
+	VPSHUFB         Z0, Z15, Z10
+	VPSHUFB         Z0, Z16, Z15
+	VPSUBUSW        Z12, Z14, Z12
+	VPSHUFB         Z0, Z17, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z6, Z17
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z7, Z18
+	VPSRLW          $0x0f, Z12, Z12
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z6, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z7, Z20
+	VPADDW          Z9, Z11, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z15, Z18
+	VPADDW          Z12, Z13, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVUPS         Z11, (DI)
+	VMOVUPS         Z9, 64(DI)
+	VMOVUPS         Z12, 128(DI)
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000008, DX
+	ADDQ            $0x00000008, R8
+	ADDQ            $0x00000008, R9
+	CMPQ            DI, CX
+	JB              loop
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VBROADCASTSS    (R8), Z9
+	VBROADCASTSS    4(R8), Z10
+	VSUBPS          Z9, Z8, Z9
+	VBROADCASTSS    (DX), Z11
+	VSUBPS          Z10, Z8, Z10
+	VBROADCASTSS    4(DX), Z12
+	VMULPS          Z11, Z9, Z9
+	VBROADCASTSS    (R9), Z11
+	VMULPS          Z12, Z10, Z10
+	VBROADCASTSS    4(R9), Z12
+	VADDPS          Z11, Z9, Z9
+	VMOVAPS         Z3, Z11
+	VADDPS          Z12, Z10, Z12
+	VMOVAPS         Z3, Z13
+	VPERMI2W        Z9, Z9, Z11
+	VMOVAPS         Z4, Z10
+	VPERMI2W        Z12, Z12, Z13
+	VMOVAPS         Z4, Z14
+	VPERMI2W        Z9, Z9, Z10
+	VPANDND         Z5, Z11, Z9
+	VBROADCASTI32X4 (SI), Z15
+	VBROADCASTI32X4 16(SI), Z16
+	VPERMI2W        Z12, Z12, Z14
+	VPANDND         Z5, Z13, Z12
+	VBROADCASTI32X4 32(SI), Z17
+	VBROADCASTI32X4 48(SI), Z18
+	VPSUBUSW        Z9, Z10, Z9
+	VPSHUFB         Z0, Z15, Z10
+	VPSHUFB         Z0, Z16, Z15
+	VPSUBUSW        Z12, Z14, Z12
+	VPSHUFB         Z0, Z17, Z14
+	VPSHUFB         Z0, Z18, Z16
+	VPSRLW          $0x0f, Z9, Z9
+	VPMULHUW        Z2, Z10, Z10
+	VMOVAPS         Z6, Z17
+	VPMULHUW        Z2, Z15, Z15
+	VMOVAPS         Z7, Z18
+	VPSRLW          $0x0f, Z12, Z12
+	VPMULHUW        Z2, Z14, Z14
+	VMOVAPS         Z6, Z19
+	VPMULHUW        Z2, Z16, Z16
+	VMOVAPS         Z7, Z20
+	VPADDW          Z9, Z11, Z9
+	VPTERNLOGD      $0xf8, Z1, Z10, Z17
+	VPTERNLOGD      $0xf8, Z1, Z15, Z18
+	VPADDW          Z12, Z13, Z10
+	VPTERNLOGD      $0xf8, Z1, Z14, Z19
+	VPTERNLOGD      $0xf8, Z1, Z16, Z20
+	VPERMW          Z9, Z17, Z11
+	VPERMW          Z9, Z18, Z9
+	VPERMW          Z10, Z19, Z12
+	VPERMW          Z10, Z20, Z10
+	VMOVNTPS        Z11, (DI)
+	VMOVNTPS        Z9, 64(DI)
+	VMOVNTPS        Z12, 128(DI)
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	PREFETCHT0      (SI)(R12*1)
+	ADDQ            $0x00000040, SI
+	ADDQ            $0x00000008, DX
+	ADDQ            $0x00000008, R8
+	ADDQ            $0x00000008, R9
+	CMPQ            DI, CX
+	JB              stream
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize64NibblesToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantize64NibblesToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+384(SB), Z0
+	VMOVUPS         literals<>+448(SB), Z1
+	VBROADCASTI32X4 nibbleLevelParams_Planes+0(BX), Z2
+	VBROADCASTI32X4 nibbleLevelParams_Planes+16(BX), Z3
+	VBROADCASTI32X4 nibbleLevelParams_Planes+32(BX), Z4
+	VBROADCASTI32X4 nibbleLevelParams_Planes+48(BX), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    nibbleLevelParams_First+0(BX), Z7
+	VPBROADCASTQ    nibbleLevelParams_Second+0(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	PCALIGN         $0x40
+
+loop:
+	VMOVUPS      (SI), Z9
+	VPERMD       Z9, Z6, Z9
+	VPSRLW       X7, Z9, Z10
+	VPSRLW       X8, Z9, Z9
+	VPANDD       Z0, Z10, Z10
+	VPANDD       Z0, Z9, Z9
+	VPUNPCKLBW   Z9, Z10, Z11
+	VPUNPCKHBW   Z9, Z10, Z9
+	VPERMD       Z11, Z1, Z10
+	VPERMD       Z9, Z1, Z13
+	VPSHUFB      Z10, Z2, Z9
+	VPSHUFB      Z10, Z3, Z11
+	VPSHUFB      Z10, Z4, Z12
+	VPSHUFB      Z10, Z5, Z10
+	VPSHUFB      Z13, Z2, Z14
+	VPSHUFB      Z13, Z3, Z15
+	VPSHUFB      Z13, Z4, Z16
+	VPSHUFB      Z13, Z5, Z17
+	VPUNPCKLBW   Z11, Z9, Z13
+	VPUNPCKHBW   Z11, Z9, Z9
+	VPUNPCKLBW   Z10, Z12, Z11
+	VPUNPCKHBW   Z10, Z12, Z10
+	VPUNPCKLBW   Z15, Z14, Z12
+	VPUNPCKHBW   Z15, Z14, Z14
+	VPUNPCKLBW   Z17, Z16, Z15
+	VPUNPCKHBW   Z17, Z16, Z17
+	VPUNPCKLWD   Z11, Z13, Z16
+	VPUNPCKHWD   Z11, Z13, Z11
+	VPUNPCKLWD   Z10, Z9, Z13
+	VPUNPCKHWD   Z10, Z9, Z9
+	VBROADCASTSS (R8), Z10
+	VPUNPCKLWD   Z15, Z12, Z18
+	VPUNPCKHWD   Z15, Z12, Z12
+	VPUNPCKLWD   Z17, Z14, Z15
+	VPUNPCKHWD   Z17, Z14, Z17
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS (DX), Z14
+	VSUBPS       Z10, Z16, Z16
+	VSUBPS       Z10, Z11, Z11
+	VSUBPS       Z10, Z13, Z13
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z19, Z18, Z18
+	VSUBPS       Z19, Z12, Z12
+	VSUBPS       Z19, Z15, Z15
+	VSUBPS       Z19, Z17, Z19
+	VBROADCASTSS (R9), Z17
+	VMULPS       Z14, Z16, Z16
+	VMULPS       Z14, Z11, Z11
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z14, Z9, Z9
+	VBROADCASTSS 4(R9), Z14
+	VMULPS       Z10, Z18, Z18
+	VMULPS       Z10, Z12, Z12
+	VMULPS       Z10, Z15, Z15
+	VMULPS       Z10, Z19, Z10
+	VADDPS       Z17, Z16, Z16
+	VADDPS       Z17, Z11, Z11
+	VADDPS       Z17, Z13, Z13
+	VADDPS       Z17, Z9, Z9
+	VADDPS       Z14, Z18, Z17
+	VADDPS       Z14, Z12, Z12
+	VADDPS       Z14, Z15, Z15
+	VADDPS       Z14, Z10, Z10
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z11, 64(DI)
+	VMOVUPS      Z13, 128(DI)
+	VMOVUPS      Z9, 192(DI)
+	VMOVUPS      Z17, 256(DI)
+	VMOVUPS      Z12, 320(DI)
+	VMOVUPS      Z15, 384(DI)
+	VMOVUPS      Z10, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           loop
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+	PCALIGN $0x40
+
+stream:
+	VMOVUPS      (SI), Z9
+	VPERMD       Z9, Z6, Z9
+	VPSRLW       X7, Z9, Z10
+	VPSRLW       X8, Z9, Z9
+	VPANDD       Z0, Z10, Z10
+	VPANDD       Z0, Z9, Z9
+	VPUNPCKLBW   Z9, Z10, Z11
+	VPUNPCKHBW   Z9, Z10, Z9
+	VPERMD       Z11, Z1, Z10
+	VPERMD       Z9, Z1, Z13
+	VPSHUFB      Z10, Z2, Z9
+	VPSHUFB      Z10, Z3, Z11
+	VPSHUFB      Z10, Z4, Z12
+	VPSHUFB      Z10, Z5, Z10
+	VPSHUFB      Z13, Z2, Z14
+	VPSHUFB      Z13, Z3, Z15
+	VPSHUFB      Z13, Z4, Z16
+	VPSHUFB      Z13, Z5, Z17
+	VPUNPCKLBW   Z11, Z9, Z13
+	VPUNPCKHBW   Z11, Z9, Z9
+	VPUNPCKLBW   Z10, Z12, Z11
+	VPUNPCKHBW   Z10, Z12, Z10
+	VPUNPCKLBW   Z15, Z14, Z12
+	VPUNPCKHBW   Z15, Z14, Z14
+	VPUNPCKLBW   Z17, Z16, Z15
+	VPUNPCKHBW   Z17, Z16, Z17
+	VPUNPCKLWD   Z11, Z13, Z16
+	VPUNPCKHWD   Z11, Z13, Z11
+	VPUNPCKLWD   Z10, Z9, Z13
+	VPUNPCKHWD   Z10, Z9, Z9
+	VBROADCASTSS (R8), Z10
+	VPUNPCKLWD   Z15, Z12, Z18
+	VPUNPCKHWD   Z15, Z12, Z12
+	VPUNPCKLWD   Z17, Z14, Z15
+	VPUNPCKHWD   Z17, Z14, Z17
+	VBROADCASTSS 4(R8), Z19
+	VBROADCASTSS (DX), Z14
+	VSUBPS       Z10, Z16, Z16
+	VSUBPS       Z10, Z11, Z11
+	VSUBPS       Z10, Z13, Z13
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS 4(DX), Z10
+	VSUBPS       Z19, Z18, Z18
+	VSUBPS       Z19, Z12, Z12
+	VSUBPS       Z19, Z15, Z15
+	VSUBPS       Z19, Z17, Z19
+	VBROADCASTSS (R9), Z17
+	VMULPS       Z14, Z16, Z16
+	VMULPS       Z14, Z11, Z11
+	VMULPS       Z14, Z13, Z13
+	VMULPS       Z14, Z9, Z9
+	VBROADCASTSS 4(R9), Z14
+	VMULPS       Z10, Z18, Z18
+	VMULPS       Z10, Z12, Z12
+	VMULPS       Z10, Z15, Z15
+	VMULPS       Z10, Z19, Z10
+	VADDPS       Z17, Z16, Z16
+	VADDPS       Z17, Z11, Z11
+	VADDPS       Z17, Z13, Z13
+	VADDPS       Z17, Z9, Z9
+	VADDPS       Z14, Z18, Z17
+	VADDPS       Z14, Z12, Z12
+	VADDPS       Z14, Z15, Z15
+	VADDPS       Z14, Z10, Z10
+	VMOVNTPS     Z16, (DI)
+	VMOVNTPS     Z11, 64(DI)
+	VMOVNTPS     Z13, 128(DI)
+	VMOVNTPS     Z9, 192(DI)
+	VMOVNTPS     Z17, 256(DI)
+	VMOVNTPS     Z12, 320(DI)
+	VMOVNTPS     Z15, 384(DI)
+	VMOVNTPS     Z10, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	PREFETCHT0   (SI)(R12*1)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000008, R9
+	CMPQ         DI, CX
+	JB           stream
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func dequantize64NibblesToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·dequantize64NibblesToHalfAVX512(SB), NOSPLIT, $0-20
 	MOVQ         c+0(FP), AX
 	MOVQ         p+8(FP), BX
 	MOVQ         call_Operand+0(AX), DI
@@ -813,18 +1014,18 @@ TEXT ·dequantizeNibblesToHalfWithoutAnyTermsAVX512(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 loop:
-	VBROADCASTSS    4(R8), Z6
-	VBROADCASTSS    12(R8), Z8
+	VBROADCASTSS    (R8), Z6
+	VBROADCASTSS    4(R8), Z8
 	VSUBPS          Z6, Z5, Z6
-	VBROADCASTSS    4(DX), Z10
+	VBROADCASTSS    (DX), Z10
 	VSUBPS          Z8, Z5, Z8
-	VBROADCASTSS    12(DX), Z11
+	VBROADCASTSS    4(DX), Z11
 	VMULPS          Z10, Z6, Z6
-	VBROADCASTSS    4(R9), Z10
+	VBROADCASTSS    (R9), Z10
 	VBROADCASTI32X4 (SI), Z12
 	VBROADCASTI32X4 16(SI), Z13
 	VMULPS          Z11, Z8, Z8
-	VBROADCASTSS    12(R9), Z11
+	VBROADCASTSS    4(R9), Z11
 	VBROADCASTI32X4 32(SI), Z14
 	VBROADCASTI32X4 48(SI), Z15
 	VADDPS          Z10, Z6, Z6
@@ -866,9 +1067,9 @@ loop:
 	ADDQ            $0x00000100, DI
 	PREFETCHT0      (SI)(R12*1)
 	ADDQ            $0x00000040, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000008, DX
+	ADDQ            $0x00000008, R8
+	ADDQ            $0x00000008, R9
 	CMPQ            DI, CX
 	JB              loop
 	XORL            AX, AX
@@ -878,18 +1079,18 @@ loop:
 	PCALIGN $0x40
 
 stream:
-	VBROADCASTSS    4(R8), Z6
-	VBROADCASTSS    12(R8), Z8
+	VBROADCASTSS    (R8), Z6
+	VBROADCASTSS    4(R8), Z8
 	VSUBPS          Z6, Z5, Z6
-	VBROADCASTSS    4(DX), Z10
+	VBROADCASTSS    (DX), Z10
 	VSUBPS          Z8, Z5, Z8
-	VBROADCASTSS    12(DX), Z11
+	VBROADCASTSS    4(DX), Z11
 	VMULPS          Z10, Z6, Z6
-	VBROADCASTSS    4(R9), Z10
+	VBROADCASTSS    (R9), Z10
 	VBROADCASTI32X4 (SI), Z12
 	VBROADCASTI32X4 16(SI), Z13
 	VMULPS          Z11, Z8, Z8
-	VBROADCASTSS    12(R9), Z11
+	VBROADCASTSS    4(R9), Z11
 	VBROADCASTI32X4 32(SI), Z14
 	VBROADCASTI32X4 48(SI), Z15
 	VADDPS          Z10, Z6, Z6
@@ -930,9 +1131,9 @@ stream:
 	ADDQ            $0x00000100, DI
 	PREFETCHT0      (SI)(R12*1)
 	ADDQ            $0x00000040, SI
-	ADDQ            $0x00000010, DX
-	ADDQ            $0x00000010, R8
-	ADDQ            $0x00000010, R9
+	ADDQ            $0x00000008, DX
+	ADDQ            $0x00000008, R8
+	ADDQ            $0x00000008, R9
 	CMPQ            DI, CX
 	JB              stream
 	XORL            AX, AX

@@ -30,4 +30,5 @@ func TestAVX512WithoutBFloats(t *testing.T) {
 		}
 	}
 	checkCases(t, cases)
+	TestDequantizingByColumns(t)
 }

@@ -30,10 +30,10 @@ func TestEveryKernelHasACase(t *testing.T) {
 	for _, size := range kernel.PixelSizes { // see rows_test.go
 		used[kernel.Mirror(size).Kernel] = true
 	}
+	// See rows_test.go, convolve_test.go and columns_test.go.
+	ofRows := []reflect.Type{reflect.TypeFor[kernel.TransposeParams](), reflect.TypeFor[kernel.ConvolveParams](), reflect.TypeFor[kernel.ColumnParams]()}
 	for _, k := range kernel.All() {
-		transposes := k.ParamsType() == reflect.TypeFor[kernel.TransposeParams]() // see rows_test.go
-		convolves := k.ParamsType() == reflect.TypeFor[kernel.ConvolveParams]()   // see convolve_test.go
-		assert.True(t, used[k] || convolves || transposes, "no case uses %v", k)
+		assert.True(t, used[k] || slices.Contains(ofRows, k.ParamsType()), "no case uses %v", k)
 	}
 }
 

@@ -7,7 +7,7 @@
 #include "macros_arm64.h"
 
 // A round takes 32 lanes and moves 184 bytes.
-TEXT ·dequantizeNibblesToBFloatNEON(SB), NOSPLIT, $0-20
+TEXT ·dequantize32NibblesToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -136,7 +136,7 @@ loop:
 	RET
 
 // A round takes 16 lanes and moves 156 bytes.
-TEXT ·dequantizeNibblesToFloatNEON(SB), NOSPLIT, $0-20
+TEXT ·dequantize32NibblesToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -230,7 +230,7 @@ loop:
 	RET
 
 // A round takes 32 lanes and moves 184 bytes.
-TEXT ·dequantizeNibblesToHalfNEON(SB), NOSPLIT, $0-20
+TEXT ·dequantize32NibblesToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -333,6 +333,344 @@ loop:
 	ZIP2_16B(8, 9, 8)
 	FSTPQ (F10, F7), 64(R0)
 	FSTPQ (F11, F8), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 172 bytes.
+TEXT ·dequantize64NibblesToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	FMOVQ 0(R8), F1
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	FMOVQ nibbleLevelParams_Levels+0(R7), F3
+	FMOVQ nibbleLevelParams_Levels+16(R7), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ nibbleLevelParams_Levels+32(R7), F7
+	FMOVQ nibbleLevelParams_Levels+48(R7), F8
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F9, F10)
+	VLD1R.P 4(R3), [V11.S4]
+	VLD1R.P 4(R2), [V12.S4]
+	VLD1R.P 4(R4), [V13.S4]
+	USHL_8H(14, 9, 0)
+	USHL_8H(9, 9, 2)
+	FSUB_4S(15, 3, 11)
+	FSUB_4S(16, 4, 11)
+	FSUB_4S(17, 7, 11)
+	FSUB_4S(11, 8, 11)
+	AND_16B(14, 14, 1)
+	AND_16B(9, 9, 1)
+	USHL_8H(18, 10, 0)
+	USHL_8H(10, 10, 2)
+	FMUL_4S(15, 15, 12)
+	FMUL_4S(16, 16, 12)
+	FMUL_4S(17, 17, 12)
+	ZIP1_16B(19, 14, 9)
+	ZIP2_16B(9, 14, 9)
+	FMUL_4S(11, 11, 12)
+	AND_16B(12, 18, 1)
+	AND_16B(10, 10, 1)
+	FADD_4S(14, 15, 13)
+	FADD_4S(15, 16, 13)
+	FADD_4S(16, 17, 13)
+	FADD_4S(11, 11, 13)
+	ZIP1_16B(13, 12, 10)
+	ZIP2_16B(10, 12, 10)
+	UZP2_8H(12, 14, 15)
+	UZP1_8H(14, 14, 15)
+	UZP2_8H(15, 16, 11)
+	UZP1_8H(11, 16, 11)
+	AND_16B(16, 12, 5)
+	AND_16B(17, 15, 5)
+	ORR_16B(14, 14, 16)
+	ORR_16B(11, 11, 17)
+	CMHI_8H(14, 14, 6)
+	CMHI_8H(11, 11, 6)
+	SUB_8H(12, 12, 14)
+	SUB_8H(11, 15, 11)
+	USHR_8H(14, 12, 8)
+	UZP1_16B(12, 12, 11)
+	USHR_8H(11, 11, 8)
+	TBL_16B(15, 12, 19)
+	UZP1_16B(11, 14, 11)
+	TBL_16B(14, 12, 9)
+	TBL_16B(16, 12, 13)
+	TBL_16B(12, 12, 10)
+	TBL_16B(17, 11, 19)
+	TBL_16B(9, 11, 9)
+	TBL_16B(13, 11, 13)
+	TBL_16B(10, 11, 10)
+	ZIP1_16B(11, 15, 17)
+	ZIP2_16B(15, 15, 17)
+	ZIP1_16B(17, 14, 9)
+	ZIP2_16B(9, 14, 9)
+	ZIP1_16B(14, 16, 13)
+	ZIP2_16B(13, 16, 13)
+	ZIP1_16B(16, 12, 10)
+	FSTPQ (F11, F15), 0(R0)
+	ZIP2_16B(10, 12, 10)
+	FSTPQ (F17, F9), 32(R0)
+	FSTPQ (F14, F13), 64(R0)
+	FSTPQ (F16, F10), 96(R0)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 300 bytes.
+TEXT ·dequantize64NibblesToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	FMOVQ 0(R8), F1
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	FMOVQ nibbleLevelParams_Planes+0(R7), F3
+	FMOVQ nibbleLevelParams_Planes+16(R7), F4
+	FMOVQ nibbleLevelParams_Planes+32(R7), F5
+	FMOVQ nibbleLevelParams_Planes+48(R7), F6
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	VLD1R.P 4(R2), [V9.S4]
+	VLD1R.P 4(R3), [V10.S4]
+	VLD1R.P 4(R4), [V11.S4]
+	USHL_8H(12, 7, 0)
+	USHL_8H(7, 7, 2)
+	USHL_8H(13, 8, 0)
+	USHL_8H(8, 8, 2)
+	AND_16B(12, 12, 1)
+	AND_16B(7, 7, 1)
+	AND_16B(13, 13, 1)
+	AND_16B(8, 8, 1)
+	ZIP1_16B(14, 12, 7)
+	ZIP2_16B(7, 12, 7)
+	ZIP1_16B(12, 13, 8)
+	ZIP2_16B(8, 13, 8)
+	TBL_16B(13, 3, 14)
+	TBL_16B(15, 4, 14)
+	TBL_16B(16, 5, 14)
+	TBL_16B(14, 6, 14)
+	TBL_16B(17, 3, 7)
+	TBL_16B(18, 4, 7)
+	TBL_16B(19, 5, 7)
+	ZIP1_16B(20, 13, 15)
+	ZIP2_16B(13, 13, 15)
+	ZIP1_16B(15, 16, 14)
+	ZIP2_16B(14, 16, 14)
+	TBL_16B(7, 6, 7)
+	ZIP1_16B(16, 17, 18)
+	ZIP2_16B(17, 17, 18)
+	TBL_16B(18, 3, 12)
+	ZIP1_8H(21, 20, 15)
+	ZIP2_8H(15, 20, 15)
+	ZIP1_8H(20, 13, 14)
+	ZIP2_8H(13, 13, 14)
+	ZIP1_16B(14, 19, 7)
+	ZIP2_16B(7, 19, 7)
+	FSUB_4S(19, 21, 10)
+	FSUB_4S(15, 15, 10)
+	FSUB_4S(20, 20, 10)
+	FSUB_4S(13, 13, 10)
+	ZIP1_8H(21, 16, 14)
+	ZIP2_8H(14, 16, 14)
+	ZIP1_8H(16, 17, 7)
+	ZIP2_8H(7, 17, 7)
+	FMUL_4S(17, 19, 9)
+	FMUL_4S(15, 15, 9)
+	FMUL_4S(19, 20, 9)
+	FMUL_4S(13, 13, 9)
+	FSUB_4S(20, 21, 10)
+	FSUB_4S(14, 14, 10)
+	FSUB_4S(16, 16, 10)
+	FSUB_4S(7, 7, 10)
+	FADD_4S(17, 17, 11)
+	FADD_4S(15, 15, 11)
+	FADD_4S(19, 19, 11)
+	FADD_4S(13, 13, 11)
+	FMUL_4S(20, 20, 9)
+	FMUL_4S(14, 14, 9)
+	FMUL_4S(16, 16, 9)
+	FMUL_4S(7, 7, 9)
+	TBL_16B(21, 4, 12)
+	FSTPQ (F17, F15), 0(R0)
+	TBL_16B(15, 5, 12)
+	FSTPQ (F19, F13), 32(R0)
+	FADD_4S(13, 20, 11)
+	FADD_4S(14, 14, 11)
+	FADD_4S(16, 16, 11)
+	FADD_4S(7, 7, 11)
+	TBL_16B(12, 6, 12)
+	ZIP1_16B(17, 18, 21)
+	ZIP2_16B(18, 18, 21)
+	TBL_16B(19, 3, 8)
+	TBL_16B(20, 4, 8)
+	FSTPQ (F13, F14), 64(R0)
+	ZIP1_16B(13, 15, 12)
+	FSTPQ (F16, F7), 96(R0)
+	ZIP2_16B(7, 15, 12)
+	TBL_16B(12, 5, 8)
+	TBL_16B(8, 6, 8)
+	ZIP1_16B(14, 19, 20)
+	ZIP1_8H(15, 17, 13)
+	ZIP2_8H(13, 17, 13)
+	ZIP1_8H(16, 18, 7)
+	ZIP2_8H(7, 18, 7)
+	ZIP2_16B(17, 19, 20)
+	ZIP1_16B(18, 12, 8)
+	FSUB_4S(15, 15, 10)
+	FSUB_4S(13, 13, 10)
+	FSUB_4S(16, 16, 10)
+	FSUB_4S(7, 7, 10)
+	ZIP2_16B(8, 12, 8)
+	ZIP1_8H(12, 14, 18)
+	ZIP2_8H(14, 14, 18)
+	FMUL_4S(15, 15, 9)
+	FMUL_4S(13, 13, 9)
+	FMUL_4S(16, 16, 9)
+	FMUL_4S(7, 7, 9)
+	ZIP1_8H(18, 17, 8)
+	ZIP2_8H(8, 17, 8)
+	FSUB_4S(12, 12, 10)
+	FSUB_4S(14, 14, 10)
+	FADD_4S(15, 15, 11)
+	FADD_4S(13, 13, 11)
+	FADD_4S(16, 16, 11)
+	FADD_4S(7, 7, 11)
+	FSUB_4S(17, 18, 10)
+	FSUB_4S(8, 8, 10)
+	FMUL_4S(10, 12, 9)
+	FMUL_4S(12, 14, 9)
+	FSTPQ (F15, F13), 128(R0)
+	FSTPQ (F16, F7), 160(R0)
+	FMUL_4S(7, 17, 9)
+	FMUL_4S(8, 8, 9)
+	FADD_4S(9, 10, 11)
+	FADD_4S(10, 12, 11)
+	FADD_4S(7, 7, 11)
+	FADD_4S(8, 8, 11)
+	FSTPQ (F9, F10), 192(R0)
+	FSTPQ (F7, F8), 224(R0)
+	ADD $256, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 16 lanes and moves 172 bytes.
+TEXT ·dequantize64NibblesToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(nibbleLevelParams_First+0), R7, R10
+	VLD1R (R10), [V0.B16]
+	NEG_16B(0, 0)
+	FMOVQ 0(R8), F1
+	ADD $(nibbleLevelParams_Second+0), R7, R10
+	VLD1R (R10), [V2.B16]
+	NEG_16B(2, 2)
+	FMOVQ nibbleLevelParams_Levels+0(R7), F3
+	FMOVQ nibbleLevelParams_Levels+16(R7), F4
+	FMOVQ nibbleLevelParams_Levels+32(R7), F5
+	FMOVQ nibbleLevelParams_Levels+48(R7), F6
+	PCALIGN $16
+loop:
+	FLDPQ 0(R1), (F7, F8)
+	VLD1R.P 4(R3), [V9.S4]
+	VLD1R.P 4(R2), [V10.S4]
+	VLD1R.P 4(R4), [V11.S4]
+	USHL_8H(12, 7, 0)
+	USHL_8H(7, 7, 2)
+	FSUB_4S(13, 3, 9)
+	FSUB_4S(14, 4, 9)
+	FSUB_4S(15, 5, 9)
+	FSUB_4S(9, 6, 9)
+	AND_16B(12, 12, 1)
+	AND_16B(7, 7, 1)
+	USHL_8H(16, 8, 0)
+	USHL_8H(8, 8, 2)
+	FMUL_4S(13, 13, 10)
+	FMUL_4S(14, 14, 10)
+	FMUL_4S(15, 15, 10)
+	ZIP1_16B(17, 12, 7)
+	ZIP2_16B(7, 12, 7)
+	FMUL_4S(9, 9, 10)
+	AND_16B(10, 16, 1)
+	AND_16B(8, 8, 1)
+	FADD_4S(12, 13, 11)
+	FADD_4S(13, 14, 11)
+	FADD_4S(14, 15, 11)
+	FADD_4S(9, 9, 11)
+	ZIP1_16B(11, 10, 8)
+	ZIP2_16B(8, 10, 8)
+	FCVTN_4S(10, 12)
+	FCVTN_4S(12, 14)
+	FCVTN2_4S(10, 13)
+	FCVTN2_4S(12, 9)
+	USHR_8H(9, 10, 8)
+	UZP1_16B(10, 10, 12)
+	USHR_8H(12, 12, 8)
+	TBL_16B(13, 10, 17)
+	UZP1_16B(9, 9, 12)
+	TBL_16B(12, 10, 7)
+	TBL_16B(14, 10, 11)
+	TBL_16B(10, 10, 8)
+	TBL_16B(15, 9, 17)
+	TBL_16B(7, 9, 7)
+	TBL_16B(11, 9, 11)
+	TBL_16B(8, 9, 8)
+	ZIP1_16B(9, 13, 15)
+	ZIP2_16B(13, 13, 15)
+	ZIP1_16B(15, 12, 7)
+	ZIP2_16B(7, 12, 7)
+	ZIP1_16B(12, 14, 11)
+	ZIP2_16B(11, 14, 11)
+	ZIP1_16B(14, 10, 8)
+	FSTPQ (F9, F13), 0(R0)
+	ZIP2_16B(8, 10, 8)
+	FSTPQ (F15, F7), 32(R0)
+	FSTPQ (F12, F11), 64(R0)
+	FSTPQ (F14, F8), 96(R0)
 	ADD $128, R0
 	ADD $32, R1
 	CMP R9, R0

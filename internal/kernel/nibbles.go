@@ -1,9 +1,12 @@
 package kernel
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
-// NibbleGroupSize is how many codes share their terms in [DequantizeNibbles], whose lane is a byte.
-const NibbleGroupSize = 2 * GroupSize
+// NibbleGroupSize and LongNibbleGroupSize are how many codes may share their terms in [DequantizeNibbles].
+const NibbleGroupSize, LongNibbleGroupSize = 2 * GroupSize, 4 * GroupSize
 
 // NibbleLevelParams are for [DequantizeNibbles].
 type NibbleLevelParams struct {
@@ -11,7 +14,6 @@ type NibbleLevelParams struct {
 	Planes        [4]Table // the same, as their lowest bytes and so on
 	First, Second uint64   // how far to shift a byte for each of its codes
 	Factors       Splat    // of two 16-bit lanes, which shift their upper byte likewise
-	AnyTerms      uint64   // zero if they come in pairs
 }
 
 // ZipParams are for [ZipNibbles].
@@ -19,10 +21,10 @@ type ZipParams struct{ Order Table }
 
 // DequantizeNibbles looks both halves of each byte up in levels, does [Dequantize]
 // and rounds to a float of 16 or 32 bits. Levels and terms must be finite, and so
-// must the difference of a level and a zero point. It may be told that the groups come
-// in pairs, which have the same terms.
-func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst, inPairs bool) Op {
-	p := NibbleLevelParams{First: 4 * uint64(bit(highFirst)), Second: 4 * uint64(bit(!highFirst)), AnyTerms: uint64(bit(!inPairs))}
+// must the difference of a level and a zero point. Its lane is the byte or the two bytes
+// of which [GroupSize] make a group.
+func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst bool, groupSize int) Op {
+	p := NibbleLevelParams{First: 4 * uint64(bit(highFirst)), Second: 4 * uint64(bit(!highFirst))}
 	p.Factors.setLane(0, 256>>p.First)
 	p.Factors.setLane(1, 256>>p.Second)
 	for code, level := range levels {
@@ -31,30 +33,37 @@ func DequantizeNibbles(to FloatLayout, levels [16]float32, highFirst, inPairs bo
 			p.Planes[plane][code] = p.Levels[4*code+plane]
 		}
 	}
-	return dequantizeNibbles[to].with(p)
+	return dequantizeNibbles[to][groupSize].with(p)
 }
 
-var dequantizeNibbles = map[FloatLayout]declared[NibbleLevelParams]{
-	Float:  declareNibbles("dequantizeNibblesToFloat", Float, func(x uint32) uint32 { return x }),
-	Half:   declareNibbles("dequantizeNibblesToHalf", Half, NarrowToHalf),
-	BFloat: declareNibbles("dequantizeNibblesToBFloat", BFloat, NarrowToBFloat),
+var dequantizeNibbles = map[FloatLayout]map[int]declared[NibbleLevelParams]{
+	Float:  declareNibbles("Float", Float, func(x uint32) uint32 { return x }),
+	Half:   declareNibbles("Half", Half, NarrowToHalf),
+	BFloat: declareNibbles("BFloat", BFloat, NarrowToBFloat),
 }
 
-func declareNibbles[T uint16 | uint32](name string, to FloatLayout, narrow func(uint32) T) declared[NibbleLevelParams] {
-	return declareTerms(name, 2*to.Bits(), 8, FloatForGroup, func(c *Call, p *NibbleLevelParams) {
-		dst, src := c.Operand[0], c.Operand[1]
-		for group := range len(src) / GroupSize {
-			var results [16]T
-			t := floatTerms(c, group)
-			for code := range results {
-				results[code] = narrow(math.Float32bits(t.dequantize(getFloat(p.Levels[:], code))))
-			}
-			for i := group * GroupSize; i < (group+1)*GroupSize; i++ {
-				put(dst, 2*i, results[src[i]>>(p.First&7)&15])
-				put(dst, 2*i+1, results[src[i]>>(p.Second&7)&15])
+// declareNibbles returns a kernel for each size of a group.
+func declareNibbles[T uint16 | uint32](name string, to FloatLayout, narrow func(uint32) T) map[int]declared[NibbleLevelParams] {
+	kernels := map[int]declared[NibbleLevelParams]{}
+	for _, size := range []int{NibbleGroupSize, LongNibbleGroupSize} {
+		inLane, groupBytes := size/GroupSize, size/2
+		portable := func(c *Call, p *NibbleLevelParams) {
+			dst, src := c.Operand[0], c.Operand[1]
+			for group := range len(src) / groupBytes {
+				var results [16]T
+				t := floatTerms(c, group)
+				for code := range results {
+					results[code] = narrow(math.Float32bits(t.dequantize(getFloat(p.Levels[:], code))))
+				}
+				for i := group * groupBytes; i < (group+1)*groupBytes; i++ {
+					put(dst, 2*i, results[src[i]>>(p.First&7)&15])
+					put(dst, 2*i+1, results[src[i]>>(p.Second&7)&15])
+				}
 			}
 		}
-	})
+		kernels[size] = declareTerms(fmt.Sprint("dequantize", size, "NibblesTo", name), inLane*to.Bits(), inLane*4, FloatForGroup, portable)
+	}
+	return kernels
 }
 
 // ZipNibbles makes eight bytes of a word of each input. Byte i holds nibble order[i]

@@ -32,7 +32,7 @@ func casesOf(groups ...func(*cases)) []Case {
 	return all
 }
 
-var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, nibblesByGroups, fp4, groupScales}
+var groups = []func(*cases){moves, floats, integers, partsOfBytes, quantizers, nibbles, fields, unorms, colourBytes, yuvs, tensors, resizing, blockDecoding, nearestCodes, fp4, groupScales}
 
 type cases []Case
 

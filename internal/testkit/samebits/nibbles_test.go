@@ -10,10 +10,16 @@ import (
 )
 
 // Only a file reaches the kernels of packed weights, so these parts run their cases.
-func nibbles(c *checksum)      { runCases(c, kerneltest.Nibbles()) }
-func nibbleGroups(c *checksum) { runCases(c, kerneltest.NibblesByGroups()) }
-func fp4(c *checksum)          { runCases(c, kerneltest.FP4()) }
-func groupScales(c *checksum)  { runCases(c, kerneltest.GroupScales()) }
+func nibbles(c *checksum)     { runCases(c, kerneltest.Nibbles()) }
+func fp4(c *checksum)         { runCases(c, kerneltest.FP4()) }
+func groupScales(c *checksum) { runCases(c, kerneltest.GroupScales()) }
+
+func nibbleColumns(c *checksum) {
+	h, random := kerneltest.NewColumnHarness(c.T), rand.New(rand.NewPCG(7, 7))
+	for _, k := range kerneltest.ColumnCases() {
+		c.must("dequantizeColumns", h.Check(c.T, k, func(b []byte) { kerneltest.Fill(b, random) }), nil)
+	}
+}
 
 func runCases(c *checksum, cases []kerneltest.Case) {
 	const n = 10_001

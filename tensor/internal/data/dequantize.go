@@ -30,7 +30,7 @@ func (t *strip) dequantize(ctx context.Context, s *scratch) (err error) {
 	to, fuses := kernelLayouts[t.to]
 	fuses = fuses && p.Factor == 0 && t.column%codeRun == 0 && t.width%2 == 0 && t.staysWithin(to)
 	isUnordered := fuses && shared < kernel.NibbleGroupSize && t.suitsColumns()
-	if isUnordered && !t.suitsTables() {
+	if isUnordered && (t.mappedWords(s.mapped).bytes != nil || !t.suitsTables()) {
 		return t.dequantizeUnordered(ctx, s, to)
 	}
 	if t.codes, err = t.readCodes(ctx, s, t.inWholeRuns()); err != nil {
@@ -68,31 +68,42 @@ func largest(values []float32) float64 {
 }
 
 func (t *strip) dequantizeNibbles(to kernel.FloatLayout) {
-	by, runs := t.spreadingFor(kernel.NibbleGroupSize), t.inWholeRuns().width
-	plan, step := t.nibblePlan(to, by.isInPairs()), max(nibbleTile/runs, 1)
+	by, groupSize, runs := t.spreadingFor(kernel.NibbleGroupSize), kernel.NibbleGroupSize, t.inWholeRuns().width
+	if t.width%4 == 0 && by.isInPairs() { // half as many terms are spread, and mostly none need be
+		by, groupSize = by.ofPairs(), kernel.LongNibbleGroupSize
+	}
+	plan, step, inElement := t.nibblePlan(to, groupSize), max(nibbleTile/runs, 1), groupSize/kernel.GroupSize
 	isOneRow := t.width == runs && t.dst.pitch == t.width*int64(t.to.Size()) && t.codes.pitch == t.width/2
 	for y := int64(0); y < t.height; y += step {
 		height := min(step, t.height-y)
-		piece := engine.Piece{Width: int(t.width / 2), Height: int(height)}
+		piece := engine.Piece{Width: int(t.width) / inElement, Height: int(height)}
 		if isOneRow {
 			piece.Width, piece.Height = piece.Width*piece.Height, 1
 		}
-		work := engine.Work{Stream: t.stream && piece.Width >= minStreamedRow}
+		work := engine.Work{Stream: t.stream && piece.Width*inElement/2 >= minStreamedRow}
 		work.Dst[0], work.Src[0] = t.dst.from(y).plane(), t.codes.from(y).plane()
 		t.spreadTerms(&work, y, height, by)
 		plan.Run(&work, piece)
 	}
 }
 
-// dequantizeBytes gives each code a byte first.
+// dequantizeBytes gives each code a byte first, unless it has one.
 func (t *strip) dequantizeBytes(to kernel.FloatLayout) {
-	plan, runs := engine.Cached(byteRequest{to, t.Packing.Coding != Unsigned, asm.Best()}, byteRequest.plan), t.inWholeRuns().width
+	p, runs := t.Packing, t.inWholeRuns().width
+	// The kernel subtracts a zero point anyway, so that can take the offset off.
+	offsetIsZero := p.Bits == 8 && p.Coding == Offset && t.terms.zeros == nil
+	plan := engine.Cached(byteRequest{to, p.Coding != Unsigned && !offsetIsZero, asm.Best()}, byteRequest.plan)
 	by, step := t.spreadingFor(kernel.GroupSize), max(byteTile/runs, 1)
 	for y := int64(0); y < t.height; y += step {
 		height := min(step, t.height-y)
 		work := engine.Work{Stream: t.stream && t.width >= 2*minStreamedRow}
-		work.Dst[0], work.Src[0] = t.dst.from(y).plane(), t.inBytes(y, height, runs).plane()
+		work.Dst[0] = t.dst.from(y).plane()
 		t.spreadTerms(&work, y, height, by)
+		if offsetIsZero {
+			work.Src[0], work.Src[2].Bytes = t.codes.from(y).plane(), offsetsOfBytes()
+		} else {
+			work.Src[0] = t.inBytes(y, height, runs).plane()
+		}
 		plan.Run(&work, engine.Piece{Width: int(t.width), Height: int(height)})
 	}
 }
@@ -157,7 +168,7 @@ func (t *strip) levelsOf(y, height, width int64) ([]byte, error) {
 		for i, neutral := range neutralTerms() {
 			work.Src[1+i].Bytes = neutral
 		}
-		t.nibblePlan(kernel.Float, true).Run(&work, engine.Piece{Width: int(width / 2), Height: int(height)})
+		t.nibblePlan(kernel.Float, kernel.NibbleGroupSize).Run(&work, engine.Piece{Width: int(width / 2), Height: int(height)})
 		return floats, nil
 	}
 	converter, err := codec.NewConverter(codec.F32, p.byteFormat())
@@ -170,15 +181,16 @@ func (t *strip) levelsOf(y, height, width int64) ([]byte, error) {
 
 // nibbleRequest has the levels as bits, which tell −0 from 0.
 type nibbleRequest struct {
-	levels             [16]uint32
-	to                 kernel.FloatLayout
-	highFirst, inPairs bool
-	tier               asm.Tier
+	levels    [16]uint32
+	to        kernel.FloatLayout
+	highFirst bool
+	groupSize int
+	tier      asm.Tier
 }
 
-// nibblePlan returns a plan whose element is a byte of codes.
-func (t *strip) nibblePlan(to kernel.FloatLayout, inPairs bool) *engine.Plan {
-	request := nibbleRequest{to: to, highFirst: t.Packing.HighNibbleFirst, inPairs: inPairs, tier: asm.Best()}
+// nibblePlan returns a plan whose element is the kernel's lane.
+func (t *strip) nibblePlan(to kernel.FloatLayout, groupSize int) *engine.Plan {
+	request := nibbleRequest{to: to, highFirst: t.Packing.HighNibbleFirst, groupSize: groupSize, tier: asm.Best()}
 	for code, level := range t.Packing.levels() {
 		request.levels[code] = math.Float32bits(level)
 	}
@@ -187,7 +199,8 @@ func (t *strip) nibblePlan(to kernel.FloatLayout, inPairs bool) *engine.Plan {
 		for code, bits := range r.levels {
 			levels[code] = math.Float32frombits(bits)
 		}
-		return planWithTerms(kernel.DequantizeNibbles(r.to, levels, r.highFirst, r.inPairs), 8, kernel.FloatForGroup, r.tier)
+		op := kernel.DequantizeNibbles(r.to, levels, r.highFirst, r.groupSize)
+		return planWithTerms(op, op.Kernel.LaneBits()[1], kernel.FloatForGroup, r.tier)
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 // spreading says which of a row's terms each few columns of the whole runs take.
 type spreading struct {
 	index []int32
-	// copies is 1, 2 or 4 if each term is just repeated so often, which a kernel can do. Else it is 0.
+	// copies is 1, 2, 4 or 8 if each term is just repeated so often, which a kernel can do. Else it is 0.
 	copies int
 }
 
@@ -33,7 +33,7 @@ func (t *strip) spreadingFor(shared int64) spreading {
 			group, left = group+1, p.BlockColumns
 		}
 	}
-	for shift := range 3 {
+	for shift := range 4 {
 		repeats := int64(len(index)) == t.terms.pitch<<shift
 		for i := 0; repeats && i < len(index); i++ {
 			repeats = int(index[i]) == i>>shift
@@ -53,6 +53,15 @@ func (s spreading) isInPairs() bool {
 		}
 	}
 	return true
+}
+
+// ofPairs returns the spreading for twice as many columns, in the same memory.
+func (s spreading) ofPairs() spreading {
+	index := s.index[:len(s.index)/2]
+	for i := range index {
+		index[i] = s.index[2*i]
+	}
+	return spreading{index, s.copies / 2}
 }
 
 // spreadTerms gives a work its three planes of terms, for some rows from y on.
@@ -103,13 +112,18 @@ func repeated(memory *buffer[float32], value float32, n int64) []byte {
 	return codec.Bytes(floats)
 }
 
+const mostTileTerms = stripTerms + 2*codeRun
+
 // neutralTerms are a scale, a zero point and a bias that change nothing, for the widest tile.
 var neutralTerms = sync.OnceValue(func() (planes [3][]byte) {
 	for i, value := range []float32{1, 0, float32(math.Copysign(0, -1))} {
-		planes[i] = repeated(new(buffer[float32]), value, stripTerms+2*codeRun)
+		planes[i] = repeated(new(buffer[float32]), value, mostTileTerms)
 	}
 	return planes
 })
+
+// offsetsOfBytes are the zero points, for the widest tile, of bytes in the coding [Offset].
+var offsetsOfBytes = sync.OnceValue(func() []byte { return repeated(new(buffer[float32]), 128, mostTileTerms) })
 
 // repeating makes a few of each float.
 type repeating struct {
@@ -120,8 +134,9 @@ type repeating struct {
 func (r repeating) plan() *engine.Plan {
 	p := &engine.Plan{Tier: r.tier}
 	floats := p.Source(32)
-	if r.copies > 1 {
-		floats = p.Merge(32, slices.Repeat([]engine.Buffer{floats}, r.copies)...)
+	const mostMerged = 4
+	for left := r.copies; left > 1; left /= mostMerged {
+		floats = p.Merge(32, slices.Repeat([]engine.Buffer{floats}, min(left, mostMerged))...)
 	}
 	p.Finish(floats)
 	return p

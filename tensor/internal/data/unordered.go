@@ -13,18 +13,18 @@ import (
 )
 
 // Where the groups of the columns are in no order, as with GPTQ's g_idx, a few rows at a
-// time are transposed, dequantized down their columns, and transposed back. listed.go has a
-// quicker way for most such weights, but not for every processor.
+// time are dequantized down their columns. listed.go has a way that is quicker for
+// codes that lie along rows, but not on every processor.
 
 const (
-	// unorderedTile is the columns whose values stay in the first-level cache meanwhile.
-	unorderedTile = 256
 	// unorderedRows bounds a strip, whose terms are all needed again for each tile.
 	unorderedRows = 256
+	// unorderedTile is the columns that the kernel takes in one call.
+	unorderedTile = 512
 	codesInWord   = 8
 )
 
-// suitsColumns reports whether [kernel.DequantizeColumns] can take the strip. Its zero
+// suitsColumns reports whether a [kernel.ColumnDequantizer] can take the strip. Its zero
 // points must be whole, as packed ones are.
 func (t *strip) suitsColumns() bool {
 	p := t.Packing
@@ -58,21 +58,15 @@ func (t *strip) mappedWords(m mapping) (words byteRows) {
 // slow, so it keeps its calls from one tile to the next.
 type unorderedTiles struct {
 	*strip
-	op              kernel.Op
 	places          []byte
 	stored, entries byteRows // the first is empty unless it is mapped
-	// A tile's codes, its values by columns, and those by rows:
-	words, columns, rows byteRows
 
-	call           kernel.Call
-	loader, storer kernel.RowCopier
-	streams        bool
+	dequantizer kernel.ColumnDequantizer
+	streams     bool
 }
 
 func (t *strip) dequantizeUnordered(ctx context.Context, s *scratch, to kernel.FloatLayout) (err error) {
-	const tileElements, pitch = unorderedTile * kernel.ColumnHeight, kernel.ColumnHeight * wordBytes
-	size := int64(t.to.Size())
-	u := unorderedTiles{strip: t, op: kernel.DequantizeColumns(to), places: t.entryPlaces(), stored: t.mappedWords(s.mapped)}
+	u := unorderedTiles{strip: t, places: t.entryPlaces(), stored: t.mappedWords(s.mapped)}
 	if u.stored.bytes == nil {
 		if t.codes, err = t.readCodes(ctx, s, t.inWholeRuns()); err != nil {
 			return err
@@ -81,46 +75,49 @@ func (t *strip) dequantizeUnordered(ctx context.Context, s *scratch, to kernel.F
 	if u.entries, err = t.termsAsEntries(); err != nil {
 		return err
 	}
-	u.words = byteRows{t.memory.bytes.sized(tileElements / 2), pitch}
-	u.columns = byteRows{t.memory.floats.sized(tileElements * size), pitch}
-	u.rows = byteRows{t.memory.stored.sized(tileElements * size), unorderedTile * size}
-	u.loader.Set(int(asm.Best()), u.words.bytes, pitch, nil, 0, false)
-	u.storer.Set(int(asm.Best()), t.dst.bytes, int(t.dst.pitch), u.stored.bytes, int(u.stored.pitch), true)
-	u.streams = t.stream && u.storer.MostSkip(0) == 0 && t.width*size%engine.LineBytes == 0
+	u.dequantizer.Set(int(asm.Best()), to)
+	u.streams = t.stream && kernel.AddressOf(t.dst.bytes)%engine.LineBytes == 0 && t.dst.pitch%engine.LineBytes == 0
 	defer asm.Fence()
 	for x := int64(0); x < t.width; x += unorderedTile {
 		for y := int64(0); y < t.height; y += kernel.ColumnHeight {
-			if err := u.dequantizeTile(y, x, min(kernel.ColumnHeight, t.height-y), min(unorderedTile, t.width-x)); err != nil {
+			tile := rect{y, x, min(kernel.ColumnHeight, t.height-y), min(unorderedTile, t.width-x)}
+			if err := u.findWords(tile); err != nil {
 				return err
 			}
+			u.dequantizeTile(tile)
 		}
 	}
 	return nil
 }
 
-func (u *unorderedTiles) dequantizeTile(y, x, height, width int64) error {
-	runs, size, band := ceil.Multiple(width, codeRun), int64(u.to.Size()), y/kernel.ColumnHeight
-	if u.stored.bytes != nil {
-		u.loader.Run(0, u.stored.at(x/codesInWord, y*wordBytes).bytes, int(u.stored.pitch), int(u.words.pitch), int(runs/codesInWord))
-		// While it is stored, each tile prefetches an equal share of the next columns.
-		const share = unorderedTile / codesInWord * kernel.ColumnHeight / unorderedRows
-		u.storer.Ahead(int(((x+unorderedTile)/codesInWord+band*share)*u.stored.pitch), int(u.height*wordBytes), share)
-	} else if err := u.memory.transpose(u.words, u.codes.at(y, x/2), codec.U32, runs/codesInWord, height); err != nil {
-		return err
+// findWords gives the kernel those of a tile, whose row and column count from the strip's.
+func (u *unorderedTiles) findWords(tile rect) error {
+	if u.stored.bytes == nil {
+		const pitch = kernel.ColumnHeight * wordBytes
+		words := byteRows{u.memory.bytes.sized(unorderedTile / codesInWord * pitch), pitch}
+		u.dequantizer.Words(words.bytes, pitch, 0)
+		return u.memory.transpose(words, u.codes.at(tile.row, tile.column/2), codec.U32, tile.inWholeRuns().width/codesInWord, tile.height)
 	}
-	operands := &u.call.Operand
-	operands[0], operands[1] = u.columns.bytes[:runs*kernel.ColumnHeight*size], u.words.bytes[:runs*kernel.ColumnHeight/2]
-	operands[2], operands[3] = u.places[2*x:][:2*runs], u.entries.from(band).bytes[:u.entries.pitch]
-	u.op.RunAlone(int(asm.Best()), &u.call)
-	if err := u.memory.transpose(u.rows, u.columns, codec.U32, height, width*size/wordBytes); err != nil {
-		return err
+	ahead := unorderedTile / codesInWord * u.stored.pitch
+	if tile.column+unorderedTile >= u.width { // the strip below comes next
+		ahead = u.height*wordBytes - tile.column/codesInWord*u.stored.pitch
 	}
-	if u.streams {
-		u.storer.Run(int(y*u.dst.pitch+x*size), u.rows.bytes, int(u.rows.pitch), int(width*size), int(height))
-	} else {
-		copyRows(u.dst.at(y, x*size), u.rows, height, width*size)
-	}
+	u.dequantizer.Words(u.stored.at(tile.column/codesInWord, tile.row*wordBytes).bytes, int(u.stored.pitch), int(ahead))
 	return nil
+}
+
+// dequantizeTile sends a tile through a buffer if the kernel would write past its edge.
+func (u *unorderedTiles) dequantizeTile(tile rect) {
+	runs, size := tile.inWholeRuns().width, int64(u.to.Size())
+	dst, places := u.dst.at(tile.row, tile.column*size), u.places[2*tile.column:][:2*runs]
+	entries := u.entries.from(tile.row / kernel.ColumnHeight).bytes[:u.entries.pitch]
+	if tile.height == kernel.ColumnHeight && tile.width == runs {
+		u.dequantizer.Run(dst.bytes, int(dst.pitch), u.streams, places, entries)
+		return
+	}
+	whole := byteRows{u.memory.floats.sized(kernel.ColumnHeight * runs * size), runs * size}
+	u.dequantizer.Run(whole.bytes, int(whole.pitch), false, places, entries)
+	copyRows(dst, whole, tile.height, tile.width*size)
 }
 
 // entryPlaces returns where the kernel finds the terms of each column of the whole runs.

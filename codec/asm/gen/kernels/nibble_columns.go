@@ -1,59 +1,112 @@
 package kernels
 
 import (
+	"slices"
+
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 func init() {
-	definePlain("dequantizeColumnsToFloat", func(p *v.Program) {
-		dequantizeColumns(p, func(left, right []v.Vec) { p.Store(dst, append(left, right...)...) })
+	define("dequantizeColumnsToFloat", func(p *v.Program, k *kernel.ColumnParams) {
+		dequantizeColumns(p, k, kernel.Float, func(next func() v.Vec) v.Vec { return next() })
 	})
-	definePlain("dequantizeColumnsToHalf", func(p *v.Program) {
-		dequantizeColumnsToShorts(p, func(left, right v.Vec) v.Vec { return alternateHalves(left.ToHalves(right)) })
+	define("dequantizeColumnsToHalf", func(p *v.Program, k *kernel.ColumnParams) {
+		dequantizeColumns(p, k, kernel.Half, func(next func() v.Vec) v.Vec { return alternateHalves(next().ToHalves(next())) })
 	})
-	definePlain("dequantizeColumnsToBFloat", func(p *v.Program) {
-		dequantizeColumnsToShorts(p, func(left, right v.Vec) v.Vec {
+	define("dequantizeColumnsToBFloat", func(p *v.Program, k *kernel.ColumnParams) {
+		dequantizeColumns(p, k, kernel.BFloat, func(next func() v.Vec) v.Vec {
 			if p.Target.Segments > 1 && !p.Target.BFloats {
-				return joinUpperHalves(roundBySplitting(left), roundBySplitting(right))
+				return joinUpperHalves(roundBySplitting(next()), roundBySplitting(next()))
 			}
-			return alternateHalves(ordinaryToBFloats(left, right))
+			return alternateHalves(ordinaryToBFloats(next(), next()))
 		})
 	})
 }
 
+const (
+	entryPlaces, entryTable = second, third // operands
+	codesInWord             = 8
+)
+
 // dequantizeColumns gives each row a lane. A column's terms are then plain loads, however
-// many groups there are, and its codes are the same nibble of every word.
-func dequantizeColumns(p *v.Program, storeTwo func(left, right []v.Vec)) {
-	const places, table, inWord = second, third, 8
-	p.InCache(dst, src, places)
-	words := make([]v.Vec, 4*kernel.ColumnHeight/p.Target.Bytes())
-	for i := range words {
-		words[i] = p.Load(src, v.U32)
-	}
-	valuesOf := func(column int) (values []v.Vec) {
-		terms := p.LoadEntry(table, places, v.F32, kernel.ColumnEntryBytes)
-		for i, code := range words {
-			if column > 0 {
-				code = code.Shr(4 * column)
-			}
-			biased := p.Vec(v.F32, v.Float(kernel.ColumnZeroBias)).As(v.U32).OrMasked(code, v.Lit(15))
-			values = append(values, biased.As(v.F32).Sub(terms[len(words)+i]).Mul(terms[i]))
+// many groups there are, and its codes are the same nibble of every word. Squares of results
+// are transposed in registers, so that stores to memory overlap with the arithmetic.
+// toWords makes a word for each row, of one column or two.
+func dequantizeColumns(p *v.Program, k *kernel.ColumnParams, to kernel.FloatLayout, toWords func(nextColumn func() v.Vec) v.Vec) {
+	p.InCache(src, entryPlaces)
+	rowBytes := kernel.ColumnWidth * to.Bits() / 8
+	for top := 0; top < kernel.ColumnHeight; top += p.Target.Bytes() / 4 {
+		nextColumn := columnsOfRows(p, k, top)
+		for offset := 0; offset < rowBytes; offset += p.Target.Bytes() {
+			transposeWords(p, func() v.Vec { return toWords(nextColumn).As(v.U32) }, func(row int, values v.Vec) {
+				p.StoreBelow(dst, top+row, offset, &k.Pitch, values)
+			})
 		}
-		return values
 	}
-	for column := 0; column < inWord; column += 2 {
-		storeTwo(valuesOf(column), valuesOf(column+1))
+	p.LoadNothing(dst, rowBytes)
+	p.MoveDown(src, kernel.ColumnWidth/codesInWord, &k.WordsPitch)
+	p.LoadNothing(entryPlaces, 2*kernel.ColumnWidth)
+}
+
+// columnsOfRows returns a function that gives the values of each column in turn, from a row down.
+func columnsOfRows(p *v.Program, k *kernel.ColumnParams, top int) func() v.Vec {
+	var words v.Vec
+	column := -1
+	return func() v.Vec {
+		column++
+		if column%codesInWord == 0 {
+			words = p.LoadBelow(src, column/codesInWord, 4*top, &k.WordsPitch, v.U32)
+			if top == 0 {
+				p.PrefetchBelow(src, column/codesInWord, &k.WordsPitch)
+			}
+		}
+		terms := p.LoadEntry(entryTable, entryPlaces, column, 4*top, v.F32)
+		return biasedNibble(words, column%codesInWord).Sub(terms[1]).Mul(terms[0])
 	}
 }
 
-// dequantizeColumnsToShorts joins two columns, since words take fewer steps to transpose.
-func dequantizeColumnsToShorts(p *v.Program, join func(left, right v.Vec) v.Vec) {
-	dequantizeColumns(p, func(left, right []v.Vec) {
-		for i := range left {
-			p.Store(dst, join(left[i], right[i]))
+// biasedNibble returns one nibble of each word, plus [kernel.ColumnZeroBias], as a float.
+func biasedNibble(words v.Vec, nibble int) v.Vec {
+	bias := words.Program().Vec(v.F32, v.Float(kernel.ColumnZeroBias)).As(v.U32)
+	switch nibble {
+	case 0:
+		return bias.OrMasked(words, v.Lit(15)).As(v.F32)
+	case 7:
+		return bias.Or(words.Shr(4 * nibble)).As(v.F32)
+	}
+	return bias.OrMasked(words.Shr(4*nibble), v.Lit(15)).As(v.F32)
+}
+
+// transposeWords takes as many columns as a vector has words, and stores their rows. Zips
+// transpose each four within their segments, and then the segments are transposed.
+func transposeWords(p *v.Program, nextColumn func() v.Vec, store func(row int, values v.Vec)) {
+	const inSegment = 4
+	var rows [inSegment][]v.Vec
+	for range p.Target.Bytes() / 16 {
+		column := func(_ v.Lane, i int) v.Vec {
+			p.EndPart()
+			return nextColumn()
 		}
-	})
+		for i, row := range zipRows(v.U32, column, 0, inSegment) {
+			rows[i] = append(rows[i], row.As(v.U32))
+		}
+		p.EndPart()
+	}
+	for i, vectors := range rows {
+		for left := len(vectors); left > 1; left /= 2 {
+			var evens, odds []v.Vec
+			for pair := range slices.Chunk(vectors, 2) {
+				even, odd := pair[0].UnzipSegments(pair[1])
+				evens, odds = append(evens, even), append(odds, odd)
+			}
+			vectors = slices.Concat(evens, odds)
+		}
+		for segment, values := range vectors {
+			store(segment*inSegment+i, values)
+		}
+		p.EndPart()
+	}
 }
 
 // alternateHalves takes the shorts of x from its lower and its upper half in turn.

@@ -1,16 +1,24 @@
 package kernels
 
 import (
+	"fmt"
+	"slices"
+
 	v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
 func init() {
-	define("dequantizeNibblesToFloat", dequantizeNibblesToFloats)
-	define("dequantizeNibblesToHalf", func(p *v.Program, k *kernel.NibbleLevelParams) { dequantizeNibblesToShorts(p, k, v.Vec.ToHalves) })
-	define("dequantizeNibblesToBFloat", func(p *v.Program, k *kernel.NibbleLevelParams) {
-		dequantizeNibblesToShorts(p, k, func(a, b v.Vec) v.Vec { return inOrder(roundToUpperHalves(a, b)) })
-	})
+	for _, size := range []int{kernel.NibbleGroupSize, kernel.LongNibbleGroupSize} {
+		name, isLong := fmt.Sprint("dequantize", size, "NibblesTo"), size == kernel.LongNibbleGroupSize
+		define(name+"Float", func(p *v.Program, k *kernel.NibbleLevelParams) { dequantizeNibblesToFloats(p, k, size) })
+		define(name+"Half", func(p *v.Program, k *kernel.NibbleLevelParams) {
+			dequantizeNibblesToShorts(p, k, isLong, v.Vec.ToHalves)
+		})
+		define(name+"BFloat", func(p *v.Program, k *kernel.NibbleLevelParams) {
+			dequantizeNibblesToShorts(p, k, isLong, func(a, b v.Vec) v.Vec { return inOrder(roundToUpperHalves(a, b)) })
+		})
+	}
 	define("zipNibbles", zipNibbles)
 }
 
@@ -20,9 +28,9 @@ func splitNibbles(x v.Vec, k *kernel.NibbleLevelParams) (first, second v.Vec) {
 }
 
 // dequantizeNibblesToShorts computes and rounds the sixteen results of a group, which
-// are half as many as its codes, and then looks them up. Without a permutation
+// are fewer than its codes, and then looks them up. Without a permutation
 // of shorts, there is a table of their low bytes and one of their high bytes.
-func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, narrow func(a, b v.Vec) v.Vec) {
+func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, isLong bool, narrow func(a, b v.Vec) v.Vec) {
 	at := 0
 	floats := func() v.Vec {
 		levels := p.Vec(v.F32, p.VectorParam(&k.Levels, at))
@@ -30,17 +38,11 @@ func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, narrow
 		return dequantize(levels, kernel.FloatForGroup)
 	}
 	shorts := func() v.Vec { return narrow(floats(), floats()).As(v.U16) }
-	inPairs := hasPlainTerms(p, &k.AnyTerms)
-	if inPairs {
-		for _, terms := range []int{scales, zeros, biases} {
-			p.LoadNothing(terms, 4) // the second group's will do
-		}
-	}
 	if p.Target.Permutes {
-		// One permutation reads the tables of two groups, by an index in each 16-bit lane.
+		// One permutation reads the tables of two short groups, by an index in each 16-bit lane.
 		first := floats()
 		second := first
-		if !inPairs {
+		if !isLong {
 			second = floats()
 		}
 		tables := narrow(first, second).As(v.U16)
@@ -53,13 +55,20 @@ func dequantizeNibblesToShorts(p *v.Program, k *kernel.NibbleLevelParams, narrow
 		p.LoadNothing(src, 32)
 		return
 	}
-	first, second := splitNibbles(p.Load(src, v.U8).Deal(4), k)
+	groupBytes := kernel.NibbleGroupSize / 2
+	if isLong {
+		groupBytes *= 2
+	}
 	var low, high v.Vec
-	for i, index := range first.Zip(second) {
-		if i == 0 || p.Target.Segments > 1 && !inPairs {
-			low, high = bytesOfSixteen(shorts)
+	for done := 0; done < groupBytes; { // bytes of codes
+		first, second := splitNibbles(p.Load(src, v.U8).Deal(4), k)
+		for _, index := range first.Zip(second) {
+			if done%groupBytes == 0 {
+				low, high = bytesOfSixteen(shorts)
+			}
+			p.Store(dst, low.Shuffle(index).Zip(high.Shuffle(index))...)
+			done += p.Target.Bytes() / 2
 		}
-		p.Store(dst, low.Shuffle(index).Zip(high.Shuffle(index))...)
 	}
 }
 
@@ -83,8 +92,8 @@ func zipQuads(bytes [4]v.Vec) []v.Vec {
 }
 
 // dequantizeNibblesToFloats looks up the four bytes of each level, and computes after
-// that. A load of terms counts as a vector of bytes, so it serves two of floats.
-func dequantizeNibblesToFloats(p *v.Program, k *kernel.NibbleLevelParams) {
+// that. A load of terms counts as a vector of the kernel's lanes, so it serves two or four of floats.
+func dequantizeNibblesToFloats(p *v.Program, k *kernel.NibbleLevelParams, groupSize int) {
 	first, second := splitNibbles(p.Load(src, v.U8).Deal(2), k)
 	for _, codes := range first.Zip(second) {
 		codes = codes.As(v.U8).Deal(4)
@@ -92,9 +101,9 @@ func dequantizeNibblesToFloats(p *v.Program, k *kernel.NibbleLevelParams) {
 		for plane := range bytes {
 			bytes[plane] = p.Vec(v.U8, v.Param(&k.Planes[plane])).Shuffle(codes)
 		}
-		for levels := zipQuads(bytes); len(levels) > 0; levels = levels[2:] {
+		for levels := range slices.Chunk(zipQuads(bytes), groupSize/kernel.GroupSize) {
 			scale, zero, bias := p.LoadGroup(scales), p.LoadGroup(zeros), p.LoadGroup(biases)
-			for _, level := range levels[:2] {
+			for _, level := range levels {
 				p.Store(dst, level.As(v.F32).Sub(zero).Mul(scale).Add(bias))
 			}
 		}

@@ -1,6 +1,7 @@
 package neon
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -100,7 +101,9 @@ func (f *function) translate(instructions []vector.Instruction) {
 			results = f.load(in)
 		case strings.HasPrefix(string(in.Op), "Store"):
 			f.store(in, a)
-		case in.Op == "EndPart": // the schedule has a window of its own
+		case in.Op == "EndPart", in.Op == "PrefetchBelow": // the schedule has a window of its own, and nothing prefetches
+		case in.Op == "MoveDown":
+			f.append(f.below(in, fmt.Sprintf("MOVD R10, R%d", in.Operand)), 0)
 		case in.Op == "FromHalves":
 			results = []*value{f.op("fcvtl", 16, a[0]), f.op("fcvtl2", 16, a[0])}
 		case in.Op == "Report" && f.reported == nil:

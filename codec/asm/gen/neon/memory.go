@@ -148,8 +148,10 @@ func (f *function) load(in vector.Instruction) []*value {
 		return []*value{s.held}
 	case "LoadSegmentsAt":
 		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
+	case "LoadBelow":
+		return f.append(f.below(in, "FMOVQ "+f.addressBelow(in)+", F{0}"), 1)
 	case "LoadEntry":
-		return f.loadEntry(in.Table, in.Operand, in.N)
+		return f.loadEntry(in)
 	case "LoadTwelves":
 		return f.loadTwelves(in.Operand)
 	case "LoadInterleaved":
@@ -218,6 +220,8 @@ func (f *function) store(in vector.Instruction, a []*value) {
 	switch in.Op {
 	case "Store":
 		whole(a[0])
+	case "StoreBelow":
+		f.append(f.below(in, "FMOVQ F{0}, "+f.addressBelow(in)), 0)
 	case "StoreRow", "StoreSegments":
 		f.append(f.nextRow(in, "VST1.P [V{0}.B16], (R4)(R2)"), 0)
 	case "StoreRowOfTwelves":

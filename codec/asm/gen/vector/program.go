@@ -56,7 +56,8 @@ type Instruction struct {
 	Args, Results []Value
 	Operand       int    // the buffer of a load or store
 	Table         int    // the buffer that LoadSegmentsAt indexes
-	Offset        int    // the bytes into its rows at which LoadSegments starts
+	Offset        int    // the bytes into a row or an entry at which a load or store starts
+	Pitch         string // the field of the parameters that has the distance between rows
 	N             int    // a shift count, a number of ways or a lane width
 	Data          []byte // the table of a Gather
 }

@@ -160,6 +160,8 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.deal(a[0], in.N)
 	case "ReverseSegments":
 		return f.emit("VPERMD", a[0], f.indexes(func(i int) int { return i ^ (f.width/4 - 4) }))
+	case "UnzipSegments":
+		return f.unzipSegments(a[0], a[1], in.N)
 	case "Collect":
 		return f.collect(a[0], in.N)
 	case "Permute":

@@ -230,6 +230,10 @@ func (f *function) translate(instructions []vector.Instruction) {
 				interleave(f.code)
 				f.flush()
 			}
+		case in.Op == "PrefetchBelow":
+			f.prefetchBelow(in)
+		case in.Op == "MoveDown":
+			f.moveDown(in)
 		case strings.HasPrefix(string(in.Op), "Load"):
 			results = f.load(in)
 		case strings.HasPrefix(string(in.Op), "Store"):

@@ -61,8 +61,10 @@ func (f *function) load(in vector.Instruction) []reg.Register {
 		return nil
 	case "LoadSegmentsAt":
 		return f.loadSegmentsAt(in.Table, in.Operand, in.N)
+	case "LoadBelow":
+		return []reg.Register{f.emit("VMOVUPS", f.below(in))}
 	case "LoadEntry":
-		return f.loadEntry(in.Table, in.Operand, in.N)
+		return f.loadEntry(in)
 	case "LoadTwelves":
 		return f.loadTwelves(in.Operand)
 	case "LoadInterleaved":
@@ -80,6 +82,8 @@ func (f *function) store(in vector.Instruction, a []reg.Register) {
 		f.write(in.Operand, f.toHalves(a[0]))
 	case "StoreFloats":
 		f.write(in.Operand, f.emitSized(f.width/2, f.pick("VCVTPD2PSY", "VCVTPD2PS"), a[0]))
+	case "StoreBelow":
+		f.writeAt(in.Operand, f.below(in), a[0])
 	case "StoreRow":
 		f.emitTo(f.seekOutput(in), "VMOVUPS", a[0])
 	case "StoreRowOfTwelves":
