@@ -20,7 +20,7 @@ type settings struct {
 	Bufcast string   `required:"" help:"The command to time."`
 	Size    string   `default:"512MiB" help:"Size of the larger file. The GGUF always has 207 million weights."`
 	Tensors int64    `default:"4" help:"Number of weights in it."`
-	Rounds  int      `default:"3" help:"Times to run each job."`
+	Rounds  int      `default:"7" help:"Times to run each job."`
 	Scratch string   `default:"." help:"Folder on the disk to measure, with room for four times the size."`
 	Python  string   `help:"A Python with PyTorch and safetensors, to time casting and loading there."`
 	Llama   string   `default:"/usr/local" help:"Where the bin of llama.cpp lies."`

@@ -90,6 +90,18 @@ func TestRandomLayoutsMatchTheReference(t *testing.T) {
 	}
 }
 
+// Too few draws have bytes without zero points, whose offset a kernel takes off.
+func TestPackedBytesMatchTheReference(t *testing.T) {
+	const name = "compressed-tensors"
+	s := firstDrawn(name, 1, func(s sample) bool {
+		return has("a.weight_packed")(s) && !has("a.weight_zero_point")(s) && !has("a.weight_g_idx")(s) &&
+			strings.Contains(s.config, `"num_bits":8`) && strings.Contains(s.config, `"group_size":128`)
+	})
+	for _, to := range wideFloats {
+		s.check(t, name, to)
+	}
+}
+
 func TestLargePackedWeightsComeInPieces(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the reference is slow")
@@ -147,6 +159,19 @@ func TestMappedWeightsAgreeWithReadOnes(t *testing.T) {
 			agrees(codec.Bytes(must(checkpoint.Load[float32](t.Context(), read))), codec.Bytes(room[1:]), checkpoint.Read(t.Context(), room[1:], mapped))
 		}
 	}
+}
+
+// Scales of 32 bits take the kernel that writes many rows, on every tier. The slice ends inside a
+// run of codes, and so keeps its streamed rows off the cache lines.
+func TestARaggedSliceOfShuffledGroups(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the weight is large")
+	}
+	const rows, columns, kept = 512, 8320, 8310
+	w := must(packedLayers(rows, columns)["gptq_order_f32"]().open(t).Weight("a.weight"))
+	want, got := sliced(must(checkpoint.Load[float32](t.Context(), w)), w.Shape(), 1, 0, kept), slices.Repeat([]float32{1}, rows*kept)
+	require.NoError(t, checkpoint.Read(t.Context(), got, w.Slice(1, 0, kept)))
+	assert.True(t, slices.Equal(want, got))
 }
 
 func TestQuantizedSamples(t *testing.T) {
