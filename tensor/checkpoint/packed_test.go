@@ -95,7 +95,7 @@ func TestPackedBytesMatchTheReference(t *testing.T) {
 	const name = "compressed-tensors"
 	s := firstDrawn(name, 1, func(s sample) bool {
 		return has("a.weight_packed")(s) && !has("a.weight_zero_point")(s) && !has("a.weight_g_idx")(s) &&
-			strings.Contains(s.config, `"num_bits":8`) && strings.Contains(s.config, `"group_size":128`)
+			strings.Contains(s.config, `"num_bits":8,"strategy":"group","group_size":128`)
 	})
 	for _, to := range wideFloats {
 		s.check(t, name, to)
