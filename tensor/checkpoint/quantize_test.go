@@ -2,9 +2,11 @@ package checkpoint_test
 
 import (
 	"math"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/bufcast/bufcast/codec"
@@ -37,6 +39,34 @@ func TestQuantizeEdgeValues(t *testing.T) {
 	}
 	_, err := arrays{"a.weight": twos, "a.weight_scale_inv": two}.convert(t, toBlockFP8)
 	assert.ErrorContains(t, err, "needs the name of the tensor")
+}
+
+func TestOneFileIsNotQuantizedIntoAModelThatLacksItsScales(t *testing.T) {
+	const plain, described = `{"model_type": "llama"}`, `{"model_type": "llama", "quantization_config": {"quant_method": "fp8"}}`
+	in := must(open(t, files{"in": arrays{"a.weight": twos}.file()}.fs(), "in"))
+	for _, c := range []struct {
+		config, name string
+		options      options
+		isRefused    bool
+	}{
+		{plain, "model.safetensors", toBlockFP8, true},
+		{plain, "model-00001-of-00002.safetensors", toInt8, true},
+		{plain, "model-fp8.safetensors", toBlockFP8, false},
+		{plain, "model.safetensors", options{To: codec.F16}, false},
+		{described, "model.safetensors", toBlockFP8, false},
+		{"another program's", "model.safetensors", toBlockFP8, false},
+	} {
+		out := filepath.Join(onDisk(t, files{"config.json": c.config}), c.name)
+		plan := must(in.Plan(out, c.options))
+		for _, err := range []error{plan.CheckOutput(), plan.Write(t.Context())} {
+			if c.isRefused {
+				require.ErrorContains(t, err, "config.json does not tell of its scales")
+				assert.NoFileExists(t, out)
+			} else {
+				assert.NoError(t, err, c)
+			}
+		}
+	}
 }
 
 func TestQuantizeChoosesByNameWithoutTheTable(t *testing.T) {

@@ -57,7 +57,7 @@ func (j *job) fillFolder(ctx context.Context, folder *output.Folder) error {
 // place, and writes nothing. It knows of permissions and mount points only on Linux.
 func (p *Plan) CheckOutput() error {
 	if !p.isFolder {
-		return output.Check(p.out, p.outputOptions())
+		return cmp.Or(output.Check(p.out, p.outputOptions()), p.checkNeighbours())
 	}
 	return output.CheckFolder(p.out, p.fileNames(), p.outputOptions())
 }
@@ -167,6 +167,9 @@ func (p *Plan) madeFrom(name string) (paths []string) {
 
 // writeInPlace gives each file its final name before it starts the next.
 func (p *Plan) writeInPlace(ctx context.Context, contents []content) error {
+	if err := p.checkNeighbours(); err != nil {
+		return err
+	}
 	create := func(name string) (*output.File, error) {
 		if p.isFolder {
 			return output.CreateIn(ctx, p.out, name, p.outputOptions())
