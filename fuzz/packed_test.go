@@ -88,5 +88,7 @@ func requireLoads(f *testing.F, file []byte) {
 func FuzzColumns(f *testing.F) {
 	harness, cases := kerneltest.NewColumnHarness(f), kerneltest.ColumnCases()
 	f.Add(uint8(0), []byte{1, 2, 3, 0x3f, 4, 5, 6, 0xbe, 7, 8, 9})
-	f.Fuzz(func(t *testing.T, index uint8, data []byte) { harness.Check(t, cases[int(index)%len(cases)], repeating(data)) })
+	f.Fuzz(func(t *testing.T, index uint8, data []byte) {
+		harness.Check(t, cases[int(index)%len(cases)], repeating(data))
+	})
 }

@@ -9,8 +9,10 @@ import (
 // A [ColumnDequantizer] is for codes of 4 bits whose columns belong to groups in no order.
 // Along a row, every value would have other terms. Down a column, they lie side by side.
 const (
-	// ColumnHeight and ColumnWidth are the rows and the columns that it takes at once.
-	ColumnHeight, ColumnWidth = 16, 32
+	// ColumnHeight is how many rows it takes at once.
+	ColumnHeight = 16
+	// ColumnWidth is how many columns it takes at once.
+	ColumnWidth = 32
 	// ColumnEntryBytes hold the scales of one group in those rows, and then the zero points.
 	ColumnEntryBytes = 2 * 4 * ColumnHeight
 	// ColumnZeroBias is added to those zero points. A code in its last bits is added to it too,

@@ -5,8 +5,11 @@ import (
 	"math"
 )
 
-// NibbleGroupSize and LongNibbleGroupSize are how many codes may share their terms in [DequantizeNibbles].
-const NibbleGroupSize, LongNibbleGroupSize = 2 * GroupSize, 4 * GroupSize
+// How many codes may share their terms in [DequantizeNibbles].
+const (
+	NibbleGroupSize     = 2 * GroupSize
+	LongNibbleGroupSize = 4 * GroupSize
+)
 
 // NibbleLevelParams are for [DequantizeNibbles].
 type NibbleLevelParams struct {

@@ -84,8 +84,8 @@ func transposeWords(p *v.Program, nextColumn func() v.Vec, store func(row int, v
 	const inSegment = 4
 	var rows [inSegment][]v.Vec
 	for range p.Target.Bytes() / 16 {
-		column := func(_ v.Lane, i int) v.Vec {
-			p.EndPart()
+		column := func(v.Lane, int) v.Vec {
+			p.EndPart() // AVX2 has no registers to mix more
 			return nextColumn()
 		}
 		for i, row := range zipRows(v.U32, column, 0, inSegment) {
