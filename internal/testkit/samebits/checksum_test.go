@@ -40,7 +40,7 @@ var parts = []part{
 }
 
 // laterParts follow the sum of the parts above, so that adding one changes no line.
-var laterParts = []part{{"round", round}, {"arrays", arrays}, {"odd-widths", oddWidths}, {"terms", terms}, {"nibbles", nibbles}, {"nibble-columns", nibbleColumns}, {"fp4", fp4}, {"blocks", blocks}, {"deep-yuv", deepFrames}, {"model-inputs", modelInputs}, {"turns", turns}, {"resizing", resizing}, {"group-scales", groupScales}}
+var laterParts = []part{{"round", round}, {"arrays", arrays}, {"odd-widths", oddWidths}, {"terms", terms}, {"nibbles", nibbles}, {"nibble-columns", nibbleColumns}, {"fp4", fp4}, {"blocks", blocks}, {"deep-yuv", deepFrames}, {"model-inputs", modelInputs}, {"turns", turns}, {"resizing", resizing}, {"group-scales", groupScales}, {"go-images", goImages}}
 
 type checksum struct {
 	*testing.T
