@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/bufcast/bufcast/codec"
+	"github.com/bufcast/bufcast/internal/advice"
 	"github.com/bufcast/bufcast/tensor/internal/data"
 	"github.com/bufcast/bufcast/tensor/internal/scheme"
 )
@@ -16,6 +17,9 @@ func (j *job) quantizing(ctx context.Context, runner *data.Runner, r result, w, 
 	chosen, source := r.step.choice, valuesOf(r.step.Part)
 	target := chosen.target
 	source.Shape = scheme.AsMatrix(source.Shape)
+	zeroed := func() error {
+		return r.step.Errorf("%w: %w", data.ErrAllZeros(target.Codes), advice.KeepTensor)
+	}
 	global, err := j.globalScale(ctx, runner, chosen.joint)
 	switch {
 	case err != nil:
@@ -29,14 +33,14 @@ func (j *job) quantizing(ctx context.Context, runner *data.Runner, r result, w, 
 		if err != nil {
 			return nil, err
 		}
-		return runner.QuantizeGroups(w, scales, q), nil
+		return runner.QuantizeGroups(w, scales, q, zeroed), nil
 	}
 	rows, columns := target.Block(source.Shape)
 	q, err := data.NewQuantizer(source, target.Codes, chosen.scale, rows, columns)
 	if err != nil {
 		return nil, err
 	}
-	return runner.Quantize(w, scales, q), nil
+	return runner.Quantize(w, scales, q, zeroed), nil
 }
 
 func writing[T codec.Element](w io.WriterAt, f codec.Format, values ...T) (iter.Seq[data.Task], error) {

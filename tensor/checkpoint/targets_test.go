@@ -361,3 +361,29 @@ func TestGroupTargetsMakeAModelBF16(t *testing.T) {
 		assert.Contains(t, in.plan(t, toNVFP4).Notes()[0], "type becomes bf16")
 	}
 }
+
+func TestQuantizingAllValuesToZeroIsAnError(t *testing.T) {
+	const q, k, v = "l.self_attn.q_proj.weight", "l.self_attn.k_proj.weight", "l.self_attn.v_proj.weight"
+	matrix := func(value float64) array { return numbers(codec.F32, shape{2, 32}, value, -value/2) }
+	for _, c := range []struct {
+		target checkpoint.Quantization
+		tiny   float64
+	}{{"nvfp4", 1e-9}, {"mxfp4", 1e-40}, {"mxfp8", 1e-44}} {
+		o, in := options{Quantization: c.target}, arrays{q: matrix(1), k: matrix(c.tiny), v: matrix(0)}
+		_, err := in.convert(t, o)
+		require.ErrorContains(t, err, `k_proj.weight": all its values are too small`, c.target)
+
+		_, err = in.with(k, matrix(1e-3)).convert(t, o)
+		require.NoError(t, err, "zeros that were zeros are no loss")
+	}
+}
+
+// A folder's scales have the model's type, here f16, whose smallest is too large.
+func TestBytesOfTinyValuesAreAnError(t *testing.T) {
+	in := folderOf("llama", arrays{"layers.0.mlp.down_proj.weight": numbers(codec.F32, shape{2, 32}, 1e-12, -2e-12)})
+	in["config.json"] = strings.ReplaceAll(in["config.json"], "bfloat16", "float16")
+	for _, o := range []options{toInt8, {To: codec.E4M3FN, Scale: checkpoint.ScaleChannel}} {
+		_, err := in.convert(t, ".", o)
+		require.ErrorContains(t, err, "would become zeros")
+	}
+}

@@ -134,7 +134,7 @@ func TestQuantizeAcrossPieces(t *testing.T) {
 		require.NoError(t, err)
 		for r := range runners() {
 			gotCodes, gotScales := make(memory, len(values)), make(memory, 4*len(scales))
-			require.NoError(t, r.Run(t.Context(), r.Quantize(gotCodes, gotScales, q)))
+			require.NoError(t, r.Run(t.Context(), r.Quantize(gotCodes, gotScales, q, nil)))
 			assert.Equal(t, memory(encode(t, codec.F32, scales)), gotScales, "%v in pieces of %d", c, r.pieceBytes)
 			assert.True(t, bytes.Equal(encode(t, codec.E4M3FN, values), gotCodes), "%v in pieces of %d", c, r.pieceBytes)
 		}

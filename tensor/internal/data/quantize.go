@@ -63,15 +63,16 @@ func largestValue(f codec.Format) (float32, error) {
 }
 
 // Quantize returns the tasks that write the weights and their scales.
-// Either writer may be nil. A task takes whole bands of blocks.
-func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Task] {
+// Either writer may be nil. A task takes whole bands of blocks. zeroed is as for [Runner.Convert].
+func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer, zeroed func() error) iter.Seq[Task] {
 	shape, budget := q.src.Shape, q.src.budget(r.bytesFor(q.src.order))
 	if q.src.Packing.isTransposed() && q.blockRows > BlockSize {
 		budget = q.src.budget(r.pieceBytes) // each piece then takes a read for each column
 	}
 	// A band of narrow rows counts as a block wide, which bounds its scales.
 	rows := max(budget/max(shape[1], BlockSize)/q.blockRows, 1) * q.blockRows
-	return r.tasksReading(q.src, tensor.Shape{rows, shape[1]}, func(ctx context.Context, s *scratch, b box) error {
+	var watch underflowWatch
+	return watch.after(zeroed, r.tasksReading(q.src, tensor.Shape{rows, shape[1]}, func(ctx context.Context, s *scratch, b box) error {
 		t := bands{Quantizer: q, scratch: s, box: b, width: ceil.Div(shape[1], q.blockColumns)}
 		t.pieces = b.split(tile(b.extent, nil, budget))
 		if err := t.findScales(ctx); err != nil {
@@ -85,8 +86,8 @@ func (r *Runner) Quantize(weights, scales io.WriterAt, q *Quantizer) iter.Seq[Ta
 		if weights == nil {
 			return nil
 		}
-		return t.writeWeights(ctx, weights)
-	})
+		return t.writeWeights(ctx, weights, &watch)
+	}))
 }
 
 // bands is one task: several bands in one piece, or one band in several.
@@ -201,7 +202,7 @@ func (t *bands) writeScales(w io.WriterAt) error {
 	return err
 }
 
-func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
+func (t *bands) writeWeights(ctx context.Context, w io.WriterAt, watch *underflowWatch) error {
 	for piece := range t.pieces {
 		values, err := t.read(ctx, piece)
 		if err != nil {
@@ -223,6 +224,7 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt) error {
 		if _, err := t.converter.Quantize(codes, values, scales); err != nil {
 			return err
 		}
+		watch.noteCodes(codes, t.to, values, t.src.to)
 	}
 	return nil
 }

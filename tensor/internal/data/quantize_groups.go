@@ -52,8 +52,10 @@ func NewGroupQuantizer(v Values, to, scale codec.Format, size int64, global floa
 }
 
 // QuantizeGroups returns the tasks that write the codes and their scales. Either writer may be nil.
-func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer) iter.Seq[Task] {
-	return r.eachRun(q.src, func(ctx context.Context, s *scratch, run box) error {
+// zeroed is as for [Runner.Convert].
+func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer, zeroed func() error) iter.Seq[Task] {
+	var watch underflowWatch
+	return watch.after(zeroed, r.eachRun(q.src, func(ctx context.Context, s *scratch, run box) error {
 		values, first, err := q.src.valuesOfRun(ctx, s, run)
 		if err != nil {
 			return err
@@ -76,8 +78,9 @@ func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer) it
 			return err
 		}
 		q.encode(s, packed, values, divisors)
+		watch.noteCodes(packed, q.to, values, q.src.to)
 		return nil
-	})
+	}))
 }
 
 // encode may overwrite the divisors.

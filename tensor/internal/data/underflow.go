@@ -58,6 +58,26 @@ func (w *underflowWatch) note(converted []byte, to codec.Format, wasAllZero func
 	return nil
 }
 
+// noteCodes is note for quantized codes, and the values that they were made of.
+func (w *underflowWatch) noteCodes(codes []byte, to codec.Format, values []byte, from codec.Format) {
+	zero, magnitudes := byte(0), byte(0xff)
+	switch {
+	case to == codec.U8:
+		zero = unsignedZero
+	case to == codec.E2M1:
+		magnitudes = 0x77
+	case to.IsFloat():
+		magnitudes = 0x7f
+	}
+	switch {
+	case w.survived.Load():
+	case slices.ContainsFunc(codes, func(code byte) bool { return code&magnitudes != zero }):
+		w.survived.Store(true)
+	case !w.vanished.Load() && !allZero(values, from):
+		w.vanished.Store(true)
+	}
+}
+
 // look notes a box that src has read. It may overwrite the worker's second buffer.
 func (w *underflowWatch) look(ctx context.Context, s *scratch, src *Reader, b box, converted []byte) error {
 	if src.converter == nil {
