@@ -230,7 +230,7 @@ func (w *Writer) open(t *savedTensor) error {
 			return err
 		}
 	}
-	t.sink = &data.Sink{W: io.NewOffsetWriter(f.to, t.position), Format: t.format}
+	t.sink = &data.Sink{W: io.NewOffsetWriter(f.to, t.position), Format: t.format, Position: t.position}
 	if f.archive == nil {
 		return nil
 	}

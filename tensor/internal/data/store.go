@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 
 	"github.com/bufcast/bufcast/codec"
 	"github.com/bufcast/bufcast/tensor"
@@ -14,6 +15,8 @@ import (
 type Sink struct {
 	W      io.WriterAt
 	Format codec.Format
+	// Position is where W starts in its file.
+	Position int64
 	// Count is how many elements it has taken.
 	Count int64
 	watch underflowWatch
@@ -35,7 +38,11 @@ func (r *Runner) Store(ctx context.Context, k *Sink, a tensor.Array) error {
 	}
 	k.Count += elements
 	steps := RowMajorStrides(a.Shape)
-	pieces := whole(a.Shape).split(tile(a.Shape, nil, int64(pieceBytes/max(a.Format.Size(), to.Size()))))
+	budget := int64(pieceBytes / max(a.Format.Size(), to.Size()))
+	pieces := whole(a.Shape).split(tile(a.Shape, nil, budget))
+	if len(a.Shape) == 1 {
+		pieces = alignedRuns(a.Shape[0], budget, k.Position/int64(to.Size())+start)
+	}
 	return r.Run(ctx, tasksFor(pieces, func(_ context.Context, s *scratch, b box) error {
 		piece, first := a, start+dot(b.start, steps)
 		for axis, from := range b.start {
@@ -56,6 +63,21 @@ func (r *Runner) Store(ctx context.Context, k *Sink, a tensor.Array) error {
 			return allZero(exact, a.Format), err
 		})
 	}))
+}
+
+// alignedRuns cuts count elements, which follow so many others in a file, where that has whole pieces.
+// Linux then caches a piece in one large folio, not in several that double in size, and
+// mapping the file later takes half the time.
+func alignedRuns(count, piece, before int64) iter.Seq[box] {
+	return func(yield func(box) bool) {
+		for done := int64(0); done < count; {
+			n := min(count-done, piece-(before+done)%piece)
+			if !yield(box{tensor.Shape{done}, tensor.Shape{n}}) {
+				return
+			}
+			done += n
+		}
+	}
 }
 
 // inOrder returns the elements of a in row-major order and in the format to. It
