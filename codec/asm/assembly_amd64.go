@@ -389,6 +389,9 @@ func init() {
 	addBFloatForm("lookUpOneRunToBFloat", lookUpOneRunToBFloatAVX512, lookUpOneRunToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX2), lookUpRunsAVX2, nil)
 	kernel.Named("lookUpRuns").Install(int(AVX512), lookUpRunsAVX512, nil)
+	kernel.Named("lookUpTwoFoursOneRunToBFloat").Install(int(AVX2), lookUpTwoFoursOneRunToBFloatAVX2, nil)
+	kernel.Named("lookUpTwoFoursOneRunToBFloat").Install(int(AVX512), lookUpTwoFoursOneRunToBFloatAVX512, nil)
+	addBFloatForm("lookUpTwoFoursOneRunToBFloat", lookUpTwoFoursOneRunToBFloatAVX512, lookUpTwoFoursOneRunToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX2), lookUpTwoRunsToBFloatAVX2, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(AVX512), lookUpTwoRunsToBFloatAVX512, nil)
 	addBFloatForm("lookUpTwoRunsToBFloat", lookUpTwoRunsToBFloatAVX512, lookUpTwoRunsToBFloatAVX512BF16, nil)
@@ -813,6 +816,8 @@ func lookUpNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1283,6 +1288,10 @@ func lookUpOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32

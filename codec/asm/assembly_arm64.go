@@ -229,6 +229,7 @@ func init() {
 	kernel.Named("lookUpNibblesToBFloat").Install(int(NEON), lookUpNibblesToBFloatNEON, nil)
 	kernel.Named("lookUpOneRunToBFloat").Install(int(NEON), lookUpOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
+	kernel.Named("lookUpTwoFoursOneRunToBFloat").Install(int(NEON), lookUpTwoFoursOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpTwoRunsToBFloat").Install(int(NEON), lookUpTwoRunsToBFloatNEON, nil)
 	kernel.Named("luma").Install(int(NEON), lumaNEON, nil)
 	kernel.Named("lumaOfBytes").Install(int(NEON), lumaOfBytesNEON, nil)
@@ -442,6 +443,7 @@ func lookUpBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpTwoFoursOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleBitsToFloatNEON(c *kernel.Call, p kernel.Params) uint32

@@ -1879,6 +1879,434 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpTwoFoursOneRunToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   4(R10), Y5
+	VPSRLVD        Y5, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	VPSHUFB        Y4, Y1, Y4
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	VBROADCASTSS   16(R10), Y6
+	VPSRLVD        Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPSHUFB        Y5, Y1, Y5
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000018, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VBROADCASTSS (R9), Y9
+	VBROADCASTSS 4(R9), Y10
+	VPERM2I128   $0x20, Y10, Y9, Y9
+	VFMADD231PS  Y8, Y2, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSHUFB      Y6, Y8, Y9
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y6, Y8, Y6
+	VPUNPCKLBW   Y6, Y9, Y8
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPERM2I128   $0x20, Y6, Y8, Y9
+	VPERM2I128   $0x31, Y6, Y8, Y6
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y6, Y6
+	VBROADCASTSS 8(R9), Y8
+	VBROADCASTSS 12(R9), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VFMADD231PS  Y6, Y2, Y8
+	VMOVAPS      Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VPSHUFB      Y7, Y6, Y8
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y7, Y6, Y6
+	VPUNPCKLBW   Y6, Y8, Y7
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPERM2I128   $0x20, Y6, Y7, Y8
+	VPERM2I128   $0x31, Y6, Y7, Y6
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y6
+	VPSRLVD      Y6, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VBROADCASTSS (R9), Y9
+	VBROADCASTSS 4(R9), Y10
+	VPERM2I128   $0x20, Y10, Y9, Y9
+	VFMADD231PS  Y8, Y2, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSHUFB      Y6, Y8, Y9
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y6, Y8, Y6
+	VPUNPCKLBW   Y6, Y9, Y8
+	VPUNPCKHBW   Y6, Y9, Y6
+	VPERM2I128   $0x20, Y6, Y8, Y9
+	VPERM2I128   $0x31, Y6, Y8, Y6
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y6, Y6
+	VBROADCASTSS 8(R9), Y8
+	VBROADCASTSS 12(R9), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VFMADD231PS  Y6, Y2, Y8
+	VMOVAPS      Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VFMSUB231PS  Y0, Y8, Y6
+	VPSHUFB      Y7, Y6, Y8
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y7, Y6, Y6
+	VPUNPCKLBW   Y6, Y8, Y7
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPERM2I128   $0x20, Y6, Y7, Y8
+	VPERM2I128   $0x31, Y6, Y7, Y6
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VBROADCASTI128 literals<>+192(SB), Y1
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y2
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y3
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y4
+	VBROADCASTSS   4(R10), Y5
+	VPSRLVD        Y5, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	VPSHUFB        Y4, Y1, Y4
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y5
+	VBROADCASTSS   16(R10), Y6
+	VPSRLVD        Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPSHUFB        Y5, Y1, Y5
+	ADDQ           $0x00000004, SI
+	ADDQ           $0x00000018, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          loop_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSHUFB      Y6, Y9, Y8
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y6, Y9, Y6
+	VPUNPCKLBW   Y6, Y8, Y9
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPERM2I128   $0x20, Y6, Y9, Y8
+	VPERM2I128   $0x31, Y6, Y9, Y6
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VPSHUFB      Y7, Y8, Y6
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y7, Y8, Y7
+	VPUNPCKLBW   Y7, Y6, Y8
+	VPUNPCKHBW   Y7, Y6, Y6
+	VPERM2I128   $0x20, Y6, Y8, Y7
+	VPERM2I128   $0x31, Y6, Y8, Y6
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y6, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y6
+	VPSRLVD      Y6, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+	PCALIGN      $0x40
+
+stream_round:
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y7
+	LEAQ         128(DI), R11
+	CMPQ         R11, CX
+	JAE          stream_rest
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y4
+	VBROADCASTSS 4(R10), Y5
+	VPSRLVD      Y5, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VBROADCASTSS 16(R10), Y8
+	VPSRLVD      Y8, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000018, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSHUFB      Y6, Y9, Y8
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y6, Y9, Y6
+	VPUNPCKLBW   Y6, Y8, Y9
+	VPUNPCKHBW   Y6, Y8, Y6
+	VPERM2I128   $0x20, Y6, Y9, Y8
+	VPERM2I128   $0x31, Y6, Y9, Y6
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y6, 32(DI)
+	VBROADCASTSS 8(R8), Y6
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VFMSUB231PS  Y0, Y6, Y8
+	VPSHUFB      Y7, Y8, Y6
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y7, Y8, Y7
+	VPUNPCKLBW   Y7, Y6, Y8
+	VPUNPCKHBW   Y7, Y6, Y6
+	VPERM2I128   $0x20, Y6, Y8, Y7
+	VPERM2I128   $0x31, Y6, Y8, Y6
+	VMOVNTPS     Y7, 64(DI)
+	VMOVNTPS     Y6, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpTwoRunsToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20

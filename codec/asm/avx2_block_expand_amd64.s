@@ -178,41 +178,42 @@ TEXT ·unpackTritsAVX2(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Y0
 	VPBROADCASTQ literals<>+8(SB), Y1
+	VPBROADCASTQ literals<>+16(SB), Y2
 	PCALIGN      $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y2
+	VBROADCASTF128 (R8)(R11*1), Y3
 	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (R8)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, (R8)(R11*1), Y3, Y3
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (R8)(R11*1), Y4
+	VBROADCASTF128 (R8)(R11*1), Y5
 	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX), Y3
-	VINSERTF128    $0x01, (R8)(R11*1), Y4, Y4
-	VMOVUPS        32(DX), Y5
-	VPSHUFB        Y3, Y2, Y2
-	VPSHUFB        Y5, Y4, Y5
-	VMOVUPS        64(DX), Y3
-	VPAND          Y1, Y2, Y4
-	VMOVUPS        96(DX), Y6
-	VPAND          Y1, Y5, Y7
-	VPSLLW         $0x08, Y2, Y2
-	VPMULLW        Y3, Y4, Y4
-	VPSLLW         $0x08, Y5, Y5
-	VPMULLW        Y6, Y7, Y7
-	VPMULLW        Y3, Y2, Y2
-	VPMULHUW       Y0, Y4, Y3
-	VPMULLW        Y6, Y5, Y4
-	VPMULHUW       Y0, Y7, Y5
-	VPMULHUW       Y0, Y2, Y2
+	VMOVUPS        (DX), Y4
+	VINSERTF128    $0x01, (R8)(R11*1), Y5, Y5
+	VMOVUPS        32(DX), Y6
+	VPSHUFB        Y4, Y3, Y3
+	VPSHUFB        Y6, Y5, Y6
+	VMOVUPS        64(DX), Y4
+	VPAND          Y0, Y3, Y5
+	VMOVUPS        96(DX), Y7
+	VPAND          Y0, Y6, Y8
 	VPSLLW         $0x08, Y3, Y3
-	VPMULHUW       Y0, Y4, Y4
-	VPSLLW         $0x08, Y5, Y5
-	VPOR           Y3, Y2, Y2
-	VPOR           Y5, Y4, Y3
-	VMOVUPS        Y2, (DI)
-	VMOVUPS        Y3, 32(DI)
+	VPMULLW        Y4, Y5, Y5
+	VPSLLW         $0x08, Y6, Y6
+	VPMULLW        Y7, Y8, Y8
+	VPMULLW        Y4, Y3, Y3
+	VPMULHUW       Y2, Y5, Y4
+	VPMULLW        Y7, Y6, Y5
+	VPMULHUW       Y2, Y8, Y6
+	VPMULHUW       Y1, Y3, Y3
+	VPAND          Y0, Y4, Y4
+	VPMULHUW       Y1, Y5, Y5
+	VPAND          Y0, Y6, Y6
+	VPOR           Y4, Y3, Y3
+	VPOR           Y6, Y5, Y4
+	VMOVUPS        Y3, (DI)
+	VMOVUPS        Y4, 32(DI)
 	ADDQ           $0x00000040, DI
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, DX
@@ -223,6 +224,7 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0003000300030003
-DATA literals<>+8(SB)/8, $0xff00ff00ff00ff00
-GLOBL literals<>(SB), RODATA|NOPTR, $16
+DATA literals<>+0(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+8(SB)/8, $0x0003000300030003
+DATA literals<>+16(SB)/8, $0x0300030003000300
+GLOBL literals<>(SB), RODATA|NOPTR, $24

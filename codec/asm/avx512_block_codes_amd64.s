@@ -4093,6 +4093,1020 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpTwoFoursOneRunToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z3, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z7, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z13, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z3, Z18
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z13, Z3, Z16
+	VMOVAPS         Z5, Z13
+	VPERMI2W        Z16, Z18, Z13
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z7, Z13, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z13, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVUPS         Z13, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z4, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z4, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z3, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z3, Z17
+	VMOVAPS         Z5, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z7, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z13, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z3, Z18
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z13, Z3, Z16
+	VMOVAPS         Z5, Z13
+	VPERMI2W        Z16, Z18, Z13
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z7, Z13, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z13, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVNTPS        Z13, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         levelParams_InOrder+256(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z7, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VPSHUFB         Z3, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2W        Z13, Z16, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z13, Z16, Z18
+	VPANDND         Z7, Z17, Z13
+	VPSUBUSW        Z13, Z18, Z13
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z13, Z17, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVUPS         Z13, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y13
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z8, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z11, Z13
+	VMOVAPS         Z12, Z14
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z11
+	VBROADCASTI32X4 4(R10), Z12
+	VPSHUFB         Z8, Z12, Z12
+	VPSRLVD         Z12, Z11, Z11
+	VPANDD          Z10, Z11, Z11
+	VPORD           Z9, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 28(R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPORD           Z9, Z12, Z12
+	VPERMD          Z12, Z2, Z12
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z6, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z7, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z13, Z17
+	VPUNPCKHBW      Z0, Z13, Z13
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VBROADCASTI32X4 16(R8), Z13
+	VPSHUFB         Z3, Z13, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2W        Z13, Z16, Z17
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z13, Z16, Z18
+	VPANDND         Z7, Z17, Z13
+	VPSUBUSW        Z13, Z18, Z13
+	VPSRLW          $0x0f, Z13, Z13
+	VPADDW          Z13, Z17, Z13
+	VPUNPCKLBW      Z0, Z14, Z16
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z13, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z13, Z14, Z13
+	VMOVNTPS        Z13, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpTwoFoursOneRunToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z3
+	VMOVUPS         literals<>+64(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z3, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z3, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVUPS         Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z10, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z3, Z15
+	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z10, Z3, Z13
+	LONG            $0x48175262
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z13, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z4, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z4, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z3, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z3, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVNTPS        Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z10, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z3, Z15
+	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z10, Z3, Z13
+	LONG            $0x48175262
+	WORD            $0xd772 // VCVTNE2PS2BF16 Z15, Z13, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         levelParams_InOrder+256(BX), Z6
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z3, Z13, Z14
+	VMULPS          Z14, Z1, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVUPS         Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VPSHUFB         Z3, Z10, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z10, Z10
+	VMULPS          Z10, Z1, Z10
+	LONG            $0x482f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z10, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVUPS         Z10, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y8
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y10
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z9
+	VBROADCASTI32X4 28(R10), Z10
+	VPSHUFB         Z5, Z10, Z10
+	VPSRLVD         Z10, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z8, Z10
+	VMOVAPS         Z9, Z11
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         2(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z8
+	VBROADCASTI32X4 4(R10), Z9
+	VPSHUFB         Z5, Z9, Z9
+	VPSRLVD         Z9, Z8, Z8
+	VPANDD          Z7, Z8, Z8
+	VPORD           Z6, Z8, Z8
+	VPERMD          Z8, Z2, Z8
+	MOVWQZX         4(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z9
+	VBROADCASTI32X4 28(R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z9, Z9
+	VPANDD          Z7, Z9, Z9
+	VPORD           Z6, Z9, Z9
+	VPERMD          Z9, Z2, Z9
+	ADDQ            $0x00000008, SI
+	ADDQ            $0x00000030, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z3, Z13, Z14
+	VMULPS          Z14, Z1, Z14
+	VPSHUFB         Z4, Z13, Z13
+	VMULPS          Z13, Z1, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z10, Z14
+	VPUNPCKHBW      Z0, Z10, Z10
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z10, Z10
+	VMOVNTPS        Z10, 64(DI)
+	VBROADCASTI32X4 16(R8), Z10
+	VPSHUFB         Z3, Z10, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z10, Z10
+	VMULPS          Z10, Z1, Z10
+	LONG            $0x482f5262
+	WORD            $0xd572 // VCVTNE2PS2BF16 Z13, Z10, Z10
+	VPUNPCKLBW      Z0, Z11, Z13
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z10, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z10, Z11, Z10
+	VMOVNTPS        Z10, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpTwoRunsToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpTwoRunsToBFloatAVX512(SB), NOSPLIT, $0-20

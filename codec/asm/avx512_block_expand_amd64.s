@@ -166,50 +166,49 @@ TEXT ·unpackTritsAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+0(SB), Z0
 	VPBROADCASTQ literals<>+8(SB), Z1
+	VPBROADCASTQ literals<>+16(SB), Z2
 	JMP          loop_fits
 	PCALIGN $0x40
 
 loop_interleaved:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
-	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
-	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
-	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	MOVWQZX         8(SI), R11
 	VBROADCASTF32X4 (R8)(R11*1), Z3
-	MOVWQZX         10(SI), R11
+	MOVWQZX         2(SI), R11
 	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (R8)(R11*1), Z4
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z4, Z4
 	MOVWQZX         12(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z4
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z4, Z5
 	MOVWQZX         14(SI), R11
-	VMOVUPS         (DX), Z3
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z4, Z4
-	VMOVUPS         128(DX), Z5
-	VPSHUFB         Z3, Z2, Z2
-	VPSHUFB         Z5, Z4, Z5
-	VMOVUPS         64(DX), Z3
-	VPANDD          Z1, Z2, Z4
-	VMOVUPS         192(DX), Z6
-	VPANDD          Z1, Z5, Z7
-	VPSLLW          $0x08, Z2, Z2
-	VPMULLW         Z3, Z4, Z4
-	VPSLLW          $0x08, Z5, Z5
-	VPMULLW         Z6, Z7, Z7
-	VPMULLW         Z3, Z2, Z2
-	VPMULHUW        Z0, Z4, Z3
-	VPMULLW         Z6, Z5, Z4
-	VPMULHUW        Z0, Z7, Z5
-	VPMULHUW        Z0, Z2, Z2
-	VPSLLW          $0x08, Z3, Z3
-	VPMULHUW        Z0, Z4, Z4
-	VPSLLW          $0x08, Z5, Z5
-	VPORD           Z3, Z2, Z2
-	VPORD           Z5, Z4, Z3
-	VMOVUPS         Z2, (DI)
-	VMOVUPS         Z3, 64(DI)
+	VMOVUPS         (DX), Z4
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z5, Z5
+	VMOVUPS         128(DX), Z6
+	VPSHUFB         Z4, Z3, Z3
+	VPSHUFB         Z6, Z5, Z6
+	VMOVUPS         64(DX), Z4
+	VPSLLW          $0x08, Z3, Z5
+	VMOVUPS         192(DX), Z7
+	VPSLLW          $0x08, Z6, Z8
+	VPMULLW         Z4, Z5, Z5
+	VPANDD          Z0, Z3, Z3
+	VPMULLW         Z7, Z8, Z8
+	VPANDD          Z0, Z6, Z6
+	VPMULLW         Z4, Z3, Z3
+	VPMULHUW        Z1, Z5, Z4
+	VPMULLW         Z7, Z6, Z5
+	VPMULHUW        Z1, Z8, Z6
+	VPMULHUW        Z2, Z3, Z3
+	VPMULHUW        Z2, Z5, Z5
+	VPTERNLOGD      $0xf8, Z0, Z3, Z4
+	VPTERNLOGD      $0xf8, Z0, Z5, Z6
+	VMOVUPS         Z4, (DI)
+	VMOVUPS         Z6, 64(DI)
 	ADDQ            $0x00000080, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000100, DX
@@ -223,25 +222,24 @@ loop_fits:
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (R8)(R11*1), Z2
+	VBROADCASTF32X4 (R8)(R11*1), Z3
 	MOVWQZX         2(SI), R11
-	VINSERTF32X4    $0x01, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x01, (R8)(R11*1), Z3, Z3
 	MOVWQZX         4(SI), R11
-	VINSERTF32X4    $0x02, (R8)(R11*1), Z2, Z2
+	VINSERTF32X4    $0x02, (R8)(R11*1), Z3, Z3
 	MOVWQZX         6(SI), R11
-	VINSERTF32X4    $0x03, (R8)(R11*1), Z2, Z2
-	VMOVUPS         (DX), Z3
-	VPSHUFB         Z3, Z2, Z2
-	VMOVUPS         64(DX), Z3
-	VPANDD          Z1, Z2, Z4
-	VPSLLW          $0x08, Z2, Z2
-	VPMULLW         Z3, Z4, Z4
-	VPMULLW         Z3, Z2, Z2
-	VPMULHUW        Z0, Z4, Z3
-	VPMULHUW        Z0, Z2, Z2
-	VPSLLW          $0x08, Z3, Z3
-	VPORD           Z3, Z2, Z2
-	VMOVUPS         Z2, (DI)
+	VINSERTF32X4    $0x03, (R8)(R11*1), Z3, Z3
+	VMOVUPS         (DX), Z4
+	VPSHUFB         Z4, Z3, Z3
+	VMOVUPS         64(DX), Z4
+	VPSLLW          $0x08, Z3, Z5
+	VPMULLW         Z4, Z5, Z5
+	VPANDD          Z0, Z3, Z3
+	VPMULLW         Z4, Z3, Z3
+	VPMULHUW        Z1, Z5, Z4
+	VPMULHUW        Z2, Z3, Z3
+	VPTERNLOGD      $0xf8, Z0, Z3, Z4
+	VMOVUPS         Z4, (DI)
 	ADDQ            $0x00000040, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000080, DX
@@ -254,6 +252,7 @@ loop_left:
 	VZEROUPPER
 	RET
 
-DATA literals<>+0(SB)/8, $0x0003000300030003
-DATA literals<>+8(SB)/8, $0xff00ff00ff00ff00
-GLOBL literals<>(SB), RODATA|NOPTR, $16
+DATA literals<>+0(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+8(SB)/8, $0x0003000300030003
+DATA literals<>+16(SB)/8, $0x0300030003000300
+GLOBL literals<>(SB), RODATA|NOPTR, $24

@@ -1013,6 +1013,267 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 172 bytes.
+TEXT lookUpTwoFoursOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(levelParams_Masks+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F9, F10)
+	MOVD $4(R5), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F14, F15)
+	MOVD $16(R5), R10
+	VLD1R (R10), [V16.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V17.S4]
+	MOVD $12(R3), R10
+	VLD1R (R10), [V18.S4]
+	NEG_16B(11, 11)
+	FMUL_4S(19, 3, 12)
+	FMUL_4S(12, 4, 12)
+	FMUL_4S(20, 7, 13)
+	FMUL_4S(13, 8, 13)
+	NEG_16B(16, 16)
+	USHL_4S(9, 9, 11)
+	USHL_4S(10, 10, 11)
+	FMUL_4S(11, 3, 17)
+	FMUL_4S(17, 4, 17)
+	UZP2_8H(21, 19, 12)
+	UZP1_8H(12, 19, 12)
+	AND_16B(9, 9, 0)
+	AND_16B(10, 10, 0)
+	UZP2_8H(19, 20, 13)
+	UZP1_8H(13, 20, 13)
+	AND_16B(20, 21, 5)
+	USHL_4S(14, 14, 16)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
+	AND_16B(22, 19, 5)
+	USHL_4S(15, 15, 16)
+	ORR_16B(12, 12, 20)
+	AND_16B(14, 14, 0)
+	UZP2_8H(16, 11, 17)
+	UZP1_8H(11, 11, 17)
+	ORR_16B(13, 13, 22)
+	AND_16B(15, 15, 0)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(14, 14, 1)
+	AND_16B(17, 16, 5)
+	FMUL_4S(20, 7, 18)
+	CMHI_8H(13, 13, 6)
+	ORR_16B(15, 15, 2)
+	SUB_8H(12, 21, 12)
+	FMUL_4S(18, 8, 18)
+	ORR_16B(11, 11, 17)
+	SUB_8H(13, 19, 13)
+	CMHI_8H(11, 11, 6)
+	UZP2_8H(17, 20, 18)
+	UZP1_16B(19, 12, 13)
+	UZP2_16B(12, 12, 13)
+	UZP1_8H(13, 20, 18)
+	SUB_8H(11, 16, 11)
+	AND_16B(16, 17, 5)
+	TBL_16B(18, 19, 9)
+	TBL_16B(9, 12, 9)
+	TBL_16B(19, 19, 10)
+	TBL_16B(10, 12, 10)
+	ORR_16B(12, 13, 16)
+	ZIP1_16B(13, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(16, 19, 10)
+	ZIP2_16B(10, 19, 10)
+	CMHI_8H(12, 12, 6)
+	FSTPQ (F13, F9), 0(R0)
+	FSTPQ (F16, F10), 32(R0)
+	SUB_8H(9, 17, 12)
+	UZP1_16B(10, 11, 9)
+	UZP2_16B(9, 11, 9)
+	TBL_16B(11, 10, 14)
+	TBL_16B(12, 9, 14)
+	TBL_16B(10, 10, 15)
+	TBL_16B(9, 9, 15)
+	ZIP1_16B(13, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	ZIP1_16B(12, 10, 9)
+	ZIP2_16B(9, 10, 9)
+	FSTPQ (F13, F11), 64(R0)
+	FSTPQ (F12, F9), 96(R0)
+	ADD $128, R0
+	ADD $4, R1
+	ADD $16, R3
+	ADD $24, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 188 bytes.
+TEXT ·lookUpTwoFoursOneRunToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP lookUpTwoFoursOneRunToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	ADD $(levelParams_Masks+0), R7, R10
+	VLD1R (R10), [V0.D2]
+	FMOVQ levelParams_InOrder+256(R7), F1
+	FMOVQ levelParams_InOrder+272(R7), F2
+	FMOVQ levelParams_EntryLevels+0(R7), F3
+	FMOVQ levelParams_EntryLevels+16(R7), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ levelParams_EntryLevels+32(R7), F7
+	FMOVQ levelParams_EntryLevels+48(R7), F8
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F9, F10)
+	MOVD $4(R5), R10
+	VLD1R (R10), [V11.S4]
+	MOVD $0(R3), R10
+	VLD1R (R10), [V12.S4]
+	MOVD $0(R4), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V14.S4]
+	MOVD $4(R4), R10
+	VLD1R (R10), [V15.S4]
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FLDPQ (R10), (F16, F17)
+	MOVD $16(R5), R10
+	VLD1R (R10), [V18.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $8(R4), R10
+	VLD1R (R10), [V20.S4]
+	MOVD $12(R3), R10
+	VLD1R (R10), [V21.S4]
+	NEG_16B(11, 11)
+	MOVD $12(R4), R10
+	VLD1R (R10), [V22.S4]
+	VMOV V13.B16, V23.B16
+	FMLA_4S(23, 3, 12)
+	FMLA_4S(13, 4, 12)
+	VMOV V15.B16, V12.B16
+	FMLA_4S(12, 7, 14)
+	FMLA_4S(15, 8, 14)
+	USHL_4S(9, 9, 11)
+	USHL_4S(10, 10, 11)
+	NEG_16B(11, 18)
+	VMOV V20.B16, V14.B16
+	FMLA_4S(14, 3, 19)
+	FMLA_4S(20, 4, 19)
+	UZP2_8H(18, 23, 13)
+	AND_16B(9, 9, 0)
+	AND_16B(10, 10, 0)
+	UZP1_8H(13, 23, 13)
+	UZP2_8H(19, 12, 15)
+	UZP1_8H(12, 12, 15)
+	AND_16B(15, 18, 5)
+	ORR_16B(9, 9, 1)
+	ORR_16B(10, 10, 2)
+	USHL_4S(16, 16, 11)
+	AND_16B(23, 19, 5)
+	USHL_4S(11, 17, 11)
+	ORR_16B(13, 13, 15)
+	UZP2_8H(15, 14, 20)
+	UZP1_8H(14, 14, 20)
+	AND_16B(16, 16, 0)
+	ORR_16B(12, 12, 23)
+	AND_16B(11, 11, 0)
+	CMHI_8H(13, 13, 6)
+	AND_16B(17, 15, 5)
+	VMOV V22.B16, V20.B16
+	FMLA_4S(20, 7, 21)
+	ORR_16B(16, 16, 1)
+	CMHI_8H(12, 12, 6)
+	ORR_16B(11, 11, 2)
+	SUB_8H(13, 18, 13)
+	ORR_16B(14, 14, 17)
+	FMLA_4S(22, 8, 21)
+	SUB_8H(12, 19, 12)
+	CMHI_8H(14, 14, 6)
+	UZP1_16B(17, 13, 12)
+	UZP2_16B(12, 13, 12)
+	UZP2_8H(13, 20, 22)
+	SUB_8H(14, 15, 14)
+	UZP1_8H(15, 20, 22)
+	TBL_16B(18, 17, 9)
+	TBL_16B(9, 12, 9)
+	TBL_16B(17, 17, 10)
+	TBL_16B(10, 12, 10)
+	AND_16B(12, 13, 5)
+	ZIP1_16B(19, 18, 9)
+	ZIP2_16B(9, 18, 9)
+	ZIP1_16B(18, 17, 10)
+	ZIP2_16B(10, 17, 10)
+	ORR_16B(12, 15, 12)
+	FSTPQ (F19, F9), 0(R0)
+	FSTPQ (F18, F10), 32(R0)
+	CMHI_8H(9, 12, 6)
+	SUB_8H(9, 13, 9)
+	UZP1_16B(10, 14, 9)
+	UZP2_16B(9, 14, 9)
+	TBL_16B(12, 10, 16)
+	TBL_16B(13, 9, 16)
+	TBL_16B(10, 10, 11)
+	TBL_16B(9, 9, 11)
+	ZIP1_16B(11, 12, 13)
+	ZIP2_16B(12, 12, 13)
+	ZIP1_16B(13, 10, 9)
+	ZIP2_16B(9, 10, 9)
+	FSTPQ (F11, F12), 64(R0)
+	FSTPQ (F13, F9), 96(R0)
+	ADD $128, R0
+	ADD $4, R1
+	ADD $16, R3
+	ADD $16, R4
+	ADD $24, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 88 bytes.
 TEXT ·lookUpTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6

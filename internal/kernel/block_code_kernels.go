@@ -11,8 +11,9 @@ type CodeKernel struct {
 
 // The sizes of a table of results.
 const (
-	SmallTable = 4
-	FullTable  = 16
+	SmallTable     = 4
+	TwoSmallTables = 2 * SmallTable // one for each group
+	FullTable      = 16
 )
 
 // CodeKernels returns them all.
@@ -23,11 +24,11 @@ func CodeKernels() (all []CodeKernel) {
 			all = append(all, CodeKernel{BFloat, shape, FullTable})
 		}
 	}
-	return append(all, CodeKernel{BFloat, OneRun, SmallTable})
+	return append(all, CodeKernel{BFloat, OneRun, SmallTable}, CodeKernel{BFloat, OneRun, TwoSmallTables})
 }
 
 func (k CodeKernel) String() string {
-	verb := map[int]string{0: "scale", SmallTable: "lookUpFour", FullTable: "lookUp"}[k.Results]
+	verb := map[int]string{0: "scale", SmallTable: "lookUpFour", TwoSmallTables: "lookUpTwoFours", FullTable: "lookUp"}[k.Results]
 	return verb + codeShapeNames[k.Shape] + "To" + map[FloatLayout]string{Float: "Float", Half: "Half", BFloat: "BFloat"}[k.To]
 }
 

@@ -127,8 +127,8 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	k := CodeKernel{To: to, Shape: c.Shape}
 	if levels := 1 << c.codeBits(); to == BFloat && levels <= c.groupEntries() {
 		k.Results = FullTable
-		if c.Shape == OneRun && c.Paired && levels <= SmallTable {
-			k.Results = SmallTable
+		if c.Shape == OneRun && levels <= SmallTable {
+			k.Results = TwoSmallTables >> bit(c.Paired)
 		}
 		p.setEntries(&c)
 	}

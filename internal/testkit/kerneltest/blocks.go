@@ -91,6 +91,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.Bits, [2]int{2}, false},
 		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
 		{kernel.Bits, [2]int{1}, true}, {kernel.OneRun, [2]int{2}, true}, {kernel.Entries, [2]int{8}, false},
+		{kernel.OneRun, [2]int{2}, false},
 	} {
 		codes := kernel.BlockCodes{Shape: c.shape, Paired: c.paired, Levels: signedLevels}
 		for f, width := range c.widths {

@@ -84,6 +84,8 @@ func (s codeStep) way() codeWay {
 	switch {
 	case s.Results == kernel.SmallTable && s.p.Target.Segments == 2:
 		return codeWay{s.placesOfFloats, s.storeByFloatTable}
+	case s.Results == kernel.TwoSmallTables && s.p.Target.Segments == 2:
+		return codeWay{s.placesInGroups, s.storeByGroupTables}
 	case s.Results > 0:
 		return codeWay{s.entries, s.storeByTable}
 	case s.storesEvensAndOdds():

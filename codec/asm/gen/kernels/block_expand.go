@@ -41,8 +41,8 @@ func unpackTrits(p *v.Program) {
 	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
 		row := func(row int) v.Vec { return p.LoadVectorAt(patterns, kernel.PatternAt(at, 0, 1, row, rows), v.U16) }
 		x, power := p.LoadSegmentsAt(blocks, offsets, v.U16, 1)[0].Shuffle(row(kernel.IndexRow)), row(kernel.PowerRow)
-		digit := func(fraction v.Vec) v.Vec { return fraction.Mul(power).MulHigh(v.Lit(3)) }
-		p.Store(dst, digit(x.Shl(8)).Or(digit(x.And(v.Lit(0xff00))).Shl(8)))
+		even, odd := x.Shl(8).Mul(power), x.And(v.Lit(0xff00)).Mul(power)
+		p.Store(dst, even.MulHigh(v.Lit(3)).OrMasked(odd.MulHigh(v.Lit(3<<8)), v.Lit(0xff00)))
 	}
 	p.LoadNothing(patterns, rows*kernel.RowBytes)
 }

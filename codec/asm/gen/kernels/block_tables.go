@@ -76,15 +76,35 @@ func (s codeStep) tableByHalves() (low, high v.Vec) {
 	return first.LowerHalves(second), first.Shr(8).PackUnsigned(second.Shr(8))
 }
 
-// placesOfFloats returns where the bfloat16 of each code starts in a table of four floats.
+// placesInGroups returns where the bfloat16 of each code starts in a table of four floats.
+func (s codeStep) placesInGroups(fields [][]v.Vec) []v.Vec {
+	return []v.Vec{s.p.Vec(v.U8, v.Bytes{2, 6, 10, 14}).Shuffle(fields[0][0])}
+}
+
+// placesOfFloats is placesInGroups, dealt for a zip.
 func (s codeStep) placesOfFloats(fields [][]v.Vec) []v.Vec {
-	return []v.Vec{s.dealInHalves(s.p.Vec(v.U8, v.Bytes{2, 6, 10, 14}).Shuffle(fields[0][0]))}
+	return []v.Vec{s.dealInHalves(s.placesInGroups(fields)[0])}
 }
 
 // storeByFloatTable is for runs with only four results. Those fill a segment as rounded
 // floats, so that their bytes can be looked up where they lie.
 func (s codeStep) storeByFloatTable(places []v.Vec) {
-	table := roundBySplitting(s.scaler(0)(s.entryLevels(0))).As(v.U32)
-	low, high := table.As(v.U8).Shuffle(places[0]), table.Shr(8).As(v.U8).Shuffle(places[0])
-	s.p.Store(dst, low.Zip(high)...)
+	s.p.Store(dst, lookUpUpperHalves(s.scaler(0)(s.entryLevels(0)), places[0])...)
+}
+
+// storeByGroupTables is for groups with four results each. A group's codes and its table
+// have a segment, so one vector of arithmetic serves the run.
+func (s codeStep) storeByGroupTables(places []v.Vec) {
+	scale := s.scalerOf(func(operand int) v.Vec {
+		bothGroups, _ := s.p.LoadWordAt(operand, 0, v.F32).UnzipSegments(s.p.LoadWordAt(operand, 4, v.F32))
+		return bothGroups
+	})
+	halves := lookUpUpperHalves(scale(s.entryLevels(0)), places[0])
+	first, second := halves[0].UnzipSegments(halves[1])
+	s.p.Store(dst, first, second)
+}
+
+func lookUpUpperHalves(floats, places v.Vec) []v.Vec {
+	table := roundBySplitting(floats).As(v.U32)
+	return table.As(v.U8).Shuffle(places).Zip(table.Shr(8).As(v.U8).Shuffle(places))
 }
