@@ -381,6 +381,9 @@ func init() {
 	kernel.Named("lookUpFourOneRunToBFloat").Install(int(AVX2), lookUpFourOneRunToBFloatAVX2, nil)
 	kernel.Named("lookUpFourOneRunToBFloat").Install(int(AVX512), lookUpFourOneRunToBFloatAVX512, nil)
 	addBFloatForm("lookUpFourOneRunToBFloat", lookUpFourOneRunToBFloatAVX512, lookUpFourOneRunToBFloatAVX512BF16, nil)
+	kernel.Named("lookUpFourTritsToBFloat").Install(int(AVX2), lookUpFourTritsToBFloatAVX2, nil)
+	kernel.Named("lookUpFourTritsToBFloat").Install(int(AVX512), lookUpFourTritsToBFloatAVX512, nil)
+	addBFloatForm("lookUpFourTritsToBFloat", lookUpFourTritsToBFloatAVX512, lookUpFourTritsToBFloatAVX512BF16, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX2), lookUpNibblesToBFloatAVX2, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(AVX512), lookUpNibblesToBFloatAVX512, nil)
 	addBFloatForm("lookUpNibblesToBFloat", lookUpNibblesToBFloatAVX512, lookUpNibblesToBFloatAVX512BF16, nil)
@@ -655,6 +658,10 @@ func init() {
 	kernel.Named("scaleOneRunToFloat").Install(int(AVX512), scaleOneRunToFloatAVX512, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(AVX2), scaleOneRunToHalfAVX2, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(AVX512), scaleOneRunToHalfAVX512, nil)
+	kernel.Named("scaleTritsToFloat").Install(int(AVX2), scaleTritsToFloatAVX2, nil)
+	kernel.Named("scaleTritsToFloat").Install(int(AVX512), scaleTritsToFloatAVX512, nil)
+	kernel.Named("scaleTritsToHalf").Install(int(AVX2), scaleTritsToHalfAVX2, nil)
+	kernel.Named("scaleTritsToHalf").Install(int(AVX512), scaleTritsToHalfAVX512, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX2), scaleTwoRunsToBFloatAVX2, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(AVX512), scaleTwoRunsToBFloatAVX512, nil)
 	addBFloatForm("scaleTwoRunsToBFloat", scaleTwoRunsToBFloatAVX512, scaleTwoRunsToBFloatAVX512BF16, nil)
@@ -789,8 +796,6 @@ func init() {
 	kernel.Named("unpackRows").Install(int(AVX512), unpackRowsAVX512, nil)
 	kernel.Named("unpackShort").Install(int(AVX2), unpackShortAVX2, nil)
 	kernel.Named("unpackShort").Install(int(AVX512), unpackShortAVX512, unpackShortMaskedAVX512)
-	kernel.Named("unpackTrits").Install(int(AVX2), unpackTritsAVX2, nil)
-	kernel.Named("unpackTrits").Install(int(AVX512), unpackTritsAVX512, nil)
 	kernel.Named("unpackWord").Install(int(AVX2), unpackWordAVX2, nil)
 	kernel.Named("unpackWord").Install(int(AVX512), unpackWordAVX512, unpackWordMaskedAVX512)
 	kernel.Named("widenSamples").Install(int(AVX2), widenSamplesAVX2, nil)
@@ -812,6 +817,8 @@ func lookUpBitsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -855,6 +862,10 @@ func scaleOneRunToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -863,7 +874,6 @@ func scaleTwoRunsToHalfAVX2(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsAVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func firstWordPairsAVX2(c *kernel.Call, p kernel.Params) uint32
 func firstWordsAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1280,6 +1290,10 @@ func lookUpFourOneRunToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatWithoutHasBiasesAVX512BF16(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1342,6 +1356,10 @@ func scaleOneRunToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToFloatAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatAVX512BF16(c *kernel.Call, p kernel.Params) uint32
@@ -1352,7 +1370,6 @@ func scaleTwoRunsToHalfAVX512(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfWithoutHasBiasesAVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
 func firstWordPairsAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -226,6 +226,7 @@ func init() {
 	kernel.Named("lookUpCodebook4").Install(int(NEON), lookUpCodebook4NEON, nil)
 	kernel.Named("lookUpCodebook8").Install(int(NEON), lookUpCodebook8NEON, nil)
 	kernel.Named("lookUpFourOneRunToBFloat").Install(int(NEON), lookUpFourOneRunToBFloatNEON, nil)
+	kernel.Named("lookUpFourTritsToBFloat").Install(int(NEON), lookUpFourTritsToBFloatNEON, nil)
 	kernel.Named("lookUpNibblesToBFloat").Install(int(NEON), lookUpNibblesToBFloatNEON, nil)
 	kernel.Named("lookUpOneRunToBFloat").Install(int(NEON), lookUpOneRunToBFloatNEON, nil)
 	kernel.Named("lookUpRuns").Install(int(NEON), lookUpRunsNEON, nil)
@@ -358,6 +359,8 @@ func init() {
 	kernel.Named("scaleOneRunToBFloat").Install(int(NEON), scaleOneRunToBFloatNEON, nil)
 	kernel.Named("scaleOneRunToFloat").Install(int(NEON), scaleOneRunToFloatNEON, nil)
 	kernel.Named("scaleOneRunToHalf").Install(int(NEON), scaleOneRunToHalfNEON, nil)
+	kernel.Named("scaleTritsToFloat").Install(int(NEON), scaleTritsToFloatNEON, nil)
+	kernel.Named("scaleTritsToHalf").Install(int(NEON), scaleTritsToHalfNEON, nil)
 	kernel.Named("scaleTwoRunsToBFloat").Install(int(NEON), scaleTwoRunsToBFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToFloat").Install(int(NEON), scaleTwoRunsToFloatNEON, nil)
 	kernel.Named("scaleTwoRunsToHalf").Install(int(NEON), scaleTwoRunsToHalfNEON, nil)
@@ -424,7 +427,6 @@ func init() {
 	kernel.Named("unpackPlanarRows").Install(int(NEON), unpackPlanarRowsNEON, nil)
 	kernel.Named("unpackRows").Install(int(NEON), unpackRowsNEON, nil)
 	kernel.Named("unpackShort").Install(int(NEON), unpackShortNEON, nil)
-	kernel.Named("unpackTrits").Install(int(NEON), unpackTritsNEON, nil)
 	kernel.Named("unpackWord").Install(int(NEON), unpackWordNEON, nil)
 	kernel.Named("widenSamples").Install(int(NEON), widenSamplesNEON, nil)
 	kernel.Named("zipNibbles").Install(int(NEON), zipNibblesNEON, nil)
@@ -441,6 +443,7 @@ func packBitsNEON(c *kernel.Call, p kernel.Params) uint32
 func packNibblesNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpBitsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpFourOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func lookUpFourTritsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpNibblesToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpTwoFoursOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
@@ -463,12 +466,13 @@ func scaleNibblesToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleOneRunToHalfNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
+func scaleTritsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToBFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToFloatNEON(c *kernel.Call, p kernel.Params) uint32
 func scaleTwoRunsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
-func unpackTritsNEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func firstWordPairsNEON(c *kernel.Call, p kernel.Params) uint32
 func firstWordsNEON(c *kernel.Call, p kernel.Params) uint32

@@ -916,6 +916,574 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpFourTritsToBFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourTritsToBFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+192(SB), Y2
+	VPBROADCASTQ   literals<>+216(SB), Y3
+	VPBROADCASTQ   literals<>+224(SB), Y4
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y8, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y6, Y8
+	VMOVAPS        Y7, Y9
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y10
+	VPMULLW        Y7, Y10, Y10
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y7, Y7
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y10, Y7, Y7
+	VPMULHUW       Y3, Y11, Y10
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y10, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y10, Y5, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y8, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y8, Y10, Y8
+	VPUNPCKLBW   Y8, Y11, Y10
+	VPUNPCKHBW   Y8, Y11, Y8
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y8, 32(DI)
+	VBROADCASTSS 8(R8), Y8
+	VBROADCASTSS 8(R9), Y10
+	VFMADD231PS  Y8, Y5, Y10
+	VMOVAPS      Y10, Y8
+	VFMSUB231PS  Y0, Y10, Y8
+	VFMSUB231PS  Y0, Y10, Y8
+	VPSHUFB      Y9, Y8, Y10
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y9, Y8, Y8
+	VPUNPCKLBW   Y8, Y10, Y9
+	VPUNPCKHBW   Y8, Y10, Y8
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y8, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y6, Y8
+	VMOVAPS        Y7, Y9
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y10
+	VPMULLW        Y7, Y10, Y10
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y7, Y7
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y10, Y7, Y7
+	VPMULHUW       Y3, Y11, Y10
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y10, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y10, Y5, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y8, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y8, Y10, Y8
+	VPUNPCKLBW   Y8, Y11, Y10
+	VPUNPCKHBW   Y8, Y11, Y8
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y8, 32(DI)
+	VBROADCASTSS 8(R8), Y8
+	VBROADCASTSS 8(R9), Y10
+	VFMADD231PS  Y8, Y5, Y10
+	VMOVAPS      Y10, Y8
+	VFMSUB231PS  Y0, Y10, Y8
+	VFMSUB231PS  Y0, Y10, Y8
+	VPSHUFB      Y9, Y8, Y10
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y9, Y8, Y8
+	VPUNPCKLBW   Y8, Y10, Y9
+	VPUNPCKHBW   Y8, Y10, Y8
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourTritsToBFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+208(SB), Y1
+	VBROADCASTI128 literals<>+192(SB), Y2
+	VPBROADCASTQ   literals<>+216(SB), Y3
+	VPBROADCASTQ   literals<>+224(SB), Y4
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y5
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y8, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y6, Y8
+	VMOVAPS        Y7, Y9
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y10
+	VPMULLW        Y7, Y10, Y10
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y7, Y7
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y10, Y7, Y7
+	VPMULHUW       Y3, Y11, Y10
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y10, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VBROADCASTSS (R8), Y10
+	VMULPS       Y10, Y5, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSHUFB      Y8, Y11, Y10
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y8, Y11, Y8
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y8, 32(DI)
+	VBROADCASTSS 8(R8), Y8
+	VMULPS       Y8, Y5, Y8
+	VMOVAPS      Y8, Y10
+	VFMSUB231PS  Y0, Y8, Y10
+	VFMSUB231PS  Y0, Y8, Y10
+	VPSHUFB      Y9, Y10, Y8
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y9, Y10, Y9
+	VPUNPCKLBW   Y9, Y8, Y10
+	VPUNPCKHBW   Y9, Y8, Y8
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y8, 96(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y8, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y6, Y8
+	VMOVAPS        Y7, Y9
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	VMOVUPS        (R10), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VMOVUPS        64(R10), Y7
+	VPSLLW         $0x08, Y6, Y10
+	VPMULLW        Y7, Y10, Y10
+	VPAND          Y1, Y6, Y6
+	VPMULLW        Y7, Y6, Y6
+	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y4, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           Y6, Y7, Y6
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y7, Y7
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y1, Y7, Y7
+	VPMULLW        Y10, Y7, Y7
+	VPMULHUW       Y3, Y11, Y10
+	VPMULHUW       Y4, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           Y7, Y10, Y7
+	VPSHUFB        Y6, Y2, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VBROADCASTSS (R8), Y10
+	VMULPS       Y10, Y5, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSHUFB      Y8, Y11, Y10
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y8, Y11, Y8
+	VPUNPCKLBW   Y8, Y10, Y11
+	VPUNPCKHBW   Y8, Y10, Y8
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y8, 32(DI)
+	VBROADCASTSS 8(R8), Y8
+	VMULPS       Y8, Y5, Y8
+	VMOVAPS      Y8, Y10
+	VFMSUB231PS  Y0, Y8, Y10
+	VFMSUB231PS  Y0, Y8, Y10
+	VPSHUFB      Y9, Y10, Y8
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y9, Y10, Y9
+	VPUNPCKLBW   Y9, Y8, Y10
+	VPUNPCKHBW   Y9, Y8, Y8
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpNibblesToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpNibblesToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -2629,10 +3197,10 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
-	VBROADCASTI128 literals<>+256(SB), Y5
+	VBROADCASTI128 literals<>+240(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+272(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
 	VMOVUPS        levelParams_Dealt+0(BX), Y6
 	VMOVUPS        levelParams_Dealt+128(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -2937,13 +3505,13 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VBROADCASTI128 literals<>+272(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
-	VBROADCASTI128 literals<>+336(SB), Y7
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+336(SB), Y5
+	VBROADCASTI128 literals<>+352(SB), Y6
+	VBROADCASTI128 literals<>+368(SB), Y7
 	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -3242,11 +3810,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -3520,11 +4088,11 @@ TEXT ·scaleBitsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
@@ -3771,11 +4339,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -4063,11 +4631,11 @@ TEXT ·scaleBitsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
@@ -4329,10 +4897,10 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y1
+	VBROADCASTI128 literals<>+256(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -4587,12 +5155,12 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
+	VBROADCASTI128 literals<>+304(SB), Y3
+	VBROADCASTI128 literals<>+336(SB), Y4
+	VBROADCASTI128 literals<>+352(SB), Y5
+	VBROADCASTI128 literals<>+368(SB), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -4834,11 +5402,11 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+384(SB), Y0
-	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+416(SB), Y0
+	VPBROADCASTQ literals<>+424(SB), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
-	VMOVUPS      literals<>+352(SB), Y3
-	VPBROADCASTQ literals<>+400(SB), Y4
+	VMOVUPS      literals<>+384(SB), Y3
+	VPBROADCASTQ literals<>+432(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -5062,11 +5630,11 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+384(SB), Y0
-	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+416(SB), Y0
+	VPBROADCASTQ literals<>+424(SB), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
-	VMOVUPS      literals<>+352(SB), Y3
-	VPBROADCASTQ literals<>+400(SB), Y4
+	VMOVUPS      literals<>+384(SB), Y3
+	VPBROADCASTQ literals<>+432(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -5270,11 +5838,11 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+384(SB), Y0
-	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+416(SB), Y0
+	VPBROADCASTQ literals<>+424(SB), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
-	VMOVUPS      literals<>+352(SB), Y3
-	VPBROADCASTQ literals<>+400(SB), Y4
+	VMOVUPS      literals<>+384(SB), Y3
+	VPBROADCASTQ literals<>+432(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -5512,11 +6080,11 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+384(SB), Y0
-	VPBROADCASTQ literals<>+392(SB), Y1
+	VPBROADCASTQ literals<>+416(SB), Y0
+	VPBROADCASTQ literals<>+424(SB), Y1
 	VPBROADCASTQ literals<>+32(SB), Y2
-	VMOVUPS      literals<>+352(SB), Y3
-	VPBROADCASTQ literals<>+400(SB), Y4
+	VMOVUPS      literals<>+384(SB), Y3
+	VPBROADCASTQ literals<>+432(SB), Y4
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -5735,10 +6303,10 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y1
+	VBROADCASTI128 literals<>+256(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -6029,12 +6597,12 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
+	VBROADCASTI128 literals<>+304(SB), Y3
+	VBROADCASTI128 literals<>+336(SB), Y4
+	VBROADCASTI128 literals<>+352(SB), Y5
+	VBROADCASTI128 literals<>+368(SB), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -6312,11 +6880,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
-	VPBROADCASTQ   literals<>+400(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+432(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -6576,11 +7144,11 @@ TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
-	VPBROADCASTQ   literals<>+400(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+432(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -6820,11 +7388,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
-	VPBROADCASTQ   literals<>+400(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+432(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -7098,11 +7666,11 @@ TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
-	VPBROADCASTQ   literals<>+400(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y3
+	VPBROADCASTQ   literals<>+432(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -7357,10 +7925,10 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
-	VBROADCASTI128 literals<>+256(SB), Y5
+	VBROADCASTI128 literals<>+240(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+272(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
 	VMOVUPS        levelParams_Dealt+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -7706,13 +8274,13 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
-	VPBROADCASTQ   literals<>+408(SB), Y7
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
+	VBROADCASTI128 literals<>+304(SB), Y3
+	VBROADCASTI128 literals<>+336(SB), Y4
+	VBROADCASTI128 literals<>+352(SB), Y5
+	VBROADCASTI128 literals<>+368(SB), Y6
+	VPBROADCASTQ   literals<>+440(SB), Y7
 	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -8050,12 +8618,12 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+416(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y4
+	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -8382,12 +8950,12 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+416(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y4
+	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	VMOVUPS        levelParams_InOrder+128(BX), Y8
@@ -8681,12 +9249,12 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+416(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y4
+	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -9027,12 +9595,12 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
-	VPBROADCASTQ   literals<>+416(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y4
+	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
 	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	VMOVUPS        levelParams_InOrder+128(BX), Y8
@@ -9343,10 +9911,10 @@ general:
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
 	VPBROADCASTQ   literals<>+0(SB), Y1
-	VBROADCASTI128 literals<>+208(SB), Y2
-	VBROADCASTI128 literals<>+224(SB), Y3
-	VBROADCASTI128 literals<>+240(SB), Y4
-	VBROADCASTI128 literals<>+256(SB), Y5
+	VBROADCASTI128 literals<>+240(SB), Y2
+	VBROADCASTI128 literals<>+256(SB), Y3
+	VBROADCASTI128 literals<>+272(SB), Y4
+	VBROADCASTI128 literals<>+288(SB), Y5
 	VMOVUPS        levelParams_Dealt+0(BX), Y6
 	VMOVUPS        levelParams_Dealt+128(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
@@ -9635,13 +10203,13 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VBROADCASTI128 literals<>+272(SB), Y4
-	VBROADCASTI128 literals<>+304(SB), Y5
-	VBROADCASTI128 literals<>+320(SB), Y6
-	VBROADCASTI128 literals<>+336(SB), Y7
+	VBROADCASTI128 literals<>+304(SB), Y4
+	VBROADCASTI128 literals<>+336(SB), Y5
+	VBROADCASTI128 literals<>+352(SB), Y6
+	VBROADCASTI128 literals<>+368(SB), Y7
 	VMOVUPS        levelParams_Dealt+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -9924,11 +10492,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -10186,11 +10754,11 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
@@ -10421,11 +10989,11 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -10697,11 +11265,11 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
 	VPBROADCASTQ   literals<>+0(SB), Y3
-	VMOVUPS        literals<>+352(SB), Y4
+	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
@@ -10948,10 +11516,10 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
+	VBROADCASTI128 literals<>+240(SB), Y1
+	VBROADCASTI128 literals<>+256(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
 	VBROADCASTI128 levelParams_Levels+0(BX), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
@@ -11245,12 +11813,12 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
+	VBROADCASTI128 literals<>+304(SB), Y3
+	VBROADCASTI128 literals<>+336(SB), Y4
+	VBROADCASTI128 literals<>+352(SB), Y5
+	VBROADCASTI128 literals<>+368(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
@@ -11531,10 +12099,10 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -11789,10 +12357,10 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -12027,10 +12595,10 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -12299,10 +12867,10 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y5
 	CMPB           call_Stream+0(AX), $0x00
@@ -12531,6 +13099,1368 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func scaleTritsToFloatAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToFloatAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTritsToFloatWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+208(SB), Y3
+	VPBROADCASTQ   literals<>+216(SB), Y4
+	VPBROADCASTQ   literals<>+224(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y9, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y8, Y11, Y11
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y11, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y4, Y12, Y11
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVUPS      Y15, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVUPS      Y14, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y9, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y8, Y11, Y11
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y11, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y4, Y12, Y11
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VMOVNTPS     Y15, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VMOVNTPS     Y14, 128(DI)
+	VMOVNTPS     Y11, 160(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToFloatWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+208(SB), Y3
+	VPBROADCASTQ   literals<>+216(SB), Y4
+	VPBROADCASTQ   literals<>+224(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y9, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVUPS      Y10, 192(DI)
+	VMOVUPS      Y11, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           256(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y9, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VMOVNTPS     Y13, (DI)
+	VMOVNTPS     Y12, 32(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 64(DI)
+	VMOVNTPS     Y10, 96(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y10, 160(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VMOVNTPS     Y10, 192(DI)
+	VMOVNTPS     Y11, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToHalfAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToHalfAVX2(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTritsToHalfWithoutHasBiasesAVX2+0(SB)
+
+general:
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+96(AX), R9
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+208(SB), Y3
+	VPBROADCASTQ   literals<>+216(SB), Y4
+	VPBROADCASTQ   literals<>+224(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y6
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y9, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y8, Y11, Y11
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y11, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y4, Y12, Y11
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVUPS      X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVUPS      X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVUPS      X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVUPS      X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVUPS      X9, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y9, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y7, Y9
+	VMOVAPS        Y8, Y10
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	VMOVUPS        (R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        64(R10), Y8
+	VPSLLW         $0x08, Y7, Y11
+	VPMULLW        Y8, Y11, Y11
+	VPAND          Y3, Y7, Y7
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y4, Y11, Y8
+	VPMULHUW       Y5, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPOR           Y7, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        32(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        96(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y4, Y12, Y11
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPERMD         Y7, Y6, Y7
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y8, Y11, Y8
+	VPERMD         Y8, Y6, Y8
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y9, Y11
+	VPUNPCKHBW   Y2, Y9, Y9
+	VPUNPCKLWD   Y0, Y11, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS (R8), Y13
+	VBROADCASTSS (R9), Y14
+	VMOVAPS      Y14, Y15
+	VFMADD231PS  Y13, Y12, Y15
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMOVAPS      Y14, Y12
+	VFMADD231PS  Y13, Y11, Y12
+	VCVTPS2PH    $0x00, Y15, X11
+	VMOVNTPS     X11, (DI)
+	VCVTPS2PH    $0x00, Y12, X11
+	VMOVNTPS     X11, 16(DI)
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 48(DI)
+	VPUNPCKLBW   Y2, Y10, Y9
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y9, Y11
+	VSUBPS       Y1, Y11, Y11
+	VBROADCASTSS 8(R8), Y12
+	VBROADCASTSS 8(R9), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y13, Y11
+	VFMADD231PS  Y12, Y9, Y11
+	VCVTPS2PH    $0x00, Y14, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y11, X9
+	VMOVNTPS     X9, 80(DI)
+	VPUNPCKLWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y11, Y9, Y13
+	VPUNPCKHWD   Y0, Y10, Y9
+	VSUBPS       Y1, Y9, Y9
+	VMOVAPS      Y12, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VCVTPS2PH    $0x00, Y13, X9
+	VMOVNTPS     X9, 96(DI)
+	VCVTPS2PH    $0x00, Y10, X9
+	VMOVNTPS     X9, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000010, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToHalfWithoutHasBiasesAVX2(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
+	MOVQ           c+0(FP), AX
+	MOVQ           p+8(FP), BX
+	MOVQ           call_Operand+0(AX), DI
+	MOVQ           call_Operand+24(AX), SI
+	MOVQ           call_Operand+48(AX), DX
+	MOVQ           call_Operand+72(AX), R8
+	MOVQ           call_Operand+120(AX), R10
+	MOVQ           call_Operand+8(AX), CX
+	ADDQ           DI, CX
+	MOVQ           call_InputAhead+0(AX), R12
+	MOVQ           call_OutputAhead+0(AX), R13
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
+	VPBROADCASTQ   literals<>+32(SB), Y2
+	VPBROADCASTQ   literals<>+208(SB), Y3
+	VPBROADCASTQ   literals<>+216(SB), Y4
+	VPBROADCASTQ   literals<>+224(SB), Y5
+	VMOVUPS        literals<>+384(SB), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
+	CMPB           call_Stream+0(AX), $0x00
+	JNE            stream
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+loop_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            loop_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y9, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+loop_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVUPS      X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVUPS      X10, 112(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y10
+	VPMULLW        Y9, Y10, Y10
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y10, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+	PCALIGN        $0x40
+
+stream_round:
+	VMOVAPS        Y8, Y10
+	VMOVAPS        Y9, Y11
+	LEAQ           128(DI), R11
+	CMPQ           R11, CX
+	JAE            stream_rest
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        2(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y9, Y12, Y12
+	VPAND          Y3, Y8, Y8
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
+	VPMULHUW       Y5, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
+	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000080, R10
+
+stream_rest:
+	VPUNPCKLBW   Y2, Y10, Y12
+	VPUNPCKHBW   Y2, Y10, Y10
+	VPUNPCKLWD   Y0, Y12, Y13
+	VSUBPS       Y1, Y13, Y13
+	VBROADCASTSS (R8), Y14
+	VMULPS       Y14, Y13, Y13
+	VPUNPCKHWD   Y0, Y12, Y12
+	VSUBPS       Y1, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCVTPS2PH    $0x00, Y13, X13
+	VMOVNTPS     X13, (DI)
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 16(DI)
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 4(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 32(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 48(DI)
+	VPUNPCKLBW   Y2, Y11, Y10
+	VPUNPCKHBW   Y2, Y11, Y11
+	VPUNPCKLWD   Y0, Y10, Y12
+	VSUBPS       Y1, Y12, Y12
+	VBROADCASTSS 8(R8), Y13
+	VMULPS       Y13, Y12, Y12
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, 64(DI)
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 80(DI)
+	VPUNPCKLWD   Y0, Y11, Y10
+	VSUBPS       Y1, Y10, Y10
+	VBROADCASTSS 12(R8), Y12
+	VMULPS       Y12, Y10, Y10
+	VPUNPCKHWD   Y0, Y11, Y11
+	VSUBPS       Y1, Y11, Y11
+	VMULPS       Y12, Y11, Y11
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 96(DI)
+	VCVTPS2PH    $0x00, Y11, X10
+	VMOVNTPS     X10, 112(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000010, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func scaleTwoRunsToBFloatAVX2(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
@@ -12551,11 +14481,11 @@ general:
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+8(SB), Y0
-	VBROADCASTI128 literals<>+208(SB), Y1
-	VBROADCASTI128 literals<>+224(SB), Y2
-	VBROADCASTI128 literals<>+240(SB), Y3
-	VBROADCASTI128 literals<>+256(SB), Y4
-	VPBROADCASTQ   literals<>+424(SB), Y5
+	VBROADCASTI128 literals<>+240(SB), Y1
+	VBROADCASTI128 literals<>+256(SB), Y2
+	VBROADCASTI128 literals<>+272(SB), Y3
+	VBROADCASTI128 literals<>+288(SB), Y4
+	VPBROADCASTQ   literals<>+456(SB), Y5
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
@@ -12882,12 +14812,12 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
 	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+288(SB), Y1
-	VPBROADCASTQ   literals<>+296(SB), Y2
-	VBROADCASTI128 literals<>+272(SB), Y3
-	VBROADCASTI128 literals<>+304(SB), Y4
-	VBROADCASTI128 literals<>+320(SB), Y5
-	VBROADCASTI128 literals<>+336(SB), Y6
+	VPBROADCASTQ   literals<>+320(SB), Y1
+	VPBROADCASTQ   literals<>+328(SB), Y2
+	VBROADCASTI128 literals<>+304(SB), Y3
+	VBROADCASTI128 literals<>+336(SB), Y4
+	VBROADCASTI128 literals<>+352(SB), Y5
+	VBROADCASTI128 literals<>+368(SB), Y6
 	VBROADCASTI128 levelParams_Levels+0(BX), Y7
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
@@ -13223,10 +15153,10 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
@@ -13528,10 +15458,10 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
@@ -13814,10 +15744,10 @@ general:
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
@@ -14133,10 +16063,10 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+384(SB), Y0
-	VPBROADCASTQ   literals<>+392(SB), Y1
+	VPBROADCASTQ   literals<>+416(SB), Y0
+	VPBROADCASTQ   literals<>+424(SB), Y1
 	VPBROADCASTQ   literals<>+32(SB), Y2
-	VMOVUPS        literals<>+352(SB), Y3
+	VMOVUPS        literals<>+384(SB), Y3
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y4
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y5
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y6
@@ -14440,32 +16370,36 @@ DATA literals<>+176(SB)/8, $0x0000000600000002
 DATA literals<>+184(SB)/8, $0x0000000700000003
 DATA literals<>+192(SB)/8, $0x000000000e0a0602
 DATA literals<>+200(SB)/8, $0x0000000000000000
-DATA literals<>+208(SB)/8, $0x8080800280808000
-DATA literals<>+216(SB)/8, $0x8080800680808004
-DATA literals<>+224(SB)/8, $0x8080800380808001
-DATA literals<>+232(SB)/8, $0x8080800780808005
-DATA literals<>+240(SB)/8, $0x8080800a80808008
-DATA literals<>+248(SB)/8, $0x8080800e8080800c
-DATA literals<>+256(SB)/8, $0x8080800b80808009
-DATA literals<>+264(SB)/8, $0x8080800f8080800d
-DATA literals<>+272(SB)/8, $0x0280808000808080
-DATA literals<>+280(SB)/8, $0x0680808004808080
-DATA literals<>+288(SB)/8, $0x3b7fff003b7fff00
-DATA literals<>+296(SB)/8, $0x3b8000003b800000
-DATA literals<>+304(SB)/8, $0x0380808001808080
-DATA literals<>+312(SB)/8, $0x0780808005808080
-DATA literals<>+320(SB)/8, $0x0a80808008808080
-DATA literals<>+328(SB)/8, $0x0e8080800c808080
-DATA literals<>+336(SB)/8, $0x0b80808009808080
-DATA literals<>+344(SB)/8, $0x0f8080800d808080
-DATA literals<>+352(SB)/8, $0x0000000200000000
-DATA literals<>+360(SB)/8, $0x0000000600000004
-DATA literals<>+368(SB)/8, $0x0000000300000001
-DATA literals<>+376(SB)/8, $0x0000000700000005
-DATA literals<>+384(SB)/8, $0x4b004b004b004b00
-DATA literals<>+392(SB)/8, $0x4b0000804b000080
-DATA literals<>+400(SB)/8, $0x8080808080808080
-DATA literals<>+408(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA literals<>+416(SB)/8, $0x0101010101010101
-DATA literals<>+424(SB)/8, $0x1010101010101010
-GLOBL literals<>(SB), RODATA|NOPTR, $432
+DATA literals<>+208(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+216(SB)/8, $0x0003000300030003
+DATA literals<>+224(SB)/8, $0x0300030003000300
+DATA literals<>+232(SB)/8, $0x0000000000000000
+DATA literals<>+240(SB)/8, $0x8080800280808000
+DATA literals<>+248(SB)/8, $0x8080800680808004
+DATA literals<>+256(SB)/8, $0x8080800380808001
+DATA literals<>+264(SB)/8, $0x8080800780808005
+DATA literals<>+272(SB)/8, $0x8080800a80808008
+DATA literals<>+280(SB)/8, $0x8080800e8080800c
+DATA literals<>+288(SB)/8, $0x8080800b80808009
+DATA literals<>+296(SB)/8, $0x8080800f8080800d
+DATA literals<>+304(SB)/8, $0x0280808000808080
+DATA literals<>+312(SB)/8, $0x0680808004808080
+DATA literals<>+320(SB)/8, $0x3b7fff003b7fff00
+DATA literals<>+328(SB)/8, $0x3b8000003b800000
+DATA literals<>+336(SB)/8, $0x0380808001808080
+DATA literals<>+344(SB)/8, $0x0780808005808080
+DATA literals<>+352(SB)/8, $0x0a80808008808080
+DATA literals<>+360(SB)/8, $0x0e8080800c808080
+DATA literals<>+368(SB)/8, $0x0b80808009808080
+DATA literals<>+376(SB)/8, $0x0f8080800d808080
+DATA literals<>+384(SB)/8, $0x0000000200000000
+DATA literals<>+392(SB)/8, $0x0000000600000004
+DATA literals<>+400(SB)/8, $0x0000000300000001
+DATA literals<>+408(SB)/8, $0x0000000700000005
+DATA literals<>+416(SB)/8, $0x4b004b004b004b00
+DATA literals<>+424(SB)/8, $0x4b0000804b000080
+DATA literals<>+432(SB)/8, $0x8080808080808080
+DATA literals<>+440(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA literals<>+448(SB)/8, $0x0101010101010101
+DATA literals<>+456(SB)/8, $0x1010101010101010
+GLOBL literals<>(SB), RODATA|NOPTR, $464

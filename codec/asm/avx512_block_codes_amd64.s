@@ -2081,6 +2081,1344 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func lookUpFourTritsToBFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VPBROADCASTQ    literals<>+512(SB), Z3
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VPBROADCASTQ    literals<>+520(SB), Z9
+	VPBROADCASTQ    literals<>+528(SB), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z14, Z12, Z12
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z13, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z13
+	VPMULLW         Z15, Z13, Z13
+	VPANDD          Z3, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z3, Z14, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z5, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z16
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z16, Z12, Z12
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z16, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z16
+	VPSHUFB         Z16, Z13, Z16
+	VMOVUPS         192(R10), Z17
+	VPSLLW          $0x08, Z16, Z13
+	VPMULLW         Z17, Z13, Z13
+	VPANDD          Z3, Z16, Z16
+	VPMULLW         Z17, Z16, Z16
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z16, Z16
+	VPTERNLOGD      $0xf8, Z3, Z16, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z5, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z4, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z4, Z17
+	VMOVAPS         Z6, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z7, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z8, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z14, Z17
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z14, Z14
+	VMOVUPS         Z14, 64(DI)
+	VBROADCASTI32X4 16(R8), Z14
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z14, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z4, Z18
+	VPSHUFB         Z2, Z14, Z14
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z14, Z4, Z16
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z16, Z18, Z14
+	VMOVAPS         Z7, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z8, Z14, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VPUNPCKLBW      Z0, Z15, Z16
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z14, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z14, Z15, Z14
+	VMOVUPS         Z14, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z14, Z12, Z12
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z13, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z13
+	VPMULLW         Z15, Z13, Z13
+	VPANDD          Z3, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z3, Z14, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z5, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z16
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z16, Z12, Z12
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z16, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z16
+	VPSHUFB         Z16, Z13, Z16
+	VMOVUPS         192(R10), Z17
+	VPSLLW          $0x08, Z16, Z13
+	VPMULLW         Z17, Z13, Z13
+	VPANDD          Z3, Z16, Z16
+	VPMULLW         Z17, Z16, Z16
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z16, Z16
+	VPTERNLOGD      $0xf8, Z3, Z16, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z5, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VBROADCASTI32X4 (R9), Z17
+	VPSHUFB         Z1, Z16, Z18
+	VPSHUFB         Z1, Z17, Z19
+	VFMADD231PS     Z18, Z4, Z19
+	VPSHUFB         Z2, Z16, Z16
+	VPSHUFB         Z2, Z17, Z17
+	VFMADD231PS     Z16, Z4, Z17
+	VMOVAPS         Z6, Z16
+	VPERMI2W        Z17, Z19, Z16
+	VMOVAPS         Z7, Z18
+	VPERMI2W        Z17, Z19, Z18
+	VPANDND         Z8, Z16, Z17
+	VPSUBUSW        Z17, Z18, Z17
+	VPSRLW          $0x0f, Z17, Z17
+	VPADDW          Z17, Z16, Z16
+	VPUNPCKLBW      Z0, Z14, Z17
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z14, Z14
+	VMOVNTPS        Z14, 64(DI)
+	VBROADCASTI32X4 16(R8), Z14
+	VBROADCASTI32X4 16(R9), Z16
+	VPSHUFB         Z1, Z14, Z17
+	VPSHUFB         Z1, Z16, Z18
+	VFMADD231PS     Z17, Z4, Z18
+	VPSHUFB         Z2, Z14, Z14
+	VPSHUFB         Z2, Z16, Z16
+	VFMADD231PS     Z14, Z4, Z16
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z16, Z18, Z14
+	VMOVAPS         Z7, Z17
+	VPERMI2W        Z16, Z18, Z17
+	VPANDND         Z8, Z14, Z16
+	VPSUBUSW        Z16, Z17, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VPUNPCKLBW      Z0, Z15, Z16
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z14, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z14, Z15, Z14
+	VMOVNTPS        Z14, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourTritsToBFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VPBROADCASTQ    literals<>+512(SB), Z1
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VMOVUPS         literals<>+256(SB), Z6
+	VMOVUPS         literals<>+320(SB), Z7
+	VPBROADCASTQ    literals<>+384(SB), Z8
+	VPBROADCASTQ    literals<>+520(SB), Z9
+	VPBROADCASTQ    literals<>+528(SB), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z14, Z12, Z12
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z13, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z13
+	VPMULLW         Z15, Z13, Z13
+	VPANDD          Z1, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z1, Z14, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z3, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z16
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z16, Z12, Z12
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z16, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z16
+	VPSHUFB         Z16, Z13, Z16
+	VMOVUPS         192(R10), Z17
+	VPSLLW          $0x08, Z16, Z13
+	VPMULLW         Z17, Z13, Z13
+	VPANDD          Z1, Z16, Z16
+	VPMULLW         Z17, Z16, Z16
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z16, Z16
+	VPTERNLOGD      $0xf8, Z1, Z16, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z3, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z4, Z16, Z17
+	VMULPS          Z17, Z2, Z17
+	VPSHUFB         Z5, Z16, Z16
+	VMULPS          Z16, Z2, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z7, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z8, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z14, Z17
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VMOVUPS         Z17, (DI)
+	VPERMW          Z16, Z14, Z14
+	VMOVUPS         Z14, 64(DI)
+	VBROADCASTI32X4 16(R8), Z14
+	VPSHUFB         Z4, Z14, Z16
+	VMULPS          Z16, Z2, Z16
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z14, Z16, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2W        Z14, Z16, Z18
+	VPANDND         Z8, Z17, Z14
+	VPSUBUSW        Z14, Z18, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z17, Z14
+	VPUNPCKLBW      Z0, Z15, Z16
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z14, Z16, Z16
+	VMOVUPS         Z16, 128(DI)
+	VPERMW          Z14, Z15, Z14
+	VMOVUPS         Z14, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z14, Z12, Z12
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z13, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z13
+	VPMULLW         Z15, Z13, Z13
+	VPANDD          Z1, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z1, Z14, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z3, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z12, Z14
+	VMOVAPS         Z13, Z15
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z12
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z12, Z12
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z12, Z12
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z12, Z12
+	VMOVUPS         (R10), Z13
+	VPSHUFB         Z13, Z12, Z13
+	VMOVUPS         64(R10), Z16
+	VPSLLW          $0x08, Z13, Z12
+	VPMULLW         Z16, Z12, Z12
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z16, Z13, Z13
+	VPMULHUW        Z9, Z12, Z12
+	VPMULHUW        Z10, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z12
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z13
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z13, Z13
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z13, Z13
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
+	VMOVUPS         128(R10), Z16
+	VPSHUFB         Z16, Z13, Z16
+	VMOVUPS         192(R10), Z17
+	VPSLLW          $0x08, Z16, Z13
+	VPMULLW         Z17, Z13, Z13
+	VPANDD          Z1, Z16, Z16
+	VPMULLW         Z17, Z16, Z16
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z16, Z16
+	VPTERNLOGD      $0xf8, Z1, Z16, Z13
+	VPORD           Z11, Z12, Z12
+	VPERMD          Z12, Z3, Z12
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z16
+	VPSHUFB         Z4, Z16, Z17
+	VMULPS          Z17, Z2, Z17
+	VPSHUFB         Z5, Z16, Z16
+	VMULPS          Z16, Z2, Z16
+	VMOVAPS         Z6, Z18
+	VPERMI2W        Z16, Z17, Z18
+	VMOVAPS         Z7, Z19
+	VPERMI2W        Z16, Z17, Z19
+	VPANDND         Z8, Z18, Z16
+	VPSUBUSW        Z16, Z19, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z18, Z16
+	VPUNPCKLBW      Z0, Z14, Z17
+	VPUNPCKHBW      Z0, Z14, Z14
+	VPERMW          Z16, Z17, Z17
+	VMOVNTPS        Z17, (DI)
+	VPERMW          Z16, Z14, Z14
+	VMOVNTPS        Z14, 64(DI)
+	VBROADCASTI32X4 16(R8), Z14
+	VPSHUFB         Z4, Z14, Z16
+	VMULPS          Z16, Z2, Z16
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
+	VMOVAPS         Z6, Z17
+	VPERMI2W        Z14, Z16, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2W        Z14, Z16, Z18
+	VPANDND         Z8, Z17, Z14
+	VPSUBUSW        Z14, Z18, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z17, Z14
+	VPUNPCKLBW      Z0, Z15, Z16
+	VPUNPCKHBW      Z0, Z15, Z15
+	VPERMW          Z14, Z16, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VPERMW          Z14, Z15, Z14
+	VMOVNTPS        Z14, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourTritsToBFloatAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512BF16+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VMOVUPS         literals<>+128(SB), Z1
+	VMOVUPS         literals<>+192(SB), Z2
+	VPBROADCASTQ    literals<>+512(SB), Z3
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z4
+	VMOVUPS         literals<>+64(SB), Z5
+	VPBROADCASTQ    literals<>+520(SB), Z6
+	VPBROADCASTQ    literals<>+528(SB), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z11
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z11, Z9, Z9
+	VPANDD          Z3, Z10, Z10
+	VPMULLW         Z11, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z3, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         192(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z3, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z3, Z11, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z5, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z13
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z13, Z9, Z9
+	VPANDD          Z3, Z10, Z10
+	VPMULLW         Z13, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z3, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z13
+	VPSHUFB         Z13, Z10, Z13
+	VMOVUPS         192(R10), Z14
+	VPSLLW          $0x08, Z13, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z5, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z4, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z4, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z11, Z14
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z11, Z11
+	VMOVUPS         Z11, 64(DI)
+	VBROADCASTI32X4 16(R8), Z11
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z11, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z4, Z15
+	VPSHUFB         Z2, Z11, Z11
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z11, Z4, Z13
+	LONG            $0x48175262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z15, Z13, Z11
+	VPUNPCKLBW      Z0, Z12, Z13
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z11, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z11, Z12, Z11
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z11
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z11, Z9, Z9
+	VPANDD          Z3, Z10, Z10
+	VPMULLW         Z11, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z3, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         192(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z3, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z3, Z11, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z5, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z13
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z13, Z9, Z9
+	VPANDD          Z3, Z10, Z10
+	VPMULLW         Z13, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z3, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z13
+	VPSHUFB         Z13, Z10, Z13
+	VMOVUPS         192(R10), Z14
+	VPSLLW          $0x08, Z13, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z3, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z13, Z13
+	VPTERNLOGD      $0xf8, Z3, Z13, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z5, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VBROADCASTI32X4 (R9), Z14
+	VPSHUFB         Z1, Z13, Z15
+	VPSHUFB         Z1, Z14, Z16
+	VFMADD231PS     Z15, Z4, Z16
+	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
+	VFMADD231PS     Z13, Z4, Z14
+	LONG            $0x480f3262
+	WORD            $0xe872 // VCVTNE2PS2BF16 Z16, Z14, Z13
+	VPUNPCKLBW      Z0, Z11, Z14
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z11, Z11
+	VMOVNTPS        Z11, 64(DI)
+	VBROADCASTI32X4 16(R8), Z11
+	VBROADCASTI32X4 16(R9), Z13
+	VPSHUFB         Z1, Z11, Z14
+	VPSHUFB         Z1, Z13, Z15
+	VFMADD231PS     Z14, Z4, Z15
+	VPSHUFB         Z2, Z11, Z11
+	VPSHUFB         Z2, Z13, Z13
+	VFMADD231PS     Z11, Z4, Z13
+	LONG            $0x48175262
+	WORD            $0xdf72 // VCVTNE2PS2BF16 Z15, Z13, Z11
+	VPUNPCKLBW      Z0, Z12, Z13
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z11, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z11, Z12, Z11
+	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	ADDQ            $0x00000020, R9
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func lookUpFourTritsToBFloatWithoutHasBiasesAVX512BF16(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+8(SB), Z0
+	VPBROADCASTQ    literals<>+512(SB), Z1
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
+	VMOVUPS         literals<>+64(SB), Z3
+	VMOVUPS         literals<>+128(SB), Z4
+	VMOVUPS         literals<>+192(SB), Z5
+	VPBROADCASTQ    literals<>+520(SB), Z6
+	VPBROADCASTQ    literals<>+528(SB), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z11
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z11, Z9, Z9
+	VPANDD          Z1, Z10, Z10
+	VPMULLW         Z11, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z1, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         192(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z1, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z1, Z11, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z3, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z13
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z13, Z9, Z9
+	VPANDD          Z1, Z10, Z10
+	VPMULLW         Z13, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z1, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z13
+	VPSHUFB         Z13, Z10, Z13
+	VMOVUPS         192(R10), Z14
+	VPSLLW          $0x08, Z13, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z3, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z4, Z13, Z14
+	VMULPS          Z14, Z2, Z14
+	VPSHUFB         Z5, Z13, Z13
+	VMULPS          Z13, Z2, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z11, Z14
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VMOVUPS         Z14, (DI)
+	VPERMW          Z13, Z11, Z11
+	VMOVUPS         Z11, 64(DI)
+	VBROADCASTI32X4 16(R8), Z11
+	VPSHUFB         Z4, Z11, Z13
+	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z12, Z13
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z11, Z13, Z13
+	VMOVUPS         Z13, 128(DI)
+	VPERMW          Z11, Z12, Z11
+	VMOVUPS         Z11, 192(DI)
+	PREFETCHT0      (DI)(R13*1)
+	PREFETCHT0      64(DI)(R13*1)
+	PREFETCHT0      128(DI)(R13*1)
+	PREFETCHT0      192(DI)(R13*1)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              loop_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z11
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z11, Z9, Z9
+	VPANDD          Z1, Z10, Z10
+	VPMULLW         Z11, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z1, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         192(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z1, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z1, Z11, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z3, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z9, Z11
+	VMOVAPS         Z10, Z12
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	VMOVUPS         (R10), Z10
+	VPSHUFB         Z10, Z9, Z10
+	VMOVUPS         64(R10), Z13
+	VPSLLW          $0x08, Z10, Z9
+	VPMULLW         Z13, Z9, Z9
+	VPANDD          Z1, Z10, Z10
+	VPMULLW         Z13, Z10, Z10
+	VPMULHUW        Z6, Z9, Z9
+	VPMULHUW        Z7, Z10, Z10
+	VPTERNLOGD      $0xf8, Z1, Z10, Z9
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         128(R10), Z13
+	VPSHUFB         Z13, Z10, Z13
+	VMOVUPS         192(R10), Z14
+	VPSLLW          $0x08, Z13, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z1, Z13, Z13
+	VPMULLW         Z14, Z13, Z13
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z13, Z13
+	VPTERNLOGD      $0xf8, Z1, Z13, Z10
+	VPORD           Z8, Z9, Z9
+	VPERMD          Z9, Z3, Z9
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VBROADCASTI32X4 (R8), Z13
+	VPSHUFB         Z4, Z13, Z14
+	VMULPS          Z14, Z2, Z14
+	VPSHUFB         Z5, Z13, Z13
+	VMULPS          Z13, Z2, Z13
+	LONG            $0x48175262
+	WORD            $0xee72 // VCVTNE2PS2BF16 Z14, Z13, Z13
+	VPUNPCKLBW      Z0, Z11, Z14
+	VPUNPCKHBW      Z0, Z11, Z11
+	VPERMW          Z13, Z14, Z14
+	VMOVNTPS        Z14, (DI)
+	VPERMW          Z13, Z11, Z11
+	VMOVNTPS        Z11, 64(DI)
+	VBROADCASTI32X4 16(R8), Z11
+	VPSHUFB         Z4, Z11, Z13
+	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdd72 // VCVTNE2PS2BF16 Z13, Z11, Z11
+	VPUNPCKLBW      Z0, Z12, Z13
+	VPUNPCKHBW      Z0, Z12, Z12
+	VPERMW          Z11, Z13, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VPERMW          Z11, Z12, Z11
+	VMOVNTPS        Z11, 192(DI)
+	LEAQ            (DI)(R13*1), R11
+	ORQ             $0x00000fff, R11
+	PREFETCHT0      (R11)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000020, R8
+	CMPQ            DI, CX
+	JB              stream_round
+	XORL            AX, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func lookUpNibblesToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·lookUpNibblesToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -5777,16 +7115,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -6133,16 +7471,16 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -6477,13 +7815,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -6782,13 +8120,13 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -7075,13 +8413,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -7376,13 +8714,13 @@ TEXT ·scaleBitsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -7665,13 +9003,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -7978,13 +9316,13 @@ TEXT ·scaleBitsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -8279,16 +9617,16 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+512(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
-	VMOVUPS      literals<>+704(SB), Z7
-	VMOVUPS      literals<>+768(SB), Z8
-	VPBROADCASTQ literals<>+832(SB), Z9
+	VMOVUPS      literals<>+576(SB), Z5
+	VMOVUPS      literals<>+704(SB), Z6
+	VMOVUPS      literals<>+768(SB), Z7
+	VMOVUPS      literals<>+832(SB), Z8
+	VPBROADCASTQ literals<>+896(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8584,16 +9922,16 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+512(SB), Z5
-	VMOVUPS      literals<>+640(SB), Z6
-	VMOVUPS      literals<>+704(SB), Z7
-	VMOVUPS      literals<>+768(SB), Z8
-	VPBROADCASTQ literals<>+832(SB), Z9
+	VMOVUPS      literals<>+576(SB), Z5
+	VMOVUPS      literals<>+704(SB), Z6
+	VMOVUPS      literals<>+768(SB), Z7
+	VMOVUPS      literals<>+832(SB), Z8
+	VPBROADCASTQ literals<>+896(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -8877,13 +10215,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -9131,13 +10469,13 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -9373,13 +10711,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -9623,13 +10961,13 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -9861,13 +11199,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -10123,13 +11461,13 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+576(SB), Z0
-	VPBROADCASTQ literals<>+584(SB), Z1
-	VMOVUPS      literals<>+512(SB), Z2
-	VMOVUPS      literals<>+640(SB), Z3
-	VMOVUPS      literals<>+704(SB), Z4
-	VMOVUPS      literals<>+768(SB), Z5
-	VPBROADCASTQ literals<>+832(SB), Z6
+	VPBROADCASTQ literals<>+640(SB), Z0
+	VPBROADCASTQ literals<>+648(SB), Z1
+	VMOVUPS      literals<>+576(SB), Z2
+	VMOVUPS      literals<>+704(SB), Z3
+	VMOVUPS      literals<>+768(SB), Z4
+	VMOVUPS      literals<>+832(SB), Z5
+	VPBROADCASTQ literals<>+896(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -10373,16 +11711,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
-	VMOVUPS         literals<>+512(SB), Z5
-	VMOVUPS         literals<>+640(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VPBROADCASTQ    literals<>+832(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VPBROADCASTQ    literals<>+896(SB), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -10762,16 +12100,16 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
-	VMOVUPS         literals<>+512(SB), Z5
-	VMOVUPS         literals<>+640(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VPBROADCASTQ    literals<>+832(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VPBROADCASTQ    literals<>+896(SB), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -11139,13 +12477,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -11477,13 +12815,13 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -11803,13 +13141,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -12137,13 +13475,13 @@ TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -12459,13 +13797,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -12805,13 +14143,13 @@ TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
-	VMOVUPS         literals<>+512(SB), Z2
-	VMOVUPS         literals<>+640(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VPBROADCASTQ    literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VMOVUPS         literals<>+576(SB), Z2
+	VMOVUPS         literals<>+704(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VPBROADCASTQ    literals<>+896(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -13138,17 +14476,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
-	VPBROADCASTQ    literals<>+840(SB), Z10
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VPBROADCASTQ    literals<>+904(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -13551,17 +14889,17 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
-	VPBROADCASTQ    literals<>+840(SB), Z10
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
+	VPBROADCASTQ    literals<>+904(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -13953,14 +15291,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -14315,14 +15653,14 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -14666,14 +16004,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -15024,14 +16362,14 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -15371,14 +16709,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -15741,14 +17079,14 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
-	VPBROADCASTQ    literals<>+840(SB), Z7
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
+	VPBROADCASTQ    literals<>+904(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -16101,16 +17439,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -16441,16 +17779,16 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -16769,13 +18107,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -17058,13 +18396,13 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -17335,13 +18673,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -17620,13 +18958,13 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -17893,13 +19231,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -18190,13 +19528,13 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -18476,16 +19814,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -18820,16 +20158,16 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -19152,13 +20490,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -19445,13 +20783,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -19726,13 +21064,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -20015,13 +21353,13 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -20292,13 +21630,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -20593,13 +21931,13 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -20862,6 +22200,1486 @@ stream_rest:
 	VZEROUPPER
 	RET
 
+// func scaleTritsToFloatAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToFloatAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTritsToFloatWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+512(SB), Z2
+	VPBROADCASTQ    literals<>+520(SB), Z3
+	VPBROADCASTQ    literals<>+528(SB), Z4
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVUPS      Z16, 128(DI)
+	VMOVUPS      Z15, 192(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VMOVUPS      Z15, 256(DI)
+	VMOVUPS      Z16, 320(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VMOVUPS      Z15, 384(DI)
+	VMOVUPS      Z14, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VMOVNTPS     Z16, (DI)
+	VMOVNTPS     Z17, 64(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVNTPS     Z16, 128(DI)
+	VMOVNTPS     Z15, 192(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VMOVNTPS     Z15, 256(DI)
+	VMOVNTPS     Z16, 320(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VMOVNTPS     Z15, 384(DI)
+	VMOVNTPS     Z14, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToFloatWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+512(SB), Z2
+	VPBROADCASTQ    literals<>+520(SB), Z3
+	VPBROADCASTQ    literals<>+528(SB), Z4
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VMOVUPS      Z14, (DI)
+	VMOVUPS      Z15, 64(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z12, 192(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVUPS      Z12, 256(DI)
+	VMOVUPS      Z14, 320(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VMOVUPS      Z12, 384(DI)
+	VMOVUPS      Z13, 448(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	PREFETCHT0   256(DI)(R13*1)
+	PREFETCHT0   320(DI)(R13*1)
+	PREFETCHT0   384(DI)(R13*1)
+	PREFETCHT0   448(DI)(R13*1)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            512(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VMOVNTPS     Z14, (DI)
+	VMOVNTPS     Z15, 64(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VMOVNTPS     Z14, 128(DI)
+	VMOVNTPS     Z12, 192(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVNTPS     Z12, 256(DI)
+	VMOVNTPS     Z14, 320(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VMOVNTPS     Z12, 384(DI)
+	VMOVNTPS     Z13, 448(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000200, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToHalfAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToHalfAVX512(SB), NOSPLIT, $0-20
+	MOVQ c+0(FP), AX
+	MOVQ p+8(FP), BX
+	CMPQ levelParams_HasBiases+0(BX), $0x00
+	JNE  general
+	JMP  ·scaleTritsToHalfWithoutHasBiasesAVX512+0(SB)
+
+general:
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+96(AX), R9
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+512(SB), Z2
+	VPBROADCASTQ    literals<>+520(SB), Z3
+	VPBROADCASTQ    literals<>+528(SB), Z4
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z14, Y12
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 4(R8), Z15
+	VBROADCASTSS 4(R9), Z17
+	VFMADD231PS  Z15, Z14, Z17
+	VCVTPS2PH    $0x00, Z16, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z17, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z15, Z14, Z16
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z12
+	VBROADCASTSS 12(R8), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 64(DI)
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VBROADCASTSS 16(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z6, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 20(R8), Z14
+	VBROADCASTSS 20(R9), Z16
+	VFMADD231PS  Z14, Z12, Z16
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z16, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VBROADCASTSS 24(R9), Z15
+	VFMADD231PS  Z14, Z12, Z15
+	VMOVAPS      Z8, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 28(R8), Z13
+	VBROADCASTSS 28(R9), Z14
+	VFMADD231PS  Z13, Z12, Z14
+	VCVTPS2PH    $0x00, Z15, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z14, Y12
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func scaleTritsToHalfWithoutHasBiasesAVX512(c *byte, p *byte) uint32
+// Requires: AVX, MMX+
+TEXT ·scaleTritsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
+	MOVQ            c+0(FP), AX
+	MOVQ            p+8(FP), BX
+	MOVQ            call_Operand+0(AX), DI
+	MOVQ            call_Operand+24(AX), SI
+	MOVQ            call_Operand+48(AX), DX
+	MOVQ            call_Operand+72(AX), R8
+	MOVQ            call_Operand+120(AX), R10
+	MOVQ            call_Operand+8(AX), CX
+	ADDQ            DI, CX
+	MOVQ            call_InputAhead+0(AX), R12
+	MOVQ            call_OutputAhead+0(AX), R13
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+512(SB), Z2
+	VPBROADCASTQ    literals<>+520(SB), Z3
+	VPBROADCASTQ    literals<>+528(SB), Z4
+	VMOVUPS         literals<>+576(SB), Z5
+	VMOVUPS         literals<>+704(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	CMPB            call_Stream+0(AX), $0x00
+	JNE             stream
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+loop_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             loop_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+loop_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VCVTPS2PH    $0x00, Z14, Y14
+	VMOVUPS      Y14, (DI)
+	VCVTPS2PH    $0x00, Z15, Y14
+	VMOVUPS      Y14, 32(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VCVTPS2PH    $0x00, Z14, Y14
+	VMOVUPS      Y14, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 96(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z14, Y12
+	VMOVUPS      Y12, 160(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVUPS      Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z13, Y12
+	VMOVUPS      Y12, 224(DI)
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   64(DI)(R13*1)
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           loop_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+stream:
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z12
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z12, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z12
+	VPSHUFB         Z12, Z11, Z12
+	VMOVUPS         192(R10), Z13
+	VPSLLW          $0x08, Z12, Z11
+	VPMULLW         Z13, Z11, Z11
+	VPANDD          Z2, Z12, Z12
+	VPMULLW         Z13, Z12, Z12
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z12, Z12
+	VPTERNLOGD      $0xf8, Z2, Z12, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+	PCALIGN         $0x40
+
+stream_round:
+	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
+	LEAQ            256(DI), R11
+	CMPQ            R11, CX
+	JAE             stream_rest
+	MOVWQZX         (SI), R11
+	ADDQ            R12, R11
+	PREFETCHT0      (DX)(R11*1)
+	PREFETCHT0      64(DX)(R11*1)
+	PREFETCHT0      128(DX)(R11*1)
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         2(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         4(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         6(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VMOVUPS         (R10), Z11
+	VPSHUFB         Z11, Z10, Z11
+	VMOVUPS         64(R10), Z14
+	VPSLLW          $0x08, Z11, Z10
+	VPMULLW         Z14, Z10, Z10
+	VPANDD          Z2, Z11, Z11
+	VPMULLW         Z14, Z11, Z11
+	VPMULHUW        Z3, Z10, Z10
+	VPMULHUW        Z4, Z11, Z11
+	VPTERNLOGD      $0xf8, Z2, Z11, Z10
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z11
+	MOVWQZX         10(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z11, Z11
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z11, Z11
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z11, Z11
+	VMOVUPS         128(R10), Z14
+	VPSHUFB         Z14, Z11, Z14
+	VMOVUPS         192(R10), Z15
+	VPSLLW          $0x08, Z14, Z11
+	VPMULLW         Z15, Z11, Z11
+	VPANDD          Z2, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z3, Z11, Z11
+	VPMULHUW        Z4, Z14, Z14
+	VPTERNLOGD      $0xf8, Z2, Z14, Z11
+	VPSHUFB         Z10, Z9, Z10
+	VPSHUFB         Z11, Z9, Z11
+	ADDQ            $0x00000010, SI
+	ADDQ            $0x00000100, R10
+
+stream_rest:
+	VMOVAPS      Z5, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS (R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z6, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z15
+	VBROADCASTSS 4(R8), Z16
+	VMULPS       Z16, Z15, Z15
+	VCVTPS2PH    $0x00, Z14, Y14
+	VMOVNTPS     Y14, (DI)
+	VCVTPS2PH    $0x00, Z15, Y14
+	VMOVNTPS     Y14, 32(DI)
+	VMOVAPS      Z7, Z14
+	VPERMI2B     Z0, Z12, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 8(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z15
+	VPERMI2B     Z0, Z12, Z15
+	VSUBPS       Z1, Z15, Z12
+	VBROADCASTSS 12(R8), Z15
+	VMULPS       Z15, Z12, Z12
+	VCVTPS2PH    $0x00, Z14, Y14
+	VMOVNTPS     Y14, 64(DI)
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 96(DI)
+	VMOVAPS      Z5, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 16(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z6, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z14
+	VBROADCASTSS 20(R8), Z15
+	VMULPS       Z15, Z14, Z14
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VCVTPS2PH    $0x00, Z14, Y12
+	VMOVNTPS     Y12, 160(DI)
+	VMOVAPS      Z7, Z12
+	VPERMI2B     Z0, Z13, Z12
+	VSUBPS       Z1, Z12, Z12
+	VBROADCASTSS 24(R8), Z14
+	VMULPS       Z14, Z12, Z12
+	VMOVAPS      Z8, Z14
+	VPERMI2B     Z0, Z13, Z14
+	VSUBPS       Z1, Z14, Z13
+	VBROADCASTSS 28(R8), Z14
+	VMULPS       Z14, Z13, Z13
+	VCVTPS2PH    $0x00, Z12, Y12
+	VMOVNTPS     Y12, 192(DI)
+	VCVTPS2PH    $0x00, Z13, Y12
+	VMOVNTPS     Y12, 224(DI)
+	LEAQ         (DI)(R13*1), R11
+	ORQ          $0x00000fff, R11
+	PREFETCHT0   (R11)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	CMPQ         DI, CX
+	JB           stream_round
+	XORL         AX, AX
+	MOVL         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func scaleTwoRunsToBFloatAVX512(c *byte, p *byte) uint32
 // Requires: AVX, MMX+
 TEXT ·scaleTwoRunsToBFloatAVX512(SB), NOSPLIT, $0-20
@@ -20881,16 +23699,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -21296,16 +24114,16 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+512(SB), Z6
-	VMOVUPS         literals<>+640(SB), Z7
-	VMOVUPS         literals<>+704(SB), Z8
-	VMOVUPS         literals<>+768(SB), Z9
+	VMOVUPS         literals<>+576(SB), Z6
+	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+768(SB), Z8
+	VMOVUPS         literals<>+832(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -21700,13 +24518,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -22064,13 +24882,13 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -22417,13 +25235,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -22777,13 +25595,13 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -23126,13 +25944,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -23498,13 +26316,13 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+576(SB), Z0
-	VPBROADCASTQ    literals<>+584(SB), Z1
+	VPBROADCASTQ    literals<>+640(SB), Z0
+	VPBROADCASTQ    literals<>+648(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+512(SB), Z3
-	VMOVUPS         literals<>+640(SB), Z4
-	VMOVUPS         literals<>+704(SB), Z5
-	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+576(SB), Z3
+	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+768(SB), Z5
+	VMOVUPS         literals<>+832(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -23904,46 +26722,54 @@ DATA literals<>+480(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+488(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+496(SB)/8, $0x0f0e0d0c0f0e0d0c
 DATA literals<>+504(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+512(SB)/8, $0x4342410143424100
-DATA literals<>+520(SB)/8, $0x4342410343424102
-DATA literals<>+528(SB)/8, $0x4342410543424104
-DATA literals<>+536(SB)/8, $0x4342410743424106
-DATA literals<>+544(SB)/8, $0x4342410943424108
-DATA literals<>+552(SB)/8, $0x4342410b4342410a
-DATA literals<>+560(SB)/8, $0x4342410d4342410c
-DATA literals<>+568(SB)/8, $0x4342410f4342410e
-DATA literals<>+576(SB)/8, $0x4b0000004b000000
-DATA literals<>+584(SB)/8, $0x4b0000804b000080
-DATA literals<>+592(SB)/8, $0x0000000000000000
-DATA literals<>+600(SB)/8, $0x0000000000000000
-DATA literals<>+608(SB)/8, $0x0000000000000000
-DATA literals<>+616(SB)/8, $0x0000000000000000
-DATA literals<>+624(SB)/8, $0x0000000000000000
-DATA literals<>+632(SB)/8, $0x0000000000000000
-DATA literals<>+640(SB)/8, $0x4342411143424110
-DATA literals<>+648(SB)/8, $0x4342411343424112
-DATA literals<>+656(SB)/8, $0x4342411543424114
-DATA literals<>+664(SB)/8, $0x4342411743424116
-DATA literals<>+672(SB)/8, $0x4342411943424118
-DATA literals<>+680(SB)/8, $0x4342411b4342411a
-DATA literals<>+688(SB)/8, $0x4342411d4342411c
-DATA literals<>+696(SB)/8, $0x4342411f4342411e
-DATA literals<>+704(SB)/8, $0x4342412143424120
-DATA literals<>+712(SB)/8, $0x4342412343424122
-DATA literals<>+720(SB)/8, $0x4342412543424124
-DATA literals<>+728(SB)/8, $0x4342412743424126
-DATA literals<>+736(SB)/8, $0x4342412943424128
-DATA literals<>+744(SB)/8, $0x4342412b4342412a
-DATA literals<>+752(SB)/8, $0x4342412d4342412c
-DATA literals<>+760(SB)/8, $0x4342412f4342412e
-DATA literals<>+768(SB)/8, $0x4342413143424130
-DATA literals<>+776(SB)/8, $0x4342413343424132
-DATA literals<>+784(SB)/8, $0x4342413543424134
-DATA literals<>+792(SB)/8, $0x4342413743424136
-DATA literals<>+800(SB)/8, $0x4342413943424138
-DATA literals<>+808(SB)/8, $0x4342413b4342413a
-DATA literals<>+816(SB)/8, $0x4342413d4342413c
-DATA literals<>+824(SB)/8, $0x4342413f4342413e
-DATA literals<>+832(SB)/8, $0x8080808080808080
-DATA literals<>+840(SB)/8, $0x0101010101010101
-GLOBL literals<>(SB), RODATA|NOPTR, $848
+DATA literals<>+512(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+520(SB)/8, $0x0003000300030003
+DATA literals<>+528(SB)/8, $0x0300030003000300
+DATA literals<>+536(SB)/8, $0x0000000000000000
+DATA literals<>+544(SB)/8, $0x0000000000000000
+DATA literals<>+552(SB)/8, $0x0000000000000000
+DATA literals<>+560(SB)/8, $0x0000000000000000
+DATA literals<>+568(SB)/8, $0x0000000000000000
+DATA literals<>+576(SB)/8, $0x4342410143424100
+DATA literals<>+584(SB)/8, $0x4342410343424102
+DATA literals<>+592(SB)/8, $0x4342410543424104
+DATA literals<>+600(SB)/8, $0x4342410743424106
+DATA literals<>+608(SB)/8, $0x4342410943424108
+DATA literals<>+616(SB)/8, $0x4342410b4342410a
+DATA literals<>+624(SB)/8, $0x4342410d4342410c
+DATA literals<>+632(SB)/8, $0x4342410f4342410e
+DATA literals<>+640(SB)/8, $0x4b0000004b000000
+DATA literals<>+648(SB)/8, $0x4b0000804b000080
+DATA literals<>+656(SB)/8, $0x0000000000000000
+DATA literals<>+664(SB)/8, $0x0000000000000000
+DATA literals<>+672(SB)/8, $0x0000000000000000
+DATA literals<>+680(SB)/8, $0x0000000000000000
+DATA literals<>+688(SB)/8, $0x0000000000000000
+DATA literals<>+696(SB)/8, $0x0000000000000000
+DATA literals<>+704(SB)/8, $0x4342411143424110
+DATA literals<>+712(SB)/8, $0x4342411343424112
+DATA literals<>+720(SB)/8, $0x4342411543424114
+DATA literals<>+728(SB)/8, $0x4342411743424116
+DATA literals<>+736(SB)/8, $0x4342411943424118
+DATA literals<>+744(SB)/8, $0x4342411b4342411a
+DATA literals<>+752(SB)/8, $0x4342411d4342411c
+DATA literals<>+760(SB)/8, $0x4342411f4342411e
+DATA literals<>+768(SB)/8, $0x4342412143424120
+DATA literals<>+776(SB)/8, $0x4342412343424122
+DATA literals<>+784(SB)/8, $0x4342412543424124
+DATA literals<>+792(SB)/8, $0x4342412743424126
+DATA literals<>+800(SB)/8, $0x4342412943424128
+DATA literals<>+808(SB)/8, $0x4342412b4342412a
+DATA literals<>+816(SB)/8, $0x4342412d4342412c
+DATA literals<>+824(SB)/8, $0x4342412f4342412e
+DATA literals<>+832(SB)/8, $0x4342413143424130
+DATA literals<>+840(SB)/8, $0x4342413343424132
+DATA literals<>+848(SB)/8, $0x4342413543424134
+DATA literals<>+856(SB)/8, $0x4342413743424136
+DATA literals<>+864(SB)/8, $0x4342413943424138
+DATA literals<>+872(SB)/8, $0x4342413b4342413a
+DATA literals<>+880(SB)/8, $0x4342413d4342413c
+DATA literals<>+888(SB)/8, $0x4342413f4342413e
+DATA literals<>+896(SB)/8, $0x8080808080808080
+DATA literals<>+904(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $912

@@ -489,6 +489,373 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 280 bytes.
+TEXT lookUpFourTritsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_InOrder+256(R7), F3
+	FMOVQ levelParams_InOrder+272(R7), F4
+	FMOVQ levelParams_EntryLevels+0(R7), F5
+	FMOVQ levelParams_EntryLevels+16(R7), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ levelParams_EntryLevels+32(R7), F9
+	FMOVQ levelParams_EntryLevels+48(R7), F10
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	FMOVQ 0(R5), F12
+	FMOVQ 64(R5), F13
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 80(R5), F16
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F17
+	FMOVQ 32(R5), F18
+	FMOVQ 96(R5), F19
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F20
+	FMOVQ 48(R5), F21
+	TBL_16B(11, 11, 12)
+	FMOVQ 112(R5), F12
+	TBL_16B(14, 14, 15)
+	SHL_8H(15, 11, 8)
+	AND_16B(11, 11, 0)
+	TBL_16B(17, 17, 18)
+	SHL_8H(18, 14, 8)
+	AND_16B(14, 14, 0)
+	TBL_16B(20, 20, 21)
+	MUL_8H(15, 15, 13)
+	MUL_8H(11, 11, 13)
+	SHL_8H(13, 17, 8)
+	MUL_8H(18, 18, 16)
+	MUL_8H(14, 14, 16)
+	AND_16B(16, 17, 0)
+	SHL_8H(17, 20, 8)
+	AND_16B(20, 20, 0)
+	UMULL_8H(21, 15, 1)
+	UMULL2_8H(15, 15, 1)
+	UMULL_8H(22, 11, 2)
+	UMULL2_8H(11, 11, 2)
+	UMULL_8H(23, 18, 1)
+	UMULL2_8H(18, 18, 1)
+	UMULL_8H(24, 14, 2)
+	UMULL2_8H(14, 14, 2)
+	MUL_8H(13, 13, 19)
+	UZP2_8H(15, 21, 15)
+	MUL_8H(16, 16, 19)
+	UZP2_8H(11, 22, 11)
+	MUL_8H(17, 17, 12)
+	UZP2_8H(18, 23, 18)
+	MUL_8H(12, 20, 12)
+	UZP2_8H(14, 24, 14)
+	UMULL_8H(19, 13, 1)
+	AND_16B(11, 11, 0)
+	UMULL2_8H(13, 13, 1)
+	UMULL_8H(20, 16, 2)
+	UMULL2_8H(16, 16, 2)
+	AND_16B(14, 14, 0)
+	UMULL_8H(21, 17, 1)
+	ORR_16B(11, 15, 11)
+	UMULL2_8H(15, 17, 1)
+	UMULL_8H(17, 12, 2)
+	UZP2_8H(13, 19, 13)
+	ORR_16B(14, 18, 14)
+	UZP2_8H(16, 20, 16)
+	UMULL2_8H(12, 12, 2)
+	ORR_16B(11, 11, 3)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V18.S4]
+	UZP2_8H(15, 21, 15)
+	ORR_16B(14, 14, 4)
+	AND_16B(16, 16, 0)
+	MOVD $4(R3), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V20.S4]
+	UZP2_8H(12, 17, 12)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V17.S4]
+	ORR_16B(13, 13, 16)
+	FMUL_4S(16, 5, 18)
+	FMUL_4S(18, 6, 18)
+	AND_16B(12, 12, 0)
+	FMUL_4S(21, 9, 19)
+	ORR_16B(13, 13, 3)
+	FMUL_4S(19, 10, 19)
+	FMUL_4S(22, 5, 20)
+	ORR_16B(12, 15, 12)
+	UZP2_8H(15, 16, 18)
+	UZP1_8H(16, 16, 18)
+	FMUL_4S(18, 6, 20)
+	FMUL_4S(20, 9, 17)
+	FMUL_4S(17, 10, 17)
+	ORR_16B(12, 12, 4)
+	AND_16B(23, 15, 7)
+	UZP2_8H(24, 21, 19)
+	UZP1_8H(19, 21, 19)
+	UZP2_8H(21, 22, 18)
+	UZP1_8H(18, 22, 18)
+	ORR_16B(16, 16, 23)
+	AND_16B(22, 24, 7)
+	UZP2_8H(23, 20, 17)
+	UZP1_8H(17, 20, 17)
+	AND_16B(20, 21, 7)
+	CMHI_8H(16, 16, 8)
+	ORR_16B(19, 19, 22)
+	AND_16B(22, 23, 7)
+	ORR_16B(18, 18, 20)
+	SUB_8H(15, 15, 16)
+	CMHI_8H(16, 19, 8)
+	ORR_16B(17, 17, 22)
+	CMHI_8H(18, 18, 8)
+	SUB_8H(16, 24, 16)
+	CMHI_8H(17, 17, 8)
+	SUB_8H(18, 21, 18)
+	UZP1_16B(19, 15, 16)
+	UZP2_16B(15, 15, 16)
+	SUB_8H(16, 23, 17)
+	TBL_16B(17, 19, 11)
+	TBL_16B(11, 15, 11)
+	TBL_16B(19, 19, 14)
+	TBL_16B(14, 15, 14)
+	UZP1_16B(15, 18, 16)
+	UZP2_16B(16, 18, 16)
+	ZIP1_16B(18, 17, 11)
+	ZIP2_16B(11, 17, 11)
+	ZIP1_16B(17, 19, 14)
+	ZIP2_16B(14, 19, 14)
+	TBL_16B(19, 15, 13)
+	TBL_16B(13, 16, 13)
+	TBL_16B(15, 15, 12)
+	FSTPQ (F18, F11), 0(R0)
+	TBL_16B(11, 16, 12)
+	FSTPQ (F17, F14), 32(R0)
+	ZIP1_16B(12, 19, 13)
+	ZIP2_16B(13, 19, 13)
+	ZIP1_16B(14, 15, 11)
+	ZIP2_16B(11, 15, 11)
+	FSTPQ (F12, F13), 64(R0)
+	FSTPQ (F14, F11), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 296 bytes.
+TEXT ·lookUpFourTritsToBFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP lookUpFourTritsToBFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_InOrder+256(R7), F3
+	FMOVQ levelParams_InOrder+272(R7), F4
+	FMOVQ levelParams_EntryLevels+0(R7), F5
+	FMOVQ levelParams_EntryLevels+16(R7), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ levelParams_EntryLevels+32(R7), F9
+	FMOVQ levelParams_EntryLevels+48(R7), F10
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	FMOVQ 0(R5), F12
+	FMOVQ 64(R5), F13
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 80(R5), F16
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F17
+	FMOVQ 32(R5), F18
+	FMOVQ 96(R5), F19
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F20
+	FMOVQ 48(R5), F21
+	TBL_16B(11, 11, 12)
+	FMOVQ 112(R5), F12
+	TBL_16B(14, 14, 15)
+	SHL_8H(15, 11, 8)
+	AND_16B(11, 11, 0)
+	TBL_16B(17, 17, 18)
+	SHL_8H(18, 14, 8)
+	AND_16B(14, 14, 0)
+	TBL_16B(20, 20, 21)
+	MUL_8H(15, 15, 13)
+	MUL_8H(11, 11, 13)
+	SHL_8H(13, 17, 8)
+	MUL_8H(18, 18, 16)
+	MUL_8H(14, 14, 16)
+	AND_16B(16, 17, 0)
+	SHL_8H(17, 20, 8)
+	AND_16B(20, 20, 0)
+	UMULL_8H(21, 15, 1)
+	UMULL2_8H(15, 15, 1)
+	UMULL_8H(22, 11, 2)
+	UMULL2_8H(11, 11, 2)
+	UMULL_8H(23, 18, 1)
+	UMULL2_8H(18, 18, 1)
+	UMULL_8H(24, 14, 2)
+	UMULL2_8H(14, 14, 2)
+	MUL_8H(13, 13, 19)
+	UZP2_8H(15, 21, 15)
+	MUL_8H(16, 16, 19)
+	UZP2_8H(11, 22, 11)
+	MUL_8H(17, 17, 12)
+	UZP2_8H(18, 23, 18)
+	MUL_8H(12, 20, 12)
+	UZP2_8H(14, 24, 14)
+	UMULL_8H(19, 13, 1)
+	AND_16B(11, 11, 0)
+	UMULL2_8H(13, 13, 1)
+	UMULL_8H(20, 16, 2)
+	UMULL2_8H(16, 16, 2)
+	AND_16B(14, 14, 0)
+	UMULL_8H(21, 17, 1)
+	ORR_16B(11, 15, 11)
+	UMULL2_8H(15, 17, 1)
+	UMULL_8H(17, 12, 2)
+	UZP2_8H(13, 19, 13)
+	ORR_16B(14, 18, 14)
+	UZP2_8H(16, 20, 16)
+	UMULL2_8H(12, 12, 2)
+	ORR_16B(11, 11, 3)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V18.S4]
+	UZP2_8H(15, 21, 15)
+	ORR_16B(14, 14, 4)
+	AND_16B(16, 16, 0)
+	MOVD $0(R4), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $4(R3), R10
+	VLD1R (R10), [V20.S4]
+	UZP2_8H(12, 17, 12)
+	MOVD $4(R4), R10
+	VLD1R (R10), [V17.S4]
+	MOVD $8(R3), R10
+	VLD1R (R10), [V21.S4]
+	ORR_16B(13, 13, 16)
+	MOVD $8(R4), R10
+	VLD1R (R10), [V16.S4]
+	MOVD $12(R3), R10
+	VLD1R (R10), [V22.S4]
+	AND_16B(12, 12, 0)
+	MOVD $12(R4), R10
+	VLD1R (R10), [V23.S4]
+	VMOV V19.B16, V24.B16
+	FMLA_4S(24, 5, 18)
+	ORR_16B(13, 13, 3)
+	FMLA_4S(19, 6, 18)
+	VMOV V17.B16, V18.B16
+	FMLA_4S(18, 9, 20)
+	ORR_16B(12, 15, 12)
+	FMLA_4S(17, 10, 20)
+	VMOV V16.B16, V15.B16
+	FMLA_4S(15, 5, 21)
+	FMLA_4S(16, 6, 21)
+	VMOV V23.B16, V20.B16
+	FMLA_4S(20, 9, 22)
+	ORR_16B(12, 12, 4)
+	UZP2_8H(21, 24, 19)
+	UZP1_8H(19, 24, 19)
+	UZP2_8H(24, 18, 17)
+	UZP1_8H(17, 18, 17)
+	UZP2_8H(18, 15, 16)
+	UZP1_8H(15, 15, 16)
+	AND_16B(16, 21, 7)
+	FMLA_4S(23, 10, 22)
+	AND_16B(22, 24, 7)
+	AND_16B(25, 18, 7)
+	ORR_16B(16, 19, 16)
+	ORR_16B(17, 17, 22)
+	UZP2_8H(19, 20, 23)
+	ORR_16B(15, 15, 25)
+	UZP1_8H(20, 20, 23)
+	CMHI_8H(16, 16, 8)
+	CMHI_8H(17, 17, 8)
+	AND_16B(22, 19, 7)
+	CMHI_8H(15, 15, 8)
+	SUB_8H(16, 21, 16)
+	SUB_8H(17, 24, 17)
+	ORR_16B(20, 20, 22)
+	SUB_8H(15, 18, 15)
+	UZP1_16B(18, 16, 17)
+	UZP2_16B(16, 16, 17)
+	CMHI_8H(17, 20, 8)
+	TBL_16B(20, 18, 11)
+	TBL_16B(11, 16, 11)
+	TBL_16B(18, 18, 14)
+	TBL_16B(14, 16, 14)
+	SUB_8H(16, 19, 17)
+	ZIP1_16B(17, 20, 11)
+	ZIP2_16B(11, 20, 11)
+	ZIP1_16B(19, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	UZP1_16B(18, 15, 16)
+	UZP2_16B(15, 15, 16)
+	FSTPQ (F17, F11), 0(R0)
+	FSTPQ (F19, F14), 32(R0)
+	TBL_16B(11, 18, 13)
+	TBL_16B(13, 15, 13)
+	TBL_16B(14, 18, 12)
+	TBL_16B(12, 15, 12)
+	ZIP1_16B(15, 11, 13)
+	ZIP2_16B(11, 11, 13)
+	ZIP1_16B(13, 14, 12)
+	ZIP2_16B(12, 14, 12)
+	FSTPQ (F15, F11), 64(R0)
+	FSTPQ (F13, F12), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $16, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 32 lanes and moves 148 bytes.
 TEXT lookUpNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -1385,9 +1752,9 @@ TEXT scaleBitsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	FMOVQ 32(R8), F9
 	FMOVQ 48(R8), F10
 	PCALIGN $16
@@ -1496,9 +1863,9 @@ general:
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	FMOVQ 32(R8), F9
 	FMOVQ 48(R8), F10
 	PCALIGN $16
@@ -1612,9 +1979,9 @@ TEXT scaleBitsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1699,9 +2066,9 @@ general:
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1791,9 +2158,9 @@ TEXT scaleBitsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1884,9 +2251,9 @@ general:
 	FMOVQ levelParams_InOrder+16(R7), F3
 	FMOVQ levelParams_InOrder+144(R7), F4
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -1976,10 +2343,10 @@ TEXT scaleBytesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	FMOVQ 32(R8), F4
 	FMOVQ 48(R8), F5
 	PCALIGN $16
@@ -2072,10 +2439,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	FMOVQ 32(R8), F4
 	FMOVQ 48(R8), F5
 	PCALIGN $16
@@ -2173,10 +2540,10 @@ TEXT scaleBytesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2286,10 +2653,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2414,10 +2781,10 @@ TEXT scaleBytesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2539,10 +2906,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2622,10 +2989,10 @@ TEXT scaleEntriesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	FMOVQ 32(R8), F4
 	FMOVQ 48(R8), F5
 	PCALIGN $16
@@ -2729,10 +3096,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	FMOVQ 32(R8), F4
 	FMOVQ 48(R8), F5
 	PCALIGN $16
@@ -2841,10 +3208,10 @@ TEXT scaleEntriesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -2924,10 +3291,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3012,10 +3379,10 @@ TEXT scaleEntriesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD call_Operand+72(R6), R3
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3101,10 +3468,10 @@ general:
 	MOVD call_Operand+96(R6), R4
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
-	FMOVQ 112(R8), F0
-	FMOVQ 64(R8), F1
-	FMOVQ 80(R8), F2
-	FMOVQ 96(R8), F3
+	FMOVQ 160(R8), F0
+	FMOVQ 112(R8), F1
+	FMOVQ 128(R8), F2
+	FMOVQ 144(R8), F3
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3204,13 +3571,13 @@ TEXT scaleNibblesAndBitToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	FMOVQ 32(R8), F14
 	FMOVQ 48(R8), F15
 	PCALIGN $16
@@ -3328,13 +3695,13 @@ general:
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	FMOVQ 32(R8), F14
 	FMOVQ 48(R8), F15
 	PCALIGN $16
@@ -3457,13 +3824,13 @@ TEXT scaleNibblesAndBitToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3557,13 +3924,13 @@ general:
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3662,13 +4029,13 @@ TEXT scaleNibblesAndBitToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3768,13 +4135,13 @@ general:
 	NEG_16B(4, 4)
 	FMOVQ levelParams_InOrder+64(R7), F5
 	FMOVQ levelParams_InOrder+192(R7), F6
-	FMOVQ 128(R8), F7
+	FMOVQ 176(R8), F7
 	FMOVQ levelParams_InOrder+80(R7), F8
 	FMOVQ levelParams_InOrder+208(R7), F9
 	FMOVQ levelParams_RaisedLevels+0(R7), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F12
-	FMOVQ 96(R8), F13
+	FMOVQ 112(R8), F11
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -3878,9 +4245,9 @@ TEXT scaleNibblesToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	FMOVQ 32(R8), F9
 	FMOVQ 48(R8), F10
 	PCALIGN $16
@@ -3987,9 +4354,9 @@ general:
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	FMOVQ 32(R8), F9
 	FMOVQ 48(R8), F10
 	PCALIGN $16
@@ -4101,9 +4468,9 @@ TEXT scaleNibblesToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4233,9 +4600,9 @@ general:
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4323,9 +4690,9 @@ TEXT scaleNibblesToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4414,9 +4781,9 @@ general:
 	FMOVQ levelParams_InOrder+144(R7), F4
 	NEG_16B(4, 4)
 	FMOVQ levelParams_RaisedLevels+0(R7), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F6
+	FMOVQ 128(R8), F7
+	FMOVQ 144(R8), F8
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4506,9 +4873,9 @@ TEXT scaleOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	PCALIGN $16
@@ -4613,9 +4980,9 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	FMOVQ 32(R8), F5
 	FMOVQ 48(R8), F6
 	PCALIGN $16
@@ -4725,9 +5092,9 @@ TEXT scaleOneRunToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4856,9 +5223,9 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -4944,9 +5311,9 @@ TEXT scaleOneRunToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5033,9 +5400,9 @@ general:
 	ADD $(levelParams_Masks+0), R7, R10
 	VLD1R (R10), [V0.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F1
-	FMOVQ 64(R8), F2
-	FMOVQ 80(R8), F3
-	FMOVQ 96(R8), F4
+	FMOVQ 112(R8), F2
+	FMOVQ 128(R8), F3
+	FMOVQ 144(R8), F4
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5112,6 +5479,796 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
+// A round takes 32 lanes and moves 408 bytes.
+TEXT scaleTritsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_RaisedLevels+0(R7), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 128(R8), F5
+	FMOVQ 144(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 48(R5), F17
+	TBL_16B(7, 7, 8)
+	FMOVQ 112(R5), F8
+	TBL_16B(10, 10, 11)
+	SHL_8H(11, 7, 8)
+	AND_16B(7, 7, 0)
+	TBL_16B(13, 13, 14)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 0)
+	TBL_16B(16, 16, 17)
+	MUL_8H(11, 11, 9)
+	MUL_8H(7, 7, 9)
+	SHL_8H(9, 13, 8)
+	MUL_8H(14, 14, 12)
+	MUL_8H(10, 10, 12)
+	AND_16B(12, 13, 0)
+	SHL_8H(13, 16, 8)
+	AND_16B(16, 16, 0)
+	UMULL_8H(17, 11, 1)
+	UMULL2_8H(11, 11, 1)
+	UMULL_8H(18, 7, 2)
+	UMULL2_8H(7, 7, 2)
+	UMULL_8H(19, 14, 1)
+	UMULL2_8H(14, 14, 1)
+	UMULL_8H(20, 10, 2)
+	UMULL2_8H(10, 10, 2)
+	MUL_8H(9, 9, 15)
+	UZP2_8H(11, 17, 11)
+	MUL_8H(12, 12, 15)
+	UZP2_8H(7, 18, 7)
+	MUL_8H(13, 13, 8)
+	UZP2_8H(14, 19, 14)
+	MUL_8H(8, 16, 8)
+	UZP2_8H(10, 20, 10)
+	UMULL_8H(15, 9, 1)
+	AND_16B(7, 7, 0)
+	UMULL2_8H(9, 9, 1)
+	UMULL_8H(16, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	AND_16B(10, 10, 0)
+	UMULL_8H(17, 13, 1)
+	ORR_16B(7, 11, 7)
+	UMULL2_8H(11, 13, 1)
+	UMULL_8H(13, 8, 2)
+	UZP2_8H(9, 15, 9)
+	ORR_16B(10, 14, 10)
+	UZP2_8H(12, 16, 12)
+	UMULL2_8H(8, 8, 2)
+	TBL_16B(7, 3, 7)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	UZP2_8H(11, 17, 11)
+	TBL_16B(10, 3, 10)
+	AND_16B(12, 12, 0)
+	MOVD $4(R3), R10
+	VLD1R (R10), [V15.S4]
+	ZIP1_16B(16, 7, 4)
+	UZP2_8H(8, 13, 8)
+	ZIP2_16B(7, 7, 4)
+	ZIP1_16B(13, 10, 4)
+	ORR_16B(9, 9, 12)
+	ZIP2_16B(10, 10, 4)
+	ZIP1_8H(12, 16, 5)
+	AND_16B(8, 8, 0)
+	ZIP2_8H(16, 16, 5)
+	ZIP1_8H(17, 7, 5)
+	TBL_16B(9, 3, 9)
+	ZIP2_8H(7, 7, 5)
+	FSUB_4S(12, 12, 6)
+	ORR_16B(8, 11, 8)
+	FSUB_4S(11, 16, 6)
+	FSUB_4S(16, 17, 6)
+	ZIP1_8H(17, 13, 5)
+	FSUB_4S(7, 7, 6)
+	ZIP2_8H(13, 13, 5)
+	TBL_16B(8, 3, 8)
+	FMUL_4S(12, 12, 14)
+	ZIP1_8H(18, 10, 5)
+	FMUL_4S(11, 11, 14)
+	FMUL_4S(16, 16, 14)
+	FSUB_4S(17, 17, 6)
+	FMUL_4S(7, 7, 14)
+	FSUB_4S(13, 13, 6)
+	FSUB_4S(14, 18, 6)
+	ZIP2_8H(10, 10, 5)
+	ZIP1_16B(18, 9, 4)
+	FSTPQ (F12, F11), 0(R0)
+	ZIP2_16B(9, 9, 4)
+	FMUL_4S(11, 17, 15)
+	FSTPQ (F16, F7), 32(R0)
+	FMUL_4S(7, 13, 15)
+	FMUL_4S(12, 14, 15)
+	FSUB_4S(10, 10, 6)
+	ZIP1_8H(13, 18, 5)
+	MOVD $8(R3), R10
+	VLD1R (R10), [V14.S4]
+	ZIP2_8H(16, 18, 5)
+	ZIP1_8H(17, 9, 5)
+	ZIP2_8H(9, 9, 5)
+	FSTPQ (F11, F7), 64(R0)
+	FSUB_4S(7, 13, 6)
+	FMUL_4S(10, 10, 15)
+	FSUB_4S(11, 16, 6)
+	FSUB_4S(13, 17, 6)
+	FSUB_4S(9, 9, 6)
+	ZIP1_16B(15, 8, 4)
+	ZIP2_16B(8, 8, 4)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V16.S4]
+	FMUL_4S(7, 7, 14)
+	FSTPQ (F12, F10), 96(R0)
+	FMUL_4S(10, 11, 14)
+	FMUL_4S(11, 13, 14)
+	FMUL_4S(9, 9, 14)
+	ZIP1_8H(12, 15, 5)
+	ZIP2_8H(13, 15, 5)
+	ZIP1_8H(14, 8, 5)
+	ZIP2_8H(8, 8, 5)
+	FSTPQ (F7, F10), 128(R0)
+	FSUB_4S(7, 12, 6)
+	FSTPQ (F11, F9), 160(R0)
+	FSUB_4S(9, 13, 6)
+	FSUB_4S(10, 14, 6)
+	FSUB_4S(8, 8, 6)
+	FMUL_4S(7, 7, 16)
+	FMUL_4S(9, 9, 16)
+	FMUL_4S(10, 10, 16)
+	FMUL_4S(8, 8, 16)
+	FSTPQ (F7, F9), 192(R0)
+	FSTPQ (F10, F8), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 424 bytes.
+TEXT ·scaleTritsToFloatNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleTritsToFloatWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_RaisedLevels+0(R7), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 128(R8), F5
+	FMOVQ 144(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 48(R5), F17
+	TBL_16B(7, 7, 8)
+	FMOVQ 112(R5), F8
+	TBL_16B(10, 10, 11)
+	SHL_8H(11, 7, 8)
+	AND_16B(7, 7, 0)
+	TBL_16B(13, 13, 14)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 0)
+	TBL_16B(16, 16, 17)
+	MUL_8H(11, 11, 9)
+	MUL_8H(7, 7, 9)
+	SHL_8H(9, 13, 8)
+	MUL_8H(14, 14, 12)
+	MUL_8H(10, 10, 12)
+	AND_16B(12, 13, 0)
+	SHL_8H(13, 16, 8)
+	AND_16B(16, 16, 0)
+	UMULL_8H(17, 11, 1)
+	UMULL2_8H(11, 11, 1)
+	UMULL_8H(18, 7, 2)
+	UMULL2_8H(7, 7, 2)
+	UMULL_8H(19, 14, 1)
+	UMULL2_8H(14, 14, 1)
+	UMULL_8H(20, 10, 2)
+	UMULL2_8H(10, 10, 2)
+	MUL_8H(9, 9, 15)
+	UZP2_8H(11, 17, 11)
+	MUL_8H(12, 12, 15)
+	UZP2_8H(7, 18, 7)
+	MUL_8H(13, 13, 8)
+	UZP2_8H(14, 19, 14)
+	MUL_8H(8, 16, 8)
+	UZP2_8H(10, 20, 10)
+	UMULL_8H(15, 9, 1)
+	AND_16B(7, 7, 0)
+	UMULL2_8H(9, 9, 1)
+	UMULL_8H(16, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	AND_16B(10, 10, 0)
+	UMULL_8H(17, 13, 1)
+	ORR_16B(7, 11, 7)
+	UMULL2_8H(11, 13, 1)
+	UMULL_8H(13, 8, 2)
+	UZP2_8H(9, 15, 9)
+	ORR_16B(10, 14, 10)
+	UZP2_8H(12, 16, 12)
+	UMULL2_8H(8, 8, 2)
+	TBL_16B(7, 3, 7)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	UZP2_8H(11, 17, 11)
+	TBL_16B(10, 3, 10)
+	AND_16B(12, 12, 0)
+	MOVD $0(R4), R10
+	VLD1R (R10), [V15.S4]
+	ZIP1_16B(16, 7, 4)
+	UZP2_8H(8, 13, 8)
+	ZIP2_16B(7, 7, 4)
+	ZIP1_16B(13, 10, 4)
+	ORR_16B(9, 9, 12)
+	ZIP2_16B(10, 10, 4)
+	ZIP1_8H(12, 16, 5)
+	AND_16B(8, 8, 0)
+	ZIP2_8H(16, 16, 5)
+	ZIP1_8H(17, 7, 5)
+	TBL_16B(9, 3, 9)
+	ZIP2_8H(7, 7, 5)
+	FSUB_4S(12, 12, 6)
+	ORR_16B(8, 11, 8)
+	FSUB_4S(11, 16, 6)
+	FSUB_4S(16, 17, 6)
+	ZIP1_8H(17, 13, 5)
+	FSUB_4S(7, 7, 6)
+	MOVD $4(R3), R10
+	VLD1R (R10), [V18.S4]
+	TBL_16B(8, 3, 8)
+	VMOV V15.B16, V19.B16
+	FMLA_4S(19, 12, 14)
+	MOVD $4(R4), R10
+	VLD1R (R10), [V12.S4]
+	VMOV V15.B16, V20.B16
+	FMLA_4S(20, 11, 14)
+	VMOV V15.B16, V11.B16
+	FMLA_4S(11, 16, 14)
+	FSUB_4S(16, 17, 6)
+	FMLA_4S(15, 7, 14)
+	ZIP2_8H(7, 13, 5)
+	ZIP1_8H(13, 10, 5)
+	ZIP2_8H(10, 10, 5)
+	ZIP1_16B(14, 9, 4)
+	FSTPQ (F19, F20), 0(R0)
+	ZIP2_16B(9, 9, 4)
+	VMOV V12.B16, V17.B16
+	FMLA_4S(17, 16, 18)
+	FSTPQ (F11, F15), 32(R0)
+	FSUB_4S(7, 7, 6)
+	FSUB_4S(11, 13, 6)
+	FSUB_4S(10, 10, 6)
+	ZIP1_8H(13, 14, 5)
+	MOVD $8(R3), R10
+	VLD1R (R10), [V15.S4]
+	MOVD $8(R4), R10
+	VLD1R (R10), [V16.S4]
+	ZIP2_8H(14, 14, 5)
+	ZIP1_8H(19, 9, 5)
+	VMOV V12.B16, V20.B16
+	FMLA_4S(20, 7, 18)
+	VMOV V12.B16, V7.B16
+	FMLA_4S(7, 11, 18)
+	FMLA_4S(12, 10, 18)
+	FSUB_4S(10, 13, 6)
+	FSUB_4S(11, 14, 6)
+	FSUB_4S(13, 19, 6)
+	ZIP2_8H(9, 9, 5)
+	ZIP1_16B(14, 8, 4)
+	FSTPQ (F17, F20), 64(R0)
+	ZIP2_16B(8, 8, 4)
+	FSTPQ (F7, F12), 96(R0)
+	VMOV V16.B16, V7.B16
+	FMLA_4S(7, 10, 15)
+	VMOV V16.B16, V10.B16
+	FMLA_4S(10, 11, 15)
+	VMOV V16.B16, V11.B16
+	FMLA_4S(11, 13, 15)
+	FSUB_4S(9, 9, 6)
+	ZIP1_8H(12, 14, 5)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $12(R4), R10
+	VLD1R (R10), [V17.S4]
+	ZIP2_8H(14, 14, 5)
+	ZIP1_8H(18, 8, 5)
+	FSTPQ (F7, F10), 128(R0)
+	FSUB_4S(7, 12, 6)
+	FMLA_4S(16, 9, 15)
+	ZIP2_8H(8, 8, 5)
+	FSUB_4S(9, 14, 6)
+	FSUB_4S(10, 18, 6)
+	VMOV V17.B16, V12.B16
+	FMLA_4S(12, 7, 13)
+	FSTPQ (F11, F16), 160(R0)
+	FSUB_4S(7, 8, 6)
+	VMOV V17.B16, V8.B16
+	FMLA_4S(8, 9, 13)
+	VMOV V17.B16, V9.B16
+	FMLA_4S(9, 10, 13)
+	FMLA_4S(17, 7, 13)
+	FSTPQ (F12, F8), 192(R0)
+	FSTPQ (F9, F17), 224(R0)
+	ADD $256, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $16, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 280 bytes.
+TEXT scaleTritsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_RaisedLevels+0(R7), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 128(R8), F5
+	FMOVQ 144(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 48(R5), F17
+	TBL_16B(7, 7, 8)
+	FMOVQ 112(R5), F8
+	TBL_16B(10, 10, 11)
+	SHL_8H(11, 7, 8)
+	AND_16B(7, 7, 0)
+	TBL_16B(13, 13, 14)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 0)
+	TBL_16B(16, 16, 17)
+	MUL_8H(11, 11, 9)
+	MUL_8H(7, 7, 9)
+	SHL_8H(9, 13, 8)
+	MUL_8H(14, 14, 12)
+	MUL_8H(10, 10, 12)
+	AND_16B(12, 13, 0)
+	SHL_8H(13, 16, 8)
+	AND_16B(16, 16, 0)
+	UMULL_8H(17, 11, 1)
+	UMULL2_8H(11, 11, 1)
+	UMULL_8H(18, 7, 2)
+	UMULL2_8H(7, 7, 2)
+	UMULL_8H(19, 14, 1)
+	UMULL2_8H(14, 14, 1)
+	UMULL_8H(20, 10, 2)
+	UMULL2_8H(10, 10, 2)
+	MUL_8H(9, 9, 15)
+	UZP2_8H(11, 17, 11)
+	MUL_8H(12, 12, 15)
+	UZP2_8H(7, 18, 7)
+	MUL_8H(13, 13, 8)
+	UZP2_8H(14, 19, 14)
+	MUL_8H(8, 16, 8)
+	UZP2_8H(10, 20, 10)
+	UMULL_8H(15, 9, 1)
+	AND_16B(7, 7, 0)
+	UMULL2_8H(9, 9, 1)
+	UMULL_8H(16, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	AND_16B(10, 10, 0)
+	UMULL_8H(17, 13, 1)
+	ORR_16B(7, 11, 7)
+	UMULL2_8H(11, 13, 1)
+	UMULL_8H(13, 8, 2)
+	UZP2_8H(9, 15, 9)
+	ORR_16B(10, 14, 10)
+	UZP2_8H(12, 16, 12)
+	UMULL2_8H(8, 8, 2)
+	TBL_16B(7, 3, 7)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	UZP2_8H(11, 17, 11)
+	TBL_16B(10, 3, 10)
+	AND_16B(12, 12, 0)
+	MOVD $4(R3), R10
+	VLD1R (R10), [V15.S4]
+	ZIP1_16B(16, 7, 4)
+	UZP2_8H(8, 13, 8)
+	ZIP2_16B(7, 7, 4)
+	ZIP1_16B(13, 10, 4)
+	ORR_16B(9, 9, 12)
+	ZIP2_16B(10, 10, 4)
+	ZIP1_8H(12, 16, 5)
+	AND_16B(8, 8, 0)
+	ZIP2_8H(16, 16, 5)
+	ZIP1_8H(17, 7, 5)
+	TBL_16B(9, 3, 9)
+	ZIP2_8H(7, 7, 5)
+	FSUB_4S(12, 12, 6)
+	ORR_16B(8, 11, 8)
+	FSUB_4S(11, 16, 6)
+	FSUB_4S(16, 17, 6)
+	ZIP1_8H(17, 13, 5)
+	FSUB_4S(7, 7, 6)
+	ZIP2_8H(13, 13, 5)
+	TBL_16B(8, 3, 8)
+	FMUL_4S(12, 12, 14)
+	ZIP1_8H(18, 10, 5)
+	FMUL_4S(11, 11, 14)
+	FMUL_4S(16, 16, 14)
+	FSUB_4S(17, 17, 6)
+	FMUL_4S(7, 7, 14)
+	FSUB_4S(13, 13, 6)
+	FSUB_4S(14, 18, 6)
+	FCVTN_4S(12, 12)
+	ZIP2_8H(10, 10, 5)
+	ZIP1_16B(18, 9, 4)
+	FCVTN_4S(16, 16)
+	FMUL_4S(17, 17, 15)
+	ZIP2_16B(9, 9, 4)
+	FMUL_4S(13, 13, 15)
+	FMUL_4S(14, 14, 15)
+	FCVTN2_4S(12, 11)
+	FSUB_4S(10, 10, 6)
+	ZIP1_8H(11, 18, 5)
+	FCVTN2_4S(16, 7)
+	FCVTN_4S(7, 17)
+	MOVD $8(R3), R10
+	VLD1R (R10), [V17.S4]
+	ZIP2_8H(18, 18, 5)
+	FCVTN_4S(14, 14)
+	FSUB_4S(11, 11, 6)
+	FMUL_4S(10, 10, 15)
+	ZIP1_8H(15, 9, 5)
+	FSTPQ (F12, F16), 0(R0)
+	FCVTN2_4S(7, 13)
+	FSUB_4S(12, 18, 6)
+	ZIP2_8H(9, 9, 5)
+	ZIP1_16B(13, 8, 4)
+	FMUL_4S(11, 11, 17)
+	FCVTN2_4S(14, 10)
+	FSUB_4S(10, 15, 6)
+	ZIP2_16B(8, 8, 4)
+	FSUB_4S(9, 9, 6)
+	FMUL_4S(12, 12, 17)
+	ZIP1_8H(15, 13, 5)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V16.S4]
+	FCVTN_4S(11, 11)
+	FSTPQ (F7, F14), 32(R0)
+	FMUL_4S(7, 10, 17)
+	ZIP2_8H(10, 13, 5)
+	FMUL_4S(9, 9, 17)
+	FSUB_4S(13, 15, 6)
+	ZIP1_8H(14, 8, 5)
+	ZIP2_8H(8, 8, 5)
+	FCVTN2_4S(11, 12)
+	FSUB_4S(10, 10, 6)
+	FCVTN_4S(7, 7)
+	FSUB_4S(12, 14, 6)
+	FMUL_4S(13, 13, 16)
+	FSUB_4S(8, 8, 6)
+	FMUL_4S(10, 10, 16)
+	FCVTN2_4S(7, 9)
+	FMUL_4S(9, 12, 16)
+	FCVTN_4S(12, 13)
+	FMUL_4S(8, 8, 16)
+	FSTPQ (F11, F7), 64(R0)
+	FCVTN_4S(7, 9)
+	FCVTN2_4S(12, 10)
+	FCVTN2_4S(7, 8)
+	FSTPQ (F12, F7), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 296 bytes.
+TEXT ·scaleTritsToHalfNEON(SB), NOSPLIT, $0-20
+	MOVD p+8(FP), R10
+	MOVD levelParams_HasBiases(R10), R10
+	CBNZ R10, general
+	JMP scaleTritsToHalfWithoutHasBiasesNEON<>(SB)
+general:
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+72(R6), R3
+	MOVD call_Operand+96(R6), R4
+	MOVD call_Operand+120(R6), R5
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	FMOVQ 64(R8), F0
+	FMOVQ 80(R8), F1
+	FMOVQ 96(R8), F2
+	FMOVQ levelParams_RaisedLevels+0(R7), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 128(R8), F5
+	FMOVQ 144(R8), F6
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 64(R5), F9
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	FMOVQ 16(R5), F11
+	FMOVQ 80(R5), F12
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 96(R5), F15
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F16
+	FMOVQ 48(R5), F17
+	TBL_16B(7, 7, 8)
+	FMOVQ 112(R5), F8
+	TBL_16B(10, 10, 11)
+	SHL_8H(11, 7, 8)
+	AND_16B(7, 7, 0)
+	TBL_16B(13, 13, 14)
+	SHL_8H(14, 10, 8)
+	AND_16B(10, 10, 0)
+	TBL_16B(16, 16, 17)
+	MUL_8H(11, 11, 9)
+	MUL_8H(7, 7, 9)
+	SHL_8H(9, 13, 8)
+	MUL_8H(14, 14, 12)
+	MUL_8H(10, 10, 12)
+	AND_16B(12, 13, 0)
+	SHL_8H(13, 16, 8)
+	AND_16B(16, 16, 0)
+	UMULL_8H(17, 11, 1)
+	UMULL2_8H(11, 11, 1)
+	UMULL_8H(18, 7, 2)
+	UMULL2_8H(7, 7, 2)
+	UMULL_8H(19, 14, 1)
+	UMULL2_8H(14, 14, 1)
+	UMULL_8H(20, 10, 2)
+	UMULL2_8H(10, 10, 2)
+	MUL_8H(9, 9, 15)
+	UZP2_8H(11, 17, 11)
+	MUL_8H(12, 12, 15)
+	UZP2_8H(7, 18, 7)
+	MUL_8H(13, 13, 8)
+	UZP2_8H(14, 19, 14)
+	MUL_8H(8, 16, 8)
+	UZP2_8H(10, 20, 10)
+	UMULL_8H(15, 9, 1)
+	AND_16B(7, 7, 0)
+	UMULL2_8H(9, 9, 1)
+	UMULL_8H(16, 12, 2)
+	UMULL2_8H(12, 12, 2)
+	AND_16B(10, 10, 0)
+	UMULL_8H(17, 13, 1)
+	ORR_16B(7, 11, 7)
+	UMULL2_8H(11, 13, 1)
+	UMULL_8H(13, 8, 2)
+	UZP2_8H(9, 15, 9)
+	ORR_16B(10, 14, 10)
+	UZP2_8H(12, 16, 12)
+	UMULL2_8H(8, 8, 2)
+	TBL_16B(7, 3, 7)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V14.S4]
+	UZP2_8H(11, 17, 11)
+	TBL_16B(10, 3, 10)
+	AND_16B(12, 12, 0)
+	MOVD $0(R4), R10
+	VLD1R (R10), [V15.S4]
+	ZIP1_16B(16, 7, 4)
+	UZP2_8H(8, 13, 8)
+	ZIP2_16B(7, 7, 4)
+	ZIP1_16B(13, 10, 4)
+	ORR_16B(9, 9, 12)
+	ZIP2_16B(10, 10, 4)
+	ZIP1_8H(12, 16, 5)
+	AND_16B(8, 8, 0)
+	ZIP2_8H(16, 16, 5)
+	ZIP1_8H(17, 7, 5)
+	TBL_16B(9, 3, 9)
+	ZIP2_8H(7, 7, 5)
+	FSUB_4S(12, 12, 6)
+	ORR_16B(8, 11, 8)
+	FSUB_4S(11, 16, 6)
+	FSUB_4S(16, 17, 6)
+	ZIP1_8H(17, 13, 5)
+	FSUB_4S(7, 7, 6)
+	MOVD $4(R3), R10
+	VLD1R (R10), [V18.S4]
+	TBL_16B(8, 3, 8)
+	VMOV V15.B16, V19.B16
+	FMLA_4S(19, 12, 14)
+	MOVD $4(R4), R10
+	VLD1R (R10), [V12.S4]
+	VMOV V15.B16, V20.B16
+	FMLA_4S(20, 11, 14)
+	VMOV V15.B16, V11.B16
+	FMLA_4S(11, 16, 14)
+	FSUB_4S(16, 17, 6)
+	FMLA_4S(15, 7, 14)
+	ZIP2_8H(7, 13, 5)
+	ZIP1_8H(13, 10, 5)
+	FCVTN_4S(14, 19)
+	ZIP2_8H(10, 10, 5)
+	ZIP1_16B(17, 9, 4)
+	FCVTN_4S(11, 11)
+	VMOV V12.B16, V19.B16
+	FMLA_4S(19, 16, 18)
+	FSUB_4S(7, 7, 6)
+	FSUB_4S(13, 13, 6)
+	FSUB_4S(10, 10, 6)
+	FCVTN2_4S(14, 20)
+	ZIP2_16B(9, 9, 4)
+	ZIP1_8H(16, 17, 5)
+	FCVTN2_4S(11, 15)
+	FCVTN_4S(15, 19)
+	VMOV V12.B16, V19.B16
+	FMLA_4S(19, 7, 18)
+	VMOV V12.B16, V7.B16
+	FMLA_4S(7, 13, 18)
+	FMLA_4S(12, 10, 18)
+	FSUB_4S(10, 16, 6)
+	MOVD $8(R3), R10
+	VLD1R (R10), [V13.S4]
+	MOVD $8(R4), R10
+	VLD1R (R10), [V16.S4]
+	FSTPQ (F14, F11), 0(R0)
+	ZIP2_8H(11, 17, 5)
+	FCVTN2_4S(15, 19)
+	FCVTN_4S(7, 7)
+	ZIP1_8H(14, 9, 5)
+	ZIP2_8H(9, 9, 5)
+	ZIP1_16B(17, 8, 4)
+	FSUB_4S(11, 11, 6)
+	ZIP2_16B(8, 8, 4)
+	VMOV V16.B16, V18.B16
+	FMLA_4S(18, 10, 13)
+	FSUB_4S(10, 14, 6)
+	FCVTN2_4S(7, 12)
+	FSUB_4S(9, 9, 6)
+	ZIP1_8H(12, 17, 5)
+	MOVD $12(R3), R10
+	VLD1R (R10), [V14.S4]
+	VMOV V16.B16, V19.B16
+	FMLA_4S(19, 11, 13)
+	MOVD $12(R4), R10
+	VLD1R (R10), [V11.S4]
+	FCVTN_4S(18, 18)
+	VMOV V16.B16, V20.B16
+	FMLA_4S(20, 10, 13)
+	FSTPQ (F15, F7), 32(R0)
+	FMLA_4S(16, 9, 13)
+	FSUB_4S(7, 12, 6)
+	ZIP2_8H(9, 17, 5)
+	ZIP1_8H(10, 8, 5)
+	ZIP2_8H(8, 8, 5)
+	FCVTN2_4S(18, 19)
+	FCVTN_4S(12, 20)
+	FSUB_4S(9, 9, 6)
+	VMOV V11.B16, V13.B16
+	FMLA_4S(13, 7, 14)
+	FSUB_4S(7, 10, 6)
+	FSUB_4S(8, 8, 6)
+	FCVTN2_4S(12, 16)
+	VMOV V11.B16, V10.B16
+	FMLA_4S(10, 9, 14)
+	FCVTN_4S(9, 13)
+	VMOV V11.B16, V13.B16
+	FMLA_4S(13, 7, 14)
+	FMLA_4S(11, 8, 14)
+	FSTPQ (F18, F12), 64(R0)
+	FCVTN2_4S(9, 10)
+	FCVTN_4S(7, 13)
+	FCVTN2_4S(7, 11)
+	FSTPQ (F9, F7), 96(R0)
+	ADD $128, R0
+	ADD $8, R1
+	ADD $16, R3
+	ADD $16, R4
+	ADD $128, R5
+	CMP R9, R0
+	BLO loop
+	MOVW ZR, ret+16(FP)
+	RET
+
 // A round takes 16 lanes and moves 88 bytes.
 TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
@@ -5129,9 +6286,9 @@ TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	FMOVQ 32(R8), F6
 	FMOVQ 48(R8), F7
 	PCALIGN $16
@@ -5249,9 +6406,9 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	FMOVQ 32(R8), F6
 	FMOVQ 48(R8), F7
 	PCALIGN $16
@@ -5374,9 +6531,9 @@ TEXT scaleTwoRunsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5470,9 +6627,9 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5571,9 +6728,9 @@ TEXT scaleTwoRunsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5673,9 +6830,9 @@ general:
 	ADD $(levelParams_Masks+8), R7, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ levelParams_RaisedLevels+0(R7), F2
-	FMOVQ 64(R8), F3
-	FMOVQ 80(R8), F4
-	FMOVQ 96(R8), F5
+	FMOVQ 112(R8), F3
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
@@ -5771,14 +6928,20 @@ DATA literals<>+32(SB)/8, $0x0001000100010001
 DATA literals<>+40(SB)/8, $0x0001000100010001
 DATA literals<>+48(SB)/8, $0x8000800080008000
 DATA literals<>+56(SB)/8, $0x8000800080008000
-DATA literals<>+64(SB)/8, $0x0000000000000000
-DATA literals<>+72(SB)/8, $0x0000000000000000
-DATA literals<>+80(SB)/8, $0x4b004b004b004b00
-DATA literals<>+88(SB)/8, $0x4b004b004b004b00
-DATA literals<>+96(SB)/8, $0x4b0000804b000080
-DATA literals<>+104(SB)/8, $0x4b0000804b000080
-DATA literals<>+112(SB)/8, $0x8080808080808080
-DATA literals<>+120(SB)/8, $0x8080808080808080
-DATA literals<>+128(SB)/8, $0x0101010101010101
-DATA literals<>+136(SB)/8, $0x0101010101010101
-GLOBL literals<>(SB), RODATA|NOPTR, $144
+DATA literals<>+64(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+72(SB)/8, $0xff00ff00ff00ff00
+DATA literals<>+80(SB)/8, $0x0003000300030003
+DATA literals<>+88(SB)/8, $0x0003000300030003
+DATA literals<>+96(SB)/8, $0x0300030003000300
+DATA literals<>+104(SB)/8, $0x0300030003000300
+DATA literals<>+112(SB)/8, $0x0000000000000000
+DATA literals<>+120(SB)/8, $0x0000000000000000
+DATA literals<>+128(SB)/8, $0x4b004b004b004b00
+DATA literals<>+136(SB)/8, $0x4b004b004b004b00
+DATA literals<>+144(SB)/8, $0x4b0000804b000080
+DATA literals<>+152(SB)/8, $0x4b0000804b000080
+DATA literals<>+160(SB)/8, $0x8080808080808080
+DATA literals<>+168(SB)/8, $0x8080808080808080
+DATA literals<>+176(SB)/8, $0x0101010101010101
+DATA literals<>+184(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $192

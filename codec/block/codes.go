@@ -25,6 +25,19 @@ func (l *layout) newEntryReader() *codeReader {
 	return r
 }
 
+// newTritReader has patterns in the place of shifts. No window passes the end of its block.
+func (l *layout) newTritReader() *codeReader {
+	segments := l.windows(l.pieces(l.codes, l.elements, spanElements), 1)
+	t := tabulate(segments, 1, kernel.TritRows, 1, func(p piece, row func(int) []byte) {
+		if p.lane%2 == 0 {
+			row(kernel.PowerRow)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
+		}
+	})
+	r := &codeReader{offsets: t.offsets, shifts: t.patterns}
+	r.Shape, r.Fields[0].Width, r.Levels = kernel.Trits, 2, [16]int8{-1, 0, 1}
+	return r
+}
+
 // newCodeReader relies on every run of 32 codes being laid out as the first is.
 func (l *layout) newCodeReader() *codeReader {
 	shape, all := l.codeShape(), l.codes

@@ -6,31 +6,19 @@ import (
 	"github.com/bufcast/bufcast/internal/kernel"
 )
 
-// expander turns trits or the signed entries of a codebook into a byte for each value, which
+// expander turns the signed entries of a codebook into a byte for each value, which
 // the scratch then holds in place of the blocks' codes.
 type expander struct {
 	op kernel.Op
-
-	trits tables
 
 	entries, signs      *wordPicker // of offsets into the two tables
 	codebook, signTable []byte
 }
 
 // expandedLayout describes such bytes.
-func expandedLayout(width, zero int) *layout {
+func expandedLayout() *layout {
 	const run = kernel.CodeRun
-	return &layout{elements: run, size: run, codes: fields{{width: width, axes: axes{{run, 8}}}}, zero: zero}
-}
-
-func (l *layout) newTritExpander() *expander {
-	segments := l.windows(l.pieces(l.codes, l.elements, tileElements), 1)
-	trits := tabulate(segments, 1, kernel.PowerRow+1, 1, func(p piece, row func(int) []byte) {
-		if p.lane%2 == 0 {
-			row(kernel.PowerRow)[0] = [...]byte{1, 3, 9, 27, 81}[p.bit%8]
-		}
-	})
-	return &expander{op: kernel.UnpackTrits(), trits: trits}
+	return &layout{elements: run, size: run, codes: fields{{width: 8, axes: axes{{run, 8}}}}}
 }
 
 // signedValues is how many values a number of a layout's signs is for.
@@ -73,10 +61,6 @@ func (e *expander) appendSteps(steps []step, s *scratch) []step {
 		return steps
 	}
 	expand := step{op: &e.op, unitBytes: unitElements}
-	if e.codebook == nil {
-		expand.call.Operand, expand.blocks = operands{s.expanded[:], e.trits.offsets, e.trits.patterns}, 3
-		return append(steps, expand)
-	}
 	entries, signs := s.words[0][:], s.words[1][:]
 	expand.call.Operand = operands{s.expanded[:], entries, signs, e.codebook, e.signTable}
 	steps = e.entries.appendStep(steps, entries)

@@ -46,9 +46,9 @@ func newUnpacker(f Format) *unpacker {
 	u := &unpacker{unitBytes: unitElements / l.elements * l.size}
 	switch {
 	case l.trits:
-		u.expander, u.codes = l.newTritExpander(), expandedLayout(2, 1).newCodeReader()
+		u.codes = l.newTritReader()
 	case l.signs != nil:
-		u.expander, u.codes = l.newCodebookExpander(), expandedLayout(8, 0).newCodeReader()
+		u.expander, u.codes = l.newCodebookExpander(), expandedLayout().newCodeReader()
 	case l.codebook != nil:
 		u.codes = l.newEntryReader()
 	default:

@@ -18,12 +18,13 @@ const (
 
 // CodeKernels returns them all.
 func CodeKernels() (all []CodeKernel) {
-	for shape := range CodeShape(len(codeShapeNames)) {
+	for shape := range Trits {
 		all = append(all, CodeKernel{Float, shape, 0}, CodeKernel{Half, shape, 0}, CodeKernel{BFloat, shape, 0})
 		if !shape.AreLevels() && shape != NibblesAndBit { // which have too many levels
 			all = append(all, CodeKernel{BFloat, shape, FullTable})
 		}
 	}
+	all = append(all, CodeKernel{Float, Trits, 0}, CodeKernel{Half, Trits, 0}, CodeKernel{BFloat, Trits, SmallTable})
 	return append(all, CodeKernel{BFloat, OneRun, SmallTable}, CodeKernel{BFloat, OneRun, TwoSmallTables})
 }
 
@@ -46,6 +47,8 @@ func declareScaleCodes(name string, to FloatLayout, shape CodeShape) declared[Le
 	inputs := []int{shape.Offsets(), TableBits, 2 * GroupBits, 2 * GroupBits}
 	if shape.InRuns() && shape != WholeBytes {
 		inputs = append(inputs, 2*8*ShiftBytes/CodeRun)
+	} else if shape == Trits {
+		inputs = append(inputs, 2*8*TritRows)
 	}
 	isHalf := to == Half
 	return declare(name, []int{16 * size}, inputs, func(c *Call, p *LevelParams) {
@@ -102,6 +105,9 @@ func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [
 		}
 		return bits
 	}
+	if shape == Trits {
+		return readTrits(c, run)
+	}
 	if shape.InRuns() {
 		at := int(get16(offsets, index))
 		bits = [CodeRun]byte(blocks[at : at+CodeRun])
@@ -126,4 +132,18 @@ func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [
 		}
 	}
 	return bits
+}
+
+// readTrits gives 0, 1 or 2 for each code of a run.
+func readTrits(c *Call, run int) (digits [CodeRun]byte) {
+	offsets, blocks, patterns := c.Operand[1], c.Operand[2], c.Operand[5]
+	for first := 0; first < CodeRun; first += WindowBytes {
+		at := run*CodeRun + first
+		from := window(blocks, offsets, at/WindowBytes)
+		index, power := patterns[PatternAt(at, 0, 1, IndexRow, TritRows):], patterns[PatternAt(at, 0, 1, PowerRow, TritRows):]
+		for i := range WindowBytes {
+			digits[first+i] = byte(3 * uint16(take(from, index[i])*power[i&^1]) >> 8)
+		}
+	}
+	return digits
 }

@@ -14,6 +14,13 @@ const (
 	EntryBytes = 8
 )
 
+// The patterns of [Trits] have two rows. The second holds a uint16 for each two bytes: the
+// power of 3 that brings their digits to the top.
+const (
+	PowerRow = IndexRow + 1
+	TritRows = PowerRow + 1
+)
+
 // CodeShape says how the one or two bit fields of a run's codes lie.
 type CodeShape int
 
@@ -27,9 +34,10 @@ const (
 	NibblesAndBit // without biases, its levels are −16 to 15
 	Bits          // one field of one or two
 	Entries       // int8 in a codebook, with an offset for each [EntryBytes] of them
+	Trits         // digits of bytes that hold a fraction in base 3, with a window for each 16; they must be paired
 )
 
-var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "Bits", "Entries"}
+var codeShapeNames = [...]string{"Bytes", "OneRun", "TwoRuns", "Nibbles", "NibblesAndBit", "Bits", "Entries", "Trits"}
 
 // Fields returns how many fields a code has.
 func (s CodeShape) Fields() int {
@@ -41,10 +49,14 @@ func (s CodeShape) Fields() int {
 
 // Offsets returns how many offsets a run has.
 func (s CodeShape) Offsets() int {
-	if s == Entries {
+	switch s {
+	case Entries:
 		return CodeRun / EntryBytes
+	case Trits:
+		return CodeRun / WindowBytes
+	default:
+		return s.Fields()
 	}
-	return s.Fields()
 }
 
 // AreLevels reports whether the codes are int8, and the levels themselves.
@@ -104,7 +116,8 @@ type LevelParams struct {
 //   - for each run and field, or each entry, a uint16 offset into the blocks;
 //   - the blocks, or the codebook, in which 16 bytes must lie at every offset;
 //   - a scale and a bias for each [GroupSize] codes, but see [BlockCodes.BiasesAmongScales];
-//   - for OneRun and TwoRuns, how far to shift the fields: see [ShiftBytes].
+//   - for OneRun and TwoRuns, how far to shift the fields: see [ShiftBytes];
+//   - for Trits, their patterns: see [PowerRow].
 //
 // Products must be exact. For bfloat16, results must be below 2^100 and not subnormal.
 // Only the portable form takes scales and biases that are not finite, and it gives one
@@ -127,7 +140,7 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	k := CodeKernel{To: to, Shape: c.Shape}
 	if levels := 1 << c.codeBits(); to == BFloat && levels <= c.groupEntries() {
 		k.Results = FullTable
-		if c.Shape == OneRun && levels <= SmallTable {
+		if (c.Shape == OneRun || c.Shape == Trits) && levels <= SmallTable {
 			k.Results = TwoSmallTables >> bit(c.Paired)
 		}
 		p.setEntries(&c)

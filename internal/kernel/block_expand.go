@@ -2,7 +2,7 @@ package kernel
 
 import "fmt"
 
-// The kernels here expand codes that are not bit fields to a byte for each value.
+// The kernels here expand the signed entries of a codebook to a byte for each value.
 
 // LookUpCodebook reads entries of 4 or 8 int8 from a codebook. It also reads eight
 // bytes of a second table for each eight of those, and negates where a byte is 0xff and not 0.
@@ -25,28 +25,4 @@ func declareCodebook(entryBytes int) declared[none] {
 			}
 		}
 	})
-}
-
-// PowerRow is the second row of a pattern for [UnpackTrits]. It holds a uint16 for each
-// two bytes: the power of 3 that brings their digits to the top.
-const PowerRow = IndexRow + 1
-
-// UnpackTrits gives 0, 1 or 2 for digits of bytes that hold a fraction in base 3.
-// Its inputs are the offsets of windows, patterns of two rows, and the blocks.
-func UnpackTrits() Op { return unpackTrits.with(none{}) }
-
-var unpackTrits = declare("unpackTrits", []int{8}, []int{1, 16, TableBits}, func(c *Call, _ *none) {
-	dst, offsets, patterns, blocks := c.Operand[0], c.Operand[1], c.Operand[2], c.Operand[3]
-	for at := 0; at < len(dst); at += WindowBytes {
-		from := window(blocks, offsets, at/WindowBytes)
-		index, power := patternRow(patterns, at, IndexRow), patternRow(patterns, at, PowerRow)
-		for i := range WindowBytes {
-			dst[at+i] = byte(3 * uint16(take(from, index[i])*power[i&^1]) >> 8)
-		}
-	}
-})
-
-// patternRow returns the part of a row for the 16 trits from i on.
-func patternRow(patterns []byte, i, row int) *[WindowBytes]byte {
-	return (*[WindowBytes]byte)(patterns[PatternAt(i, 0, 1, row, PowerRow+1):])
 }

@@ -65,10 +65,6 @@ func blockDecoding(all *cases) {
 			keepInTable(sources[1])
 		}
 	}
-	all.op(kernel.UnpackTrits(), 4, 64, kernel.TableBits).Repair = func(sources [][]byte) {
-		keepInTable(sources[0])
-		repairIndexes(sources[1], 2)
-	}
 }
 
 // nearestCodes has cases for the one kernel of a search that runs in a plan.
@@ -91,7 +87,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.Bits, [2]int{2}, false},
 		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
 		{kernel.Bits, [2]int{1}, true}, {kernel.OneRun, [2]int{2}, true}, {kernel.Entries, [2]int{8}, false},
-		{kernel.OneRun, [2]int{2}, false},
+		{kernel.OneRun, [2]int{2}, false}, {kernel.Trits, [2]int{2}, true},
 	} {
 		codes := kernel.BlockCodes{Shape: c.shape, Paired: c.paired, Levels: signedLevels}
 		for f, width := range c.widths {
@@ -105,7 +101,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 			}
 		}
 		for _, to := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-			if c.widths != [2]int{2, 1} && !c.paired || to == kernel.BFloat {
+			if c.widths != [2]int{2, 1} && !c.paired || c.shape == kernel.Trits || to == kernel.BFloat {
 				scaleCodes(all, to, codes)
 			}
 		}
@@ -117,6 +113,8 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 	bits := []int{2 * codes.Shape.Offsets(), kernel.TableBits, 8}
 	if codes.Shape == kernel.OneRun || codes.Shape == kernel.TwoRuns {
 		bits = append(bits, kernel.ShiftBytes)
+	} else if codes.Shape == kernel.Trits {
+		bits = append(bits, 4*8*kernel.TritRows)
 	}
 	for _, codes.HasBiases = range []bool{false, true} {
 		for i := 0; codes.HasBiases && i < len(codes.Levels); i++ {
@@ -138,7 +136,11 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 			}
 			repairBlockScales(sources[2], codes.Paired)
 			for _, shifts := range sources[3:] {
-				repairShifts(shifts, secondWidth)
+				if codes.Shape == kernel.Trits {
+					repairIndexes(shifts, kernel.TritRows)
+				} else {
+					repairShifts(shifts, secondWidth)
+				}
 			}
 		}
 	}

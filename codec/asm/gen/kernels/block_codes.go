@@ -44,14 +44,21 @@ func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), takesBiases && p.Uses(v.Param(&k.HasBiases))}
 	way := s.way()
 	var steps [][]v.Vec
-	if p.Target.Segments > 1 {
-		if kind.Shape != kernel.Entries {
-			p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+	if p.Target.Segments > 1 && kind.Shape != kernel.Entries {
+		p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+	}
+	switch {
+	case kind.Shape == kernel.Trits: // two steps take whole rows of patterns
+		for step := range slices.Chunk(readTrits(p, 2*s.runs*kernel.CodeRun), s.runs*kernel.CodeRun/p.Target.Bytes()) {
+			steps = append(steps, way.prepare([][]v.Vec{step}))
 		}
+	case p.Target.Segments > 1:
 		steps = [][]v.Vec{way.prepare(s.readFields()), way.prepare(s.readFields())}
-		p.EndLead(slices.Concat(steps...)...)
-	} else {
+	default:
 		steps = [][]v.Vec{way.prepare(s.readFields())}
+	}
+	if p.Target.Segments > 1 {
+		p.EndLead(slices.Concat(steps...)...)
 	}
 	for _, prepared := range steps {
 		way.finish(prepared)
@@ -97,7 +104,7 @@ func (s codeStep) way() codeWay {
 // order returns the parameters that place the codes of a step. Where the last shuffle
 // would be to deal a window's codes in halves, the first does that too.
 func (s codeStep) order() (order *kernel.CodeOrder, dealt bool) {
-	if s.p.Target.Segments == 2 && s.To == kernel.BFloat && !s.Shape.InRuns() && !s.Shape.AreLevels() {
+	if s.p.Target.Segments == 2 && s.To == kernel.BFloat && !s.Shape.InRuns() && !s.Shape.AreLevels() && s.Shape != kernel.Trits {
 		return &s.k.Dealt, true
 	}
 	return &s.k.InOrder, false
@@ -163,6 +170,22 @@ func (s codeStep) readEntries() (levels []v.Vec) {
 		levels = append(levels, loadEights(s.p, codeBlocks, codeOffsets))
 	}
 	return levels
+}
+
+// readTrits takes the even and the odd bytes apart, to the top of 16-bit lanes. One
+// product drops the digits above the one wanted, and the upper half of another is that digit.
+func readTrits(p *v.Program, count int) (digits []v.Vec) {
+	const patterns = codeShifts
+	for at := 0; at < count; at += p.Target.Bytes() {
+		row := func(row int) v.Vec {
+			return p.LoadVectorAt(patterns, kernel.PatternAt(at, 0, 1, row, kernel.TritRows), v.U16)
+		}
+		x, power := p.LoadSegmentsAt(codeBlocks, codeOffsets, v.U16, 1)[0].Shuffle(row(kernel.IndexRow)), row(kernel.PowerRow)
+		even, odd := x.Shl(8).Mul(power), x.And(v.Lit(0xff00)).Mul(power)
+		digits = append(digits, even.MulHigh(v.Lit(3)).OrMasked(odd.MulHigh(v.Lit(3<<8)), v.Lit(0xff00)).As(v.U8))
+	}
+	p.LoadNothing(patterns, count*kernel.TritRows)
+	return digits
 }
 
 // readRuns spreads the shifts with a shuffle where a vector has two runs.

@@ -11,7 +11,6 @@ func init() {
 	for _, entryBytes := range []int{4, 8} {
 		definePlain(fmt.Sprint("lookUpCodebook", entryBytes), func(p *v.Program) { lookUpCodebook(p, entryBytes) })
 	}
-	definePlain("unpackTrits", unpackTrits)
 }
 
 // lookUpCodebook loads 16 bytes for each entry, and keeps their start by zipping.
@@ -31,18 +30,4 @@ func lookUpCodebook(p *v.Program, entryBytes int) {
 func loadEights(p *v.Program, table, offsets int) v.Vec {
 	eights := p.LoadSegmentsAt(table, offsets, v.U64, 2)
 	return eights[0].ZipLow(eights[1]).As(v.U8)
-}
-
-// unpackTrits takes the even and the odd bytes apart, to the top of 16-bit lanes. One
-// product drops the digits above the one wanted, and the upper half of another is that digit.
-func unpackTrits(p *v.Program) {
-	const offsets, patterns, blocks, rows = src, second, third, kernel.PowerRow + 1
-	p.InCache(dst, offsets, patterns)
-	for at := 0; at < kernel.RowBytes; at += p.Target.Bytes() {
-		row := func(row int) v.Vec { return p.LoadVectorAt(patterns, kernel.PatternAt(at, 0, 1, row, rows), v.U16) }
-		x, power := p.LoadSegmentsAt(blocks, offsets, v.U16, 1)[0].Shuffle(row(kernel.IndexRow)), row(kernel.PowerRow)
-		even, odd := x.Shl(8).Mul(power), x.And(v.Lit(0xff00)).Mul(power)
-		p.Store(dst, even.MulHigh(v.Lit(3)).OrMasked(odd.MulHigh(v.Lit(3<<8)), v.Lit(0xff00)))
-	}
-	p.LoadNothing(patterns, rows*kernel.RowBytes)
 }
