@@ -111,9 +111,10 @@ func blockCodes(all *cases, random *rand.Rand) {
 // scaleCodes gives the scales as biases too, since a plan has only four sources.
 func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 	bits := []int{2 * codes.Shape.Offsets(), kernel.TableBits, 8}
-	if codes.Shape == kernel.OneRun || codes.Shape == kernel.TwoRuns {
+	switch codes.Shape {
+	case kernel.OneRun, kernel.TwoRuns:
 		bits = append(bits, kernel.ShiftBytes)
-	} else if codes.Shape == kernel.Trits {
+	case kernel.Trits:
 		bits = append(bits, 4*8*kernel.TritRows)
 	}
 	for _, codes.HasBiases = range []bool{false, true} {
