@@ -60,10 +60,9 @@ func (e *expander) appendSteps(steps []step, s *scratch) []step {
 	if e == nil {
 		return steps
 	}
-	expand := step{op: &e.op, unitBytes: unitElements}
 	entries, signs := s.words[0][:], s.words[1][:]
-	expand.call.Operand = operands{s.expanded[:], entries, signs, e.codebook, e.signTable}
 	steps = e.entries.appendStep(steps, entries)
 	steps = e.signs.appendStep(steps, signs)
-	return append(steps, expand)
+	call := kernel.Call{Operand: operands{s.expanded[:], entries, signs, e.codebook, e.signTable}}
+	return append(steps, step{op: &e.op, call: call, unitBytes: unitElements})
 }

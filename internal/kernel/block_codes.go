@@ -141,7 +141,10 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 	if levels := 1 << c.codeBits(); to == BFloat && levels <= c.groupEntries() {
 		k.Results = FullTable
 		if (c.Shape == OneRun || c.Shape == Trits) && levels <= SmallTable {
-			k.Results = TwoSmallTables >> bit(c.Paired)
+			k.Results = TwoSmallTables
+			if c.Paired {
+				k.Results = SmallTable
+			}
 		}
 		p.setEntries(&c)
 	}

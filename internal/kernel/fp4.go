@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // The kernels here choose the scales of short groups, and give the codes of e2m1 or e4m3fn.
 
@@ -30,11 +33,11 @@ func Float8Below(factor float32) Op { return float8Below.with(FactorParams{splat
 
 var float8Below = declareUnary("float8Below", 8, 32, func(dst, src []byte, p *FactorParams) {
 	for i := range dst {
-		bits := math.Float32bits(getFloat(src, i)*p.Factor.float()) & math.MaxInt32
-		if magnitude := math.Float32frombits(bits); magnitude < 8*E4M3Step {
+		product := math.Float32bits(getFloat(src, i)*p.Factor.float()) & math.MaxInt32
+		if magnitude := math.Float32frombits(product); magnitude < 8*E4M3Step {
 			dst[i] = max(byte(magnitude/E4M3Step), 1)
 		} else {
-			dst[i] = byte(min(bits>>E4M3DroppedBits-E4M3Rebias, LargestE4M3Code))
+			dst[i] = byte(min(product>>E4M3DroppedBits-E4M3Rebias, LargestE4M3Code))
 		}
 	}
 })
@@ -81,6 +84,12 @@ var exponentOfScale = declareUnary("exponentOfScale", 8, 32, func(dst, src []byt
 	}
 })
 
+// groupQuotient divides a float or a bfloat16 by the scale of its group.
+func groupQuotient[T uint16 | uint32](src, scales []byte, i int) float32 {
+	shift := 32 - bits.Len32(uint32(^T(0)))
+	return math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
+}
+
 // DivideToSteps divides floats or bfloat16s by the scales in its second input, and rounds
 // to signed bytes with ties to even. It saturates. The code of a NaN is not defined.
 func DivideToSteps(from FloatLayout) Op { return divideToSteps[from].with(none{}) }
@@ -92,10 +101,9 @@ var divideToSteps = map[FloatLayout]declared[none]{
 
 func declareDivideToSteps[T uint16 | uint32](name string, from FloatLayout) declared[none] {
 	const whole = 3 << 22 // a sum with it is rounded, and ends in the integer
-	shift := 32 - from.Bits()
 	return declareBinary(name, 8, from.Bits(), GroupBits, func(dst, src, scales []byte, _ *none) {
 		for i := range dst {
-			quotient := math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
+			quotient := groupQuotient[T](src, scales, i)
 			dst[i] = byte(math.Float32bits(min(max(quotient, math.MinInt8), math.MaxInt8) + whole))
 		}
 	})
@@ -113,11 +121,9 @@ var divideToE4M3 = map[FloatLayout]declared[Float8Encoder]{
 }
 
 func declareDivideToE4M3[T uint16 | uint32](name string, from FloatLayout) declared[Float8Encoder] {
-	shift := 32 - from.Bits()
 	return declareBinary(name, 8, from.Bits(), GroupBits, func(dst, src, scales []byte, p *Float8Encoder) {
 		for i := range dst {
-			quotient := math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize)
-			dst[i] = p.Narrow(OddBFloat(math.Float32bits(quotient)))
+			dst[i] = p.Narrow(OddBFloat(math.Float32bits(groupQuotient[T](src, scales, i))))
 		}
 	})
 }
@@ -133,10 +139,9 @@ var divideToE2M1 = map[FloatLayout]declared[none]{
 }
 
 func declareDivideToE2M1[T uint16 | uint32](name string, from FloatLayout) declared[none] {
-	shift := 32 - from.Bits()
 	return declareBinary(name, 8, 2*from.Bits(), 2*GroupBits, func(dst, src, scales []byte, _ *none) {
 		code := func(i int) byte {
-			return e2m1Of(math.Float32frombits(uint32(get[T](src, i))<<shift) / getFloat(scales, i/GroupSize))
+			return e2m1Of(groupQuotient[T](src, scales, i))
 		}
 		for i := range dst {
 			dst[i] = code(2*i) | code(2*i+1)<<4

@@ -224,7 +224,9 @@ func (t *bands) writeWeights(ctx context.Context, w io.WriterAt, watch *underflo
 		if _, err := t.converter.Quantize(codes, values, scales); err != nil {
 			return err
 		}
-		watch.noteCodes(codes, t.to, values, t.src.to)
+		if err := watch.noteCodes(codes, t.to, values, t.src.to); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -78,8 +78,7 @@ func (r *Runner) QuantizeGroups(codes, scales io.WriterAt, q *GroupQuantizer, ze
 			return err
 		}
 		q.encode(s, packed, values, divisors)
-		watch.noteCodes(packed, q.to, values, q.src.to)
-		return nil
+		return watch.noteCodes(packed, q.to, values, q.src.to)
 	}))
 }
 
@@ -91,19 +90,16 @@ func (q *GroupQuantizer) encode(s *scratch, codes, values []byte, divisors []flo
 		spread = codec.Bytes(s.scales.sized(int64(len(divisors)) * copies))
 		engine.Cached(repeating{int(copies), asm.Best()}, repeating.plan).RunRow(spread, codec.Bytes(divisors), len(divisors))
 	}
-	runOnTwo(q.encoder, codes, values, spread, len(divisors)*int(q.size))
+	runOnTwo(q.encoder, codes, values, spread, len(codes))
 }
 
 // newGroupEncoder is for values and divisors that are known to be finite, so that one
-// kernel does what takes a converter two or three.
+// kernel does what takes a converter two or three. Its element is a byte of codes.
 func newGroupEncoder(to, from codec.Format) *engine.Plan {
-	divide := kernel.DivideToE4M3
 	if to == codec.E2M1 {
-		divide = kernel.DivideToE2M1
+		return planOf(kernel.DivideToE2M1(kernelLayouts[from]))
 	}
-	p := &engine.Plan{Tier: asm.Best()}
-	p.Finish(p.Apply(divide(kernelLayouts[from]), p.Source(from.Bits()), p.Source(kernel.GroupBits)))
-	return p
+	return planOf(kernel.DivideToE4M3(kernelLayouts[from]))
 }
 
 // eachRun returns tasks that go through a matrix in C order. A run is whole rows, or a

@@ -42,9 +42,14 @@ func (w *underflowWatch) after(zeroed func() error, tasks iter.Seq[Task]) iter.S
 // note takes a converted piece. Only if that is all zeros does it ask whether its
 // source was too.
 func (w *underflowWatch) note(converted []byte, to codec.Format, wasAllZero func() (bool, error)) error {
+	return w.ask(func() bool { return !allZero(converted, to) }, wasAllZero)
+}
+
+// ask puts only those questions about a piece whose answers still matter.
+func (w *underflowWatch) ask(hasSurvivor func() bool, wasAllZero func() (bool, error)) error {
 	switch {
 	case w.survived.Load():
-	case !allZero(converted, to):
+	case hasSurvivor():
 		w.survived.Store(true)
 	case !w.vanished.Load():
 		was, err := wasAllZero()
@@ -59,7 +64,7 @@ func (w *underflowWatch) note(converted []byte, to codec.Format, wasAllZero func
 }
 
 // noteCodes is note for quantized codes, and the values that they were made of.
-func (w *underflowWatch) noteCodes(codes []byte, to codec.Format, values []byte, from codec.Format) {
+func (w *underflowWatch) noteCodes(codes []byte, to codec.Format, values []byte, from codec.Format) error {
 	zero, magnitudes := byte(0), byte(0xff)
 	switch {
 	case to == codec.U8:
@@ -69,13 +74,11 @@ func (w *underflowWatch) noteCodes(codes []byte, to codec.Format, values []byte,
 	case to.IsFloat():
 		magnitudes = 0x7f
 	}
-	switch {
-	case w.survived.Load():
-	case slices.ContainsFunc(codes, func(code byte) bool { return code&magnitudes != zero }):
-		w.survived.Store(true)
-	case !w.vanished.Load() && !allZero(values, from):
-		w.vanished.Store(true)
-	}
+	return w.ask(
+		func() bool {
+			return slices.ContainsFunc(codes, func(code byte) bool { return code&magnitudes != zero })
+		},
+		func() (bool, error) { return allZero(values, from), nil })
 }
 
 // look notes a box that src has read. It may overwrite the worker's second buffer.
