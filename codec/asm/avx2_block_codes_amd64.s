@@ -29,9 +29,6 @@ general:
 	VBROADCASTI128 literals<>+16(SB), Y2
 	VMOVUPS        literals<>+64(SB), Y3
 	VMOVUPS        literals<>+128(SB), Y4
-	VMOVUPS        levelParams_Dealt+0(BX), Y5
-	VMOVUPS        levelParams_Dealt+128(BX), Y6
-	VMOVUPS        levelParams_Dealt+256(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -40,113 +37,268 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPAND          levelParams_Dealt+128(BX), Y5, Y5
+	VPSRLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VFMADD231PS    Y6, Y8, Y7
+	VMOVAPS        Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS    Y7, Y9, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y7, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPAND          levelParams_Dealt+128(BX), Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VFMADD231PS    Y8, Y10, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VFMADD231PS    Y9, Y11, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y9, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
 	VPSRLW         $0x04, Y9, Y10
 	VPOR           Y10, Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VFMADD231PS    Y10, Y12, Y11
+	VMOVAPS        Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VBROADCASTSS   20(R8), Y11
+	VBROADCASTSS   20(R9), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VFMADD231PS    Y11, Y13, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y11, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+
+loop_stages:
+	VPERMD         Y6, Y3, Y13
+	VPERMD         Y6, Y4, Y6
+	VPSHUFB        Y5, Y13, Y13
+	VPSHUFB        Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPAND          levelParams_Dealt+128(BX), Y5, Y5
+	VPSRLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y6, Y14, Y13
+	VMOVAPS        Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y13, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
+	VPERMD         Y8, Y3, Y13
+	VPERMD         Y8, Y4, Y8
+	VPSHUFB        Y7, Y13, Y13
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y7, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPAND          levelParams_Dealt+128(BX), Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y8, Y14, Y13
+	VMOVAPS        Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VBROADCASTSS   12(R8), Y13
+	VBROADCASTSS   12(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y13, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPERMD         Y10, Y3, Y13
+	VPERMD         Y10, Y4, Y10
+	VPSHUFB        Y9, Y13, Y13
+	VPSHUFB        Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVUPS        Y10, 128(DI)
+	VMOVUPS        Y9, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y12
-	VPOR           Y12, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VFMADD231PS  Y13, Y15, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y2, Y12, Y12
-	VPERMD       Y12, Y3, Y13
-	VPERMD       Y12, Y4, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
-	VFMADD231PS  Y10, Y13, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y2, Y10, Y10
-	VPERMD       Y10, Y3, Y12
-	VPERMD       Y10, Y4, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y10, Y14, Y13
+	VMOVAPS        Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VBROADCASTSS   20(R8), Y13
+	VBROADCASTSS   20(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	VPERMD         Y12, Y3, Y13
+	VPERMD         Y12, Y4, Y12
+	VPSHUFB        Y11, Y13, Y13
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -157,114 +309,267 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPAND          levelParams_Dealt+128(BX), Y5, Y5
+	VPSRLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VFMADD231PS    Y6, Y8, Y7
+	VMOVAPS        Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS    Y7, Y9, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y7, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPAND          levelParams_Dealt+128(BX), Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VFMADD231PS    Y8, Y10, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VFMADD231PS    Y9, Y11, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y9, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
 	VPSRLW         $0x04, Y9, Y10
 	VPOR           Y10, Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VFMADD231PS    Y10, Y12, Y11
+	VMOVAPS        Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VBROADCASTSS   20(R8), Y11
+	VBROADCASTSS   20(R9), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VFMADD231PS    Y11, Y13, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y11, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+
+stream_stages:
+	VPERMD         Y6, Y3, Y13
+	VPERMD         Y6, Y4, Y6
+	VPSHUFB        Y5, Y13, Y13
+	VPSHUFB        Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVNTPS       Y6, (DI)
+	VMOVNTPS       Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPAND          levelParams_Dealt+128(BX), Y5, Y5
+	VPSRLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y6, Y14, Y13
+	VMOVAPS        Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y13, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
+	VPERMD         Y8, Y3, Y13
+	VPERMD         Y8, Y4, Y8
+	VPSHUFB        Y7, Y13, Y13
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPAND          levelParams_Dealt+128(BX), Y7, Y7
+	VPSRLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y8, Y14, Y13
+	VMOVAPS        Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VBROADCASTSS   12(R8), Y13
+	VBROADCASTSS   12(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y13, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPERMD         Y10, Y3, Y13
+	VPERMD         Y10, Y4, Y10
+	VPSHUFB        Y9, Y13, Y13
+	VPSHUFB        Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVNTPS       Y10, 128(DI)
+	VMOVNTPS       Y9, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y12
-	VPOR           Y12, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VFMADD231PS  Y13, Y15, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y2, Y12, Y12
-	VPERMD       Y12, Y3, Y13
-	VPERMD       Y12, Y4, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
-	VFMADD231PS  Y10, Y13, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y2, Y10, Y10
-	VPERMD       Y10, Y3, Y12
-	VPERMD       Y10, Y4, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y10, Y14, Y13
+	VMOVAPS        Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VBROADCASTSS   20(R8), Y13
+	VBROADCASTSS   20(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	VPERMD         Y12, Y3, Y13
+	VPERMD         Y12, Y4, Y12
+	VPSHUFB        Y11, Y13, Y13
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -287,9 +592,6 @@ TEXT ·lookUpBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+64(SB), Y3
 	VMOVUPS        literals<>+128(SB), Y4
 	VMOVUPS        levelParams_Dealt+0(BX), Y5
-	VMOVUPS        levelParams_Dealt+128(BX), Y6
-	VMOVUPS        levelParams_Dealt+256(BX), Y7
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -298,106 +600,249 @@ TEXT ·lookUpBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPAND          levelParams_Dealt+128(BX), Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VMULPS         Y7, Y8, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VMULPS         Y7, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          levelParams_Dealt+128(BX), Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VMULPS         Y9, Y10, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VMULPS         Y9, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y6, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VMULPS         Y11, Y13, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+
+loop_stages:
+	VPERMD         Y7, Y3, Y14
+	VPERMD         Y7, Y4, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        Y6, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPAND          levelParams_Dealt+128(BX), Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y7, Y14, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y7, Y15, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
+	VPERMD         Y9, Y3, Y14
+	VPERMD         Y9, Y4, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y8, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          levelParams_Dealt+128(BX), Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y9, Y14, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y9, Y15, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	VPERMD         Y11, Y3, Y14
+	VPERMD         Y11, Y4, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVUPS        Y11, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y6, Y10, Y10
-	VPSRLW         $0x04, Y10, Y13
-	VPOR           Y13, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y8, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VMULPS       Y13, Y15, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y2, Y13, Y13
-	VPERMD       Y13, Y3, Y14
-	VPERMD       Y13, Y4, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y8, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VMULPS       Y11, Y14, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y2, Y11, Y11
-	VPERMD       Y11, Y3, Y13
-	VPERMD       Y11, Y4, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y11, Y14, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y11, Y15, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	VPERMD         Y13, Y3, Y14
+	VPERMD         Y13, Y4, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVUPS        Y13, 192(DI)
+	VMOVUPS        Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -408,107 +853,248 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPAND          levelParams_Dealt+128(BX), Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VMULPS         Y7, Y8, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VMULPS         Y7, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          levelParams_Dealt+128(BX), Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VMULPS         Y9, Y10, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VMULPS         Y9, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y6, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VMULPS         Y11, Y13, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+
+stream_stages:
+	VPERMD         Y7, Y3, Y14
+	VPERMD         Y7, Y4, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVNTPS       Y7, (DI)
+	VMOVNTPS       Y6, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPAND          levelParams_Dealt+128(BX), Y6, Y6
+	VPSRLW         $0x04, Y6, Y7
+	VPOR           Y7, Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y7, Y14, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y7, Y15, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
+	VPERMD         Y9, Y3, Y14
+	VPERMD         Y9, Y4, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPAND          levelParams_Dealt+128(BX), Y8, Y8
+	VPSRLW         $0x04, Y8, Y9
+	VPOR           Y9, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y9, Y14, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y9, Y15, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	VPERMD         Y11, Y3, Y14
+	VPERMD         Y11, Y4, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVNTPS       Y11, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPAND          Y6, Y10, Y10
-	VPSRLW         $0x04, Y10, Y13
-	VPOR           Y13, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y8, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VMULPS       Y13, Y15, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y2, Y13, Y13
-	VPERMD       Y13, Y3, Y14
-	VPERMD       Y13, Y4, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y8, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VMULPS       Y11, Y14, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y2, Y11, Y11
-	VPERMD       Y11, Y3, Y13
-	VPERMD       Y11, Y4, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y11, Y14, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y11, Y15, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	VPERMD         Y13, Y3, Y14
+	VPERMD         Y13, Y4, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVNTPS       Y13, 192(DI)
+	VMOVNTPS       Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -550,23 +1136,74 @@ general:
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
 	VPERMQ         $0xd8, Y4, Y4
+	VBROADCASTSS   (R8), Y5
+	VBROADCASTSS   (R9), Y6
+	VFMADD231PS    Y5, Y2, Y6
+	VMOVAPS        Y6, Y5
+	VFMSUB231PS    Y0, Y6, Y5
+	VFMSUB231PS    Y0, Y6, Y5
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y6
-	VPSRLVD        Y6, Y5, Y5
-	VPAND          Y3, Y5, Y5
-	VPSHUFB        Y5, Y1, Y5
-	VPERMQ         $0xd8, Y5, Y5
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   16(R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPAND          Y3, Y6, Y6
+	VPSHUFB        Y6, Y1, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   8(R8), Y7
+	VBROADCASTSS   8(R9), Y8
+	VFMADD231PS    Y7, Y2, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   28(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y1, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   16(R8), Y9
+	VBROADCASTSS   16(R9), Y10
+	VFMADD231PS    Y9, Y2, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   40(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y10, Y1, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   24(R8), Y11
+	VBROADCASTSS   24(R9), Y12
+	VFMADD231PS    Y11, Y2, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPSHUFB      Y4, Y5, Y12
+	VPSRLD       $0x08, Y5, Y5
+	VPSHUFB      Y4, Y5, Y4
+	VPUNPCKLBW   Y4, Y12, Y5
+	VPUNPCKHBW   Y4, Y12, Y4
+	VMOVUPS      Y5, (DI)
+	VMOVUPS      Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -579,48 +1216,81 @@ loop_round:
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
-	VPSRLVD      Y8, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS (R9), Y9
-	VFMADD231PS  Y8, Y2, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSHUFB      Y6, Y8, Y9
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y6, Y8, Y6
-	VPUNPCKLBW   Y6, Y9, Y8
-	VPUNPCKHBW   Y6, Y9, Y6
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 8(R9), Y8
-	VFMADD231PS  Y6, Y2, Y8
-	VMOVAPS      Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VPSHUFB      Y7, Y6, Y8
-	VPSRLD       $0x08, Y6, Y6
-	VPSHUFB      Y7, Y6, Y6
-	VPUNPCKLBW   Y6, Y8, Y7
-	VPUNPCKHBW   Y6, Y8, Y6
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y5, Y2, Y12
+	VMOVAPS      Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VPSHUFB      Y6, Y7, Y12
+	VPSRLD       $0x08, Y7, Y7
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y12, Y7
+	VPUNPCKHBW   Y6, Y12, Y6
 	VMOVUPS      Y7, 64(DI)
 	VMOVUPS      Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y12
+	VFMADD231PS  Y7, Y2, Y12
+	VMOVAPS      Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VPSHUFB      Y8, Y9, Y12
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y12, Y9
+	VPUNPCKHBW   Y8, Y12, Y8
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y8, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 16(R9), Y12
+	VFMADD231PS  Y9, Y2, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSHUFB      Y10, Y11, Y12
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 24(R9), Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -641,23 +1311,74 @@ stream:
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VMOVAPS      Y6, Y5
+	VFMSUB231PS  Y0, Y6, Y5
+	VFMSUB231PS  Y0, Y6, Y5
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y6
-	VPSRLVD      Y6, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  Y7, Y2, Y8
+	VMOVAPS      Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 16(R9), Y10
+	VFMADD231PS  Y9, Y2, Y10
+	VMOVAPS      Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 24(R9), Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPSHUFB      Y4, Y5, Y12
+	VPSRLD       $0x08, Y5, Y5
+	VPSHUFB      Y4, Y5, Y4
+	VPUNPCKLBW   Y4, Y12, Y5
+	VPUNPCKHBW   Y4, Y12, Y4
+	VMOVNTPS     Y5, (DI)
+	VMOVNTPS     Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -670,49 +1391,80 @@ stream_round:
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
-	VPSRLVD      Y8, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS (R9), Y9
-	VFMADD231PS  Y8, Y2, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSHUFB      Y6, Y8, Y9
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y6, Y8, Y6
-	VPUNPCKLBW   Y6, Y9, Y8
-	VPUNPCKHBW   Y6, Y9, Y6
-	VMOVNTPS     Y8, (DI)
-	VMOVNTPS     Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 8(R9), Y8
-	VFMADD231PS  Y6, Y2, Y8
-	VMOVAPS      Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VPSHUFB      Y7, Y6, Y8
-	VPSRLD       $0x08, Y6, Y6
-	VPSHUFB      Y7, Y6, Y6
-	VPUNPCKLBW   Y6, Y8, Y7
-	VPUNPCKHBW   Y6, Y8, Y6
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y5, Y2, Y12
+	VMOVAPS      Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VPSHUFB      Y6, Y7, Y12
+	VPSRLD       $0x08, Y7, Y7
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y12, Y7
+	VPUNPCKHBW   Y6, Y12, Y6
 	VMOVNTPS     Y7, 64(DI)
 	VMOVNTPS     Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 8(R9), Y12
+	VFMADD231PS  Y7, Y2, Y12
+	VMOVAPS      Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VPSHUFB      Y8, Y9, Y12
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y12, Y9
+	VPUNPCKHBW   Y8, Y12, Y8
+	VMOVNTPS     Y9, 128(DI)
+	VMOVNTPS     Y8, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 16(R9), Y12
+	VFMADD231PS  Y9, Y2, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSHUFB      Y10, Y11, Y12
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 24(R9), Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -752,23 +1504,68 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
 	VPERMQ         $0xd8, Y4, Y4
+	VBROADCASTSS   (R8), Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVAPS        Y5, Y6
+	VFMSUB231PS    Y0, Y5, Y6
+	VFMSUB231PS    Y0, Y5, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y6
-	VPSRLVD        Y6, Y5, Y5
+	VBROADCASTSS   16(R10), Y7
+	VPSRLVD        Y7, Y5, Y5
 	VPAND          Y3, Y5, Y5
 	VPSHUFB        Y5, Y1, Y5
 	VPERMQ         $0xd8, Y5, Y5
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VBROADCASTSS   8(R8), Y7
+	VMULPS         Y7, Y2, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   28(R10), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y1, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VBROADCASTSS   16(R8), Y9
+	VMULPS         Y9, Y2, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   40(R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y1, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VBROADCASTSS   24(R8), Y11
+	VMULPS         Y11, Y2, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPSHUFB      Y4, Y6, Y11
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y4, Y6, Y4
+	VPUNPCKLBW   Y4, Y11, Y6
+	VPUNPCKHBW   Y4, Y11, Y4
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -776,11 +1573,23 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
-	VPSRLVD      Y5, Y4, Y4
+	VBROADCASTSS 4(R10), Y6
+	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VMULPS       Y6, Y2, Y11
+	VMOVAPS      Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VPSHUFB      Y5, Y8, Y11
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y5, Y8, Y5
+	VPUNPCKLBW   Y5, Y11, Y8
+	VPUNPCKHBW   Y5, Y11, Y5
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
 	VBROADCASTSS 16(R10), Y8
@@ -788,38 +1597,57 @@ loop_round:
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y8
-	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VPSHUFB      Y6, Y9, Y8
-	VPSRLD       $0x08, Y9, Y9
-	VPSHUFB      Y6, Y9, Y6
-	VPUNPCKLBW   Y6, Y8, Y9
-	VPUNPCKHBW   Y6, Y8, Y6
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VMULPS       Y6, Y2, Y6
-	VMOVAPS      Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VPSHUFB      Y7, Y8, Y6
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y7, Y8, Y7
-	VPUNPCKLBW   Y7, Y6, Y8
-	VPUNPCKHBW   Y7, Y6, Y6
-	VMOVUPS      Y8, 64(DI)
-	VMOVUPS      Y6, 96(DI)
+	VBROADCASTSS 8(R8), Y8
+	VMULPS       Y8, Y2, Y11
+	VMOVAPS      Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VPSHUFB      Y7, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y7, Y10, Y7
+	VPUNPCKLBW   Y7, Y11, Y10
+	VPUNPCKHBW   Y7, Y11, Y7
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 16(R8), Y10
+	VMULPS       Y10, Y2, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y9, Y12, Y11
+	VPSRLD       $0x08, Y12, Y12
+	VPSHUFB      Y9, Y12, Y9
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VMOVUPS      Y12, 192(DI)
+	VMOVUPS      Y9, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -840,23 +1668,68 @@ stream:
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
+	VBROADCASTSS (R8), Y5
+	VMULPS       Y5, Y2, Y5
+	VMOVAPS      Y5, Y6
+	VFMSUB231PS  Y0, Y5, Y6
+	VFMSUB231PS  Y0, Y5, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y6
-	VPSRLVD      Y6, Y5, Y5
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VBROADCASTSS 8(R8), Y7
+	VMULPS       Y7, Y2, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 16(R8), Y9
+	VMULPS       Y9, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPSHUFB      Y4, Y6, Y11
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y4, Y6, Y4
+	VPUNPCKLBW   Y4, Y11, Y6
+	VPUNPCKHBW   Y4, Y11, Y4
+	VMOVNTPS     Y6, (DI)
+	VMOVNTPS     Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -864,11 +1737,23 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
-	VPSRLVD      Y5, Y4, Y4
+	VBROADCASTSS 4(R10), Y6
+	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
 	VPERMQ       $0xd8, Y4, Y4
+	VBROADCASTSS (R8), Y6
+	VMULPS       Y6, Y2, Y11
+	VMOVAPS      Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VPSHUFB      Y5, Y8, Y11
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y5, Y8, Y5
+	VPUNPCKLBW   Y5, Y11, Y8
+	VPUNPCKHBW   Y5, Y11, Y5
+	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
 	VBROADCASTSS 16(R10), Y8
@@ -876,39 +1761,56 @@ stream_round:
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y8
-	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VPSHUFB      Y6, Y9, Y8
-	VPSRLD       $0x08, Y9, Y9
-	VPSHUFB      Y6, Y9, Y6
-	VPUNPCKLBW   Y6, Y8, Y9
-	VPUNPCKHBW   Y6, Y8, Y6
-	VMOVNTPS     Y9, (DI)
-	VMOVNTPS     Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VMULPS       Y6, Y2, Y6
-	VMOVAPS      Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VPSHUFB      Y7, Y8, Y6
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y7, Y8, Y7
-	VPUNPCKLBW   Y7, Y6, Y8
-	VPUNPCKHBW   Y7, Y6, Y6
-	VMOVNTPS     Y8, 64(DI)
-	VMOVNTPS     Y6, 96(DI)
+	VBROADCASTSS 8(R8), Y8
+	VMULPS       Y8, Y2, Y11
+	VMOVAPS      Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VPSHUFB      Y7, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y7, Y10, Y7
+	VPUNPCKLBW   Y7, Y11, Y10
+	VPUNPCKHBW   Y7, Y11, Y7
+	VMOVNTPS     Y10, 128(DI)
+	VMOVNTPS     Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 16(R8), Y10
+	VMULPS       Y10, Y2, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y9, Y12, Y11
+	VPSRLD       $0x08, Y12, Y12
+	VPSHUFB      Y9, Y12, Y9
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VMOVNTPS     Y12, 192(DI)
+	VMOVNTPS     Y9, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -981,18 +1883,96 @@ general:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y5, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y5, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y10, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y10, Y10
+	VPMULLW        Y11, Y10, Y10
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y10, Y11, Y10
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y10, Y2, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VFMADD231PS    Y12, Y5, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y13
+	VBROADCASTSS   24(R9), Y14
+	VFMADD231PS    Y13, Y5, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000100, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y6, Y8
-	VMOVAPS        Y7, Y9
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000100, R10
+
+loop_stages:
+	VPSHUFB        Y6, Y8, Y14
+	VPSRLD         $0x08, Y8, Y8
+	VPSHUFB        Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y14, Y8
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVUPS        Y8, (DI)
+	VMOVUPS        Y6, 32(DI)
+	VPSHUFB        Y7, Y9, Y6
+	VPSRLD         $0x08, Y9, Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y6, Y8
+	VPUNPCKHBW     Y7, Y6, Y6
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y6, 96(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -1005,11 +1985,11 @@ loop_round:
 	VMOVUPS        (R10), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VMOVUPS        64(R10), Y7
-	VPSLLW         $0x08, Y6, Y10
-	VPMULLW        Y7, Y10, Y10
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
 	VPAND          Y1, Y6, Y6
 	VPMULLW        Y7, Y6, Y6
-	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y3, Y8, Y7
 	VPMULHUW       Y4, Y6, Y6
 	VPAND          Y1, Y6, Y6
 	VPOR           Y6, Y7, Y6
@@ -1017,60 +1997,106 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        32(R10), Y10
-	VPSHUFB        Y10, Y7, Y7
-	VMOVUPS        96(R10), Y10
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y10, Y11, Y11
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
 	VPAND          Y1, Y7, Y7
-	VPMULLW        Y10, Y7, Y7
-	VPMULHUW       Y3, Y11, Y10
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
 	VPMULHUW       Y4, Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VPOR           Y7, Y10, Y7
+	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y5, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y10
-	VBROADCASTSS (R9), Y11
-	VFMADD231PS  Y10, Y5, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y8, Y10, Y11
-	VPSRLD       $0x08, Y10, Y10
-	VPSHUFB      Y8, Y10, Y8
-	VPUNPCKLBW   Y8, Y11, Y10
-	VPUNPCKHBW   Y8, Y11, Y8
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y10
-	VFMADD231PS  Y8, Y5, Y10
-	VMOVAPS      Y10, Y8
-	VFMSUB231PS  Y0, Y10, Y8
-	VFMSUB231PS  Y0, Y10, Y8
-	VPSHUFB      Y9, Y8, Y10
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y10, Y9
-	VPUNPCKHBW   Y8, Y10, Y8
-	VMOVUPS      Y9, 64(DI)
-	VMOVUPS      Y8, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y14
+	VFMADD231PS    Y9, Y5, Y14
+	VMOVAPS        Y14, Y9
+	VFMSUB231PS    Y0, Y14, Y9
+	VFMSUB231PS    Y0, Y14, Y9
+	VPSHUFB        Y10, Y12, Y14
+	VPSRLD         $0x08, Y12, Y12
+	VPSHUFB        Y10, Y12, Y10
+	VPUNPCKLBW     Y10, Y14, Y12
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPSHUFB        Y11, Y13, Y10
+	VPSRLD         $0x08, Y13, Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y10, Y12
+	VPUNPCKHBW     Y11, Y10, Y10
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y10, 224(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y10, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y10, Y10
+	VPMULLW        Y11, Y10, Y10
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y10, Y11, Y10
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y10, Y2, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VFMADD231PS    Y12, Y5, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y13
+	VBROADCASTSS   24(R9), Y14
+	VFMADD231PS    Y13, Y5, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1112,18 +2138,96 @@ stream:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y5, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y5, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y10, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y10, Y10
+	VPMULLW        Y11, Y10, Y10
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y10, Y11, Y10
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y10, Y2, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VFMADD231PS    Y12, Y5, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y13
+	VBROADCASTSS   24(R9), Y14
+	VFMADD231PS    Y13, Y5, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000100, R10
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y6, Y8
-	VMOVAPS        Y7, Y9
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000100, R10
+
+stream_stages:
+	VPSHUFB        Y6, Y8, Y14
+	VPSRLD         $0x08, Y8, Y8
+	VPSHUFB        Y6, Y8, Y6
+	VPUNPCKLBW     Y6, Y14, Y8
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVNTPS       Y8, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	VPSHUFB        Y7, Y9, Y6
+	VPSRLD         $0x08, Y9, Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y6, Y8
+	VPUNPCKHBW     Y7, Y6, Y6
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y6, 96(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -1136,11 +2240,11 @@ stream_round:
 	VMOVUPS        (R10), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VMOVUPS        64(R10), Y7
-	VPSLLW         $0x08, Y6, Y10
-	VPMULLW        Y7, Y10, Y10
+	VPSLLW         $0x08, Y6, Y8
+	VPMULLW        Y7, Y8, Y8
 	VPAND          Y1, Y6, Y6
 	VPMULLW        Y7, Y6, Y6
-	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y3, Y8, Y7
 	VPMULHUW       Y4, Y6, Y6
 	VPAND          Y1, Y6, Y6
 	VPOR           Y6, Y7, Y6
@@ -1148,61 +2252,105 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        32(R10), Y10
-	VPSHUFB        Y10, Y7, Y7
-	VMOVUPS        96(R10), Y10
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y10, Y11, Y11
+	VMOVUPS        32(R10), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VMOVUPS        96(R10), Y8
+	VPSLLW         $0x08, Y7, Y9
+	VPMULLW        Y8, Y9, Y9
 	VPAND          Y1, Y7, Y7
-	VPMULLW        Y10, Y7, Y7
-	VPMULHUW       Y3, Y11, Y10
+	VPMULLW        Y8, Y7, Y7
+	VPMULHUW       Y3, Y9, Y8
 	VPMULHUW       Y4, Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VPOR           Y7, Y10, Y7
+	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADD231PS    Y8, Y5, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y10
-	VBROADCASTSS (R9), Y11
-	VFMADD231PS  Y10, Y5, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y8, Y10, Y11
-	VPSRLD       $0x08, Y10, Y10
-	VPSHUFB      Y8, Y10, Y8
-	VPUNPCKLBW   Y8, Y11, Y10
-	VPUNPCKHBW   Y8, Y11, Y8
-	VMOVNTPS     Y10, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VBROADCASTSS 8(R9), Y10
-	VFMADD231PS  Y8, Y5, Y10
-	VMOVAPS      Y10, Y8
-	VFMSUB231PS  Y0, Y10, Y8
-	VFMSUB231PS  Y0, Y10, Y8
-	VPSHUFB      Y9, Y8, Y10
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y9, Y8, Y8
-	VPUNPCKLBW   Y8, Y10, Y9
-	VPUNPCKHBW   Y8, Y10, Y8
-	VMOVNTPS     Y9, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y14
+	VFMADD231PS    Y9, Y5, Y14
+	VMOVAPS        Y14, Y9
+	VFMSUB231PS    Y0, Y14, Y9
+	VFMSUB231PS    Y0, Y14, Y9
+	VPSHUFB        Y10, Y12, Y14
+	VPSRLD         $0x08, Y12, Y12
+	VPSHUFB        Y10, Y12, Y10
+	VPUNPCKLBW     Y10, Y14, Y12
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPSHUFB        Y11, Y13, Y10
+	VPSRLD         $0x08, Y13, Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y10, Y12
+	VPUNPCKHBW     Y11, Y10, Y10
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y10, 224(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y10, Y10
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y10, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y10, Y10
+	VPMULLW        Y11, Y10, Y10
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPOR           Y10, Y11, Y10
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y10, Y2, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VFMADD231PS    Y12, Y5, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y13
+	VBROADCASTSS   24(R9), Y14
+	VFMADD231PS    Y13, Y5, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1265,18 +2413,90 @@ TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VMULPS         Y8, Y5, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
+	VBROADCASTSS   8(R8), Y8
+	VMULPS         Y8, Y5, Y8
+	VMOVAPS        Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y8, Y2, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   16(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000100, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y6, Y8
-	VMOVAPS        Y7, Y9
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000100, R10
+
+loop_stages:
+	VPSHUFB        Y6, Y9, Y12
+	VPSRLD         $0x08, Y9, Y9
+	VPSHUFB        Y6, Y9, Y6
+	VPUNPCKLBW     Y6, Y12, Y9
+	VPUNPCKHBW     Y6, Y12, Y6
+	VMOVUPS        Y9, (DI)
+	VMOVUPS        Y6, 32(DI)
+	VPSHUFB        Y7, Y10, Y6
+	VPSRLD         $0x08, Y10, Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPUNPCKLBW     Y7, Y6, Y9
+	VPUNPCKHBW     Y7, Y6, Y6
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y6, 96(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -1289,11 +2509,11 @@ loop_round:
 	VMOVUPS        (R10), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VMOVUPS        64(R10), Y7
-	VPSLLW         $0x08, Y6, Y10
-	VPMULLW        Y7, Y10, Y10
+	VPSLLW         $0x08, Y6, Y9
+	VPMULLW        Y7, Y9, Y9
 	VPAND          Y1, Y6, Y6
 	VPMULLW        Y7, Y6, Y6
-	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y3, Y9, Y7
 	VPMULHUW       Y4, Y6, Y6
 	VPAND          Y1, Y6, Y6
 	VPOR           Y6, Y7, Y6
@@ -1301,57 +2521,101 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        32(R10), Y10
-	VPSHUFB        Y10, Y7, Y7
-	VMOVUPS        96(R10), Y10
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y10, Y11, Y11
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y7, Y10
+	VPMULLW        Y9, Y10, Y10
 	VPAND          Y1, Y7, Y7
-	VPMULLW        Y10, Y7, Y7
-	VPMULHUW       Y3, Y11, Y10
+	VPMULLW        Y9, Y7, Y7
+	VPMULHUW       Y3, Y10, Y9
 	VPMULHUW       Y4, Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VPOR           Y7, Y10, Y7
+	VPOR           Y7, Y9, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y5, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y10
-	VMULPS       Y10, Y5, Y10
-	VMOVAPS      Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VPSHUFB      Y8, Y11, Y10
-	VPSRLD       $0x08, Y11, Y11
-	VPSHUFB      Y8, Y11, Y8
-	VPUNPCKLBW   Y8, Y10, Y11
-	VPUNPCKHBW   Y8, Y10, Y8
-	VMOVUPS      Y11, (DI)
-	VMOVUPS      Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VPSHUFB      Y9, Y10, Y8
-	VPSRLD       $0x08, Y10, Y10
-	VPSHUFB      Y9, Y10, Y9
-	VPUNPCKLBW   Y9, Y8, Y10
-	VPUNPCKHBW   Y9, Y8, Y8
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y8, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y5, Y12
+	VMOVAPS        Y12, Y10
+	VFMSUB231PS    Y0, Y12, Y10
+	VFMSUB231PS    Y0, Y12, Y10
+	VPSHUFB        Y8, Y13, Y12
+	VPSRLD         $0x08, Y13, Y13
+	VPSHUFB        Y8, Y13, Y8
+	VPUNPCKLBW     Y8, Y12, Y13
+	VPUNPCKHBW     Y8, Y12, Y8
+	VMOVUPS        Y13, 128(DI)
+	VMOVUPS        Y8, 160(DI)
+	VPSHUFB        Y11, Y14, Y8
+	VPSRLD         $0x08, Y14, Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y8, Y12
+	VPUNPCKHBW     Y11, Y8, Y8
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y8, 224(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y8, Y2, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   16(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1393,18 +2657,90 @@ stream:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y8
+	VMULPS         Y8, Y5, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
+	VBROADCASTSS   8(R8), Y8
+	VMULPS         Y8, Y5, Y8
+	VMOVAPS        Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y8, Y2, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   16(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000100, R10
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y6, Y8
-	VMOVAPS        Y7, Y9
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000100, R10
+
+stream_stages:
+	VPSHUFB        Y6, Y9, Y12
+	VPSRLD         $0x08, Y9, Y9
+	VPSHUFB        Y6, Y9, Y6
+	VPUNPCKLBW     Y6, Y12, Y9
+	VPUNPCKHBW     Y6, Y12, Y6
+	VMOVNTPS       Y9, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	VPSHUFB        Y7, Y10, Y6
+	VPSRLD         $0x08, Y10, Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPUNPCKLBW     Y7, Y6, Y9
+	VPUNPCKHBW     Y7, Y6, Y6
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y6, 96(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -1417,11 +2753,11 @@ stream_round:
 	VMOVUPS        (R10), Y7
 	VPSHUFB        Y7, Y6, Y6
 	VMOVUPS        64(R10), Y7
-	VPSLLW         $0x08, Y6, Y10
-	VPMULLW        Y7, Y10, Y10
+	VPSLLW         $0x08, Y6, Y9
+	VPMULLW        Y7, Y9, Y9
 	VPAND          Y1, Y6, Y6
 	VPMULLW        Y7, Y6, Y6
-	VPMULHUW       Y3, Y10, Y7
+	VPMULHUW       Y3, Y9, Y7
 	VPMULHUW       Y4, Y6, Y6
 	VPAND          Y1, Y6, Y6
 	VPOR           Y6, Y7, Y6
@@ -1429,58 +2765,100 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        32(R10), Y10
-	VPSHUFB        Y10, Y7, Y7
-	VMOVUPS        96(R10), Y10
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y10, Y11, Y11
+	VMOVUPS        32(R10), Y9
+	VPSHUFB        Y9, Y7, Y7
+	VMOVUPS        96(R10), Y9
+	VPSLLW         $0x08, Y7, Y10
+	VPMULLW        Y9, Y10, Y10
 	VPAND          Y1, Y7, Y7
-	VPMULLW        Y10, Y7, Y7
-	VPMULHUW       Y3, Y11, Y10
+	VPMULLW        Y9, Y7, Y7
+	VPMULHUW       Y3, Y10, Y9
 	VPMULHUW       Y4, Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VPOR           Y7, Y10, Y7
+	VPOR           Y7, Y9, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y9
+	VMULPS         Y9, Y5, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
 	VPSHUFB        Y7, Y2, Y7
 	VPERMQ         $0xd8, Y7, Y7
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y10
-	VMULPS       Y10, Y5, Y10
-	VMOVAPS      Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VPSHUFB      Y8, Y11, Y10
-	VPSRLD       $0x08, Y11, Y11
-	VPSHUFB      Y8, Y11, Y8
-	VPUNPCKLBW   Y8, Y10, Y11
-	VPUNPCKHBW   Y8, Y10, Y8
-	VMOVNTPS     Y11, (DI)
-	VMOVNTPS     Y8, 32(DI)
-	VBROADCASTSS 8(R8), Y8
-	VMULPS       Y8, Y5, Y8
-	VMOVAPS      Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VFMSUB231PS  Y0, Y8, Y10
-	VPSHUFB      Y9, Y10, Y8
-	VPSRLD       $0x08, Y10, Y10
-	VPSHUFB      Y9, Y10, Y9
-	VPUNPCKLBW   Y9, Y8, Y10
-	VPUNPCKHBW   Y9, Y8, Y8
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y8, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y5, Y12
+	VMOVAPS        Y12, Y10
+	VFMSUB231PS    Y0, Y12, Y10
+	VFMSUB231PS    Y0, Y12, Y10
+	VPSHUFB        Y8, Y13, Y12
+	VPSRLD         $0x08, Y13, Y13
+	VPSHUFB        Y8, Y13, Y8
+	VPUNPCKLBW     Y8, Y12, Y13
+	VPUNPCKHBW     Y8, Y12, Y8
+	VMOVNTPS       Y13, 128(DI)
+	VMOVNTPS       Y8, 160(DI)
+	VPSHUFB        Y11, Y14, Y8
+	VPSRLD         $0x08, Y14, Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y8, Y12
+	VPUNPCKHBW     Y11, Y8, Y8
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y8, 224(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VMOVUPS        128(R10), Y11
+	VPSHUFB        Y11, Y8, Y8
+	VMOVUPS        192(R10), Y11
+	VPSLLW         $0x08, Y8, Y12
+	VPMULLW        Y11, Y12, Y12
+	VPAND          Y1, Y8, Y8
+	VPMULLW        Y11, Y8, Y8
+	VPMULHUW       Y3, Y12, Y11
+	VPMULHUW       Y4, Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           Y8, Y11, Y8
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VMOVUPS        160(R10), Y12
+	VPSHUFB        Y12, Y11, Y11
+	VMOVUPS        224(R10), Y12
+	VPSLLW         $0x08, Y11, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y1, Y11, Y11
+	VPMULLW        Y12, Y11, Y11
+	VPMULHUW       Y3, Y13, Y12
+	VPMULHUW       Y4, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           Y11, Y12, Y11
+	VPSHUFB        Y8, Y2, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   16(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMULPS         Y12, Y5, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000100, R10
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1508,9 +2886,6 @@ general:
 	VBROADCASTI128 literals<>+16(SB), Y2
 	VMOVUPS        literals<>+64(SB), Y3
 	VMOVUPS        literals<>+128(SB), Y4
-	VMOVUPS        levelParams_Dealt+0(BX), Y5
-	VMOVUPS        levelParams_Dealt+128(BX), Y6
-	VMOVUPS        levelParams_Dealt+256(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -1519,105 +2894,252 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VFMADD231PS    Y6, Y8, Y7
+	VMOVAPS        Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS    Y7, Y9, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y7, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VFMADD231PS    Y8, Y10, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VFMADD231PS    Y9, Y11, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y9, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VFMADD231PS    Y10, Y12, Y11
+	VMOVAPS        Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VBROADCASTSS   20(R8), Y11
+	VBROADCASTSS   20(R9), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VFMADD231PS    Y11, Y13, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y11, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+
+loop_stages:
+	VPERMD         Y6, Y3, Y13
+	VPERMD         Y6, Y4, Y6
+	VPSHUFB        Y5, Y13, Y13
+	VPSHUFB        Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y6, Y14, Y13
+	VMOVAPS        Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y13, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
+	VPERMD         Y8, Y3, Y13
+	VPERMD         Y8, Y4, Y8
+	VPSHUFB        Y7, Y13, Y13
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y7, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y8, Y14, Y13
+	VMOVAPS        Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VBROADCASTSS   12(R8), Y13
+	VBROADCASTSS   12(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y13, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPERMD         Y10, Y3, Y13
+	VPERMD         Y10, Y4, Y10
+	VPSHUFB        Y9, Y13, Y13
+	VPSHUFB        Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVUPS        Y10, 128(DI)
+	VMOVUPS        Y9, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VFMADD231PS  Y13, Y15, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y2, Y12, Y12
-	VPERMD       Y12, Y3, Y13
-	VPERMD       Y12, Y4, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
-	VFMADD231PS  Y10, Y13, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y2, Y10, Y10
-	VPERMD       Y10, Y3, Y12
-	VPERMD       Y10, Y4, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y10, Y14, Y13
+	VMOVAPS        Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VBROADCASTSS   20(R8), Y13
+	VBROADCASTSS   20(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	VPERMD         Y12, Y3, Y13
+	VPERMD         Y12, Y4, Y12
+	VPSHUFB        Y11, Y13, Y13
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1628,106 +3150,251 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VFMADD231PS    Y6, Y8, Y7
+	VMOVAPS        Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VFMSUB231PS    Y0, Y7, Y6
+	VBROADCASTSS   4(R8), Y7
+	VBROADCASTSS   4(R9), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VFMADD231PS    Y7, Y9, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y7, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VFMADD231PS    Y8, Y10, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VFMADD231PS    Y9, Y11, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y9, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VFMADD231PS    Y10, Y12, Y11
+	VMOVAPS        Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VBROADCASTSS   20(R8), Y11
+	VBROADCASTSS   20(R9), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VFMADD231PS    Y11, Y13, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y11, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+
+stream_stages:
+	VPERMD         Y6, Y3, Y13
+	VPERMD         Y6, Y4, Y6
+	VPSHUFB        Y5, Y13, Y13
+	VPSHUFB        Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVNTPS       Y6, (DI)
+	VMOVNTPS       Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y5, Y8, Y8
-	VPSRLVD        Y6, Y8, Y8
-	VPAND          Y1, Y8, Y8
-	VPOR           Y7, Y8, Y8
+	VBROADCASTF128 (DX)(R11*1), Y5
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPOR           levelParams_Dealt+256(BX), Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y6, Y14, Y13
+	VMOVAPS        Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VFMSUB231PS    Y0, Y13, Y6
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y6, Y6
+	VPOR           Y13, Y6, Y6
+	VPSHUFB        Y2, Y6, Y6
+	VPERMD         Y8, Y3, Y13
+	VPERMD         Y8, Y4, Y8
+	VPSHUFB        Y7, Y13, Y13
+	VPSHUFB        Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VPOR           levelParams_Dealt+256(BX), Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VBROADCASTSS   8(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y8, Y14, Y13
+	VMOVAPS        Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VFMSUB231PS    Y0, Y13, Y8
+	VBROADCASTSS   12(R8), Y13
+	VBROADCASTSS   12(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y8, Y8
+	VPOR           Y13, Y8, Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPERMD         Y10, Y3, Y13
+	VPERMD         Y10, Y4, Y10
+	VPSHUFB        Y9, Y13, Y13
+	VPSHUFB        Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVNTPS       Y10, 128(DI)
+	VMOVNTPS       Y9, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VFMADD231PS  Y13, Y15, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y2, Y12, Y12
-	VPERMD       Y12, Y3, Y13
-	VPERMD       Y12, Y4, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VMOVUPS      levelParams_EntryLevels+0(BX), Y13
-	VFMADD231PS  Y10, Y13, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VFMADD231PS  Y12, Y14, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y2, Y10, Y10
-	VPERMD       Y10, Y3, Y12
-	VPERMD       Y10, Y4, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VBROADCASTSS   16(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y10, Y14, Y13
+	VMOVAPS        Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VFMSUB231PS    Y0, Y13, Y10
+	VBROADCASTSS   20(R8), Y13
+	VBROADCASTSS   20(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y10, Y10
+	VPOR           Y13, Y10, Y10
+	VPSHUFB        Y2, Y10, Y10
+	VPERMD         Y12, Y3, Y13
+	VPERMD         Y12, Y4, Y12
+	VPSHUFB        Y11, Y13, Y13
+	VPSHUFB        Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPOR           levelParams_Dealt+256(BX), Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VFMADD231PS    Y12, Y14, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VBROADCASTSS   28(R8), Y13
+	VBROADCASTSS   28(R9), Y14
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VFMADD231PS    Y13, Y15, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VPSRLD         $0x10, Y12, Y12
+	VPOR           Y13, Y12, Y12
+	VPSHUFB        Y2, Y12, Y12
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1750,9 +3417,6 @@ TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+64(SB), Y3
 	VMOVUPS        literals<>+128(SB), Y4
 	VMOVUPS        levelParams_Dealt+0(BX), Y5
-	VMOVUPS        levelParams_Dealt+128(BX), Y6
-	VMOVUPS        levelParams_Dealt+256(BX), Y7
-	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -1761,98 +3425,233 @@ TEXT ·lookUpNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPSRLVD        levelParams_Dealt+128(BX), Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VMULPS         Y7, Y8, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VMULPS         Y7, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VMULPS         Y9, Y10, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VMULPS         Y9, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VMULPS         Y11, Y13, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+
+loop_stages:
+	VPERMD         Y7, Y3, Y14
+	VPERMD         Y7, Y4, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        Y6, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPSRLVD        levelParams_Dealt+128(BX), Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y7, Y14, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y7, Y15, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
+	VPERMD         Y9, Y3, Y14
+	VPERMD         Y9, Y4, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y8, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y9, Y14, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y9, Y15, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	VPERMD         Y11, Y3, Y14
+	VPERMD         Y11, Y4, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVUPS        Y11, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y8, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VMULPS       Y13, Y15, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y2, Y13, Y13
-	VPERMD       Y13, Y3, Y14
-	VPERMD       Y13, Y4, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y8, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VMULPS       Y11, Y14, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y2, Y11, Y11
-	VPERMD       Y11, Y3, Y13
-	VPERMD       Y11, Y4, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y11, Y14, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y11, Y15, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	VPERMD         Y13, Y3, Y14
+	VPERMD         Y13, Y4, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVUPS        Y13, 192(DI)
+	VMOVUPS        Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1863,99 +3662,232 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPSRLVD        levelParams_Dealt+128(BX), Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y8
+	VMULPS         Y7, Y8, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y9
+	VMULPS         Y7, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y10
+	VMULPS         Y9, Y10, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y11
+	VMULPS         Y9, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y13
+	VMULPS         Y11, Y13, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+
+stream_stages:
+	VPERMD         Y7, Y3, Y14
+	VPERMD         Y7, Y4, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVNTPS       Y7, (DI)
+	VMOVNTPS       Y6, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
-	VPSHUFB        Y5, Y9, Y9
-	VPSRLVD        Y6, Y9, Y9
-	VPAND          Y1, Y9, Y9
-	VPOR           Y7, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPSRLVD        levelParams_Dealt+128(BX), Y6, Y6
+	VPAND          Y1, Y6, Y6
+	VPOR           levelParams_Dealt+256(BX), Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y7, Y14, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y7, Y15, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y2, Y7, Y7
+	VPERMD         Y9, Y3, Y14
+	VPERMD         Y9, Y4, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
 	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
+	VPAND          Y1, Y8, Y8
+	VPOR           levelParams_Dealt+256(BX), Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y9, Y14, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y9, Y15, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y2, Y9, Y9
+	VPERMD         Y11, Y3, Y14
+	VPERMD         Y11, Y4, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVNTPS       Y11, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y5, Y10, Y10
-	VPSRLVD        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y1, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y8, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y15
-	VMULPS       Y13, Y15, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y2, Y13, Y13
-	VPERMD       Y13, Y3, Y14
-	VPERMD       Y13, Y4, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y8, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMOVUPS      levelParams_EntryLevels+32(BX), Y14
-	VMULPS       Y11, Y14, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y2, Y11, Y11
-	VPERMD       Y11, Y3, Y13
-	VPERMD       Y11, Y4, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPOR           levelParams_Dealt+256(BX), Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y11, Y14, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y11, Y15, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y2, Y11, Y11
+	VPERMD         Y13, Y3, Y14
+	VPERMD         Y13, Y4, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVNTPS       Y13, 192(DI)
+	VMOVNTPS       Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y1, Y12, Y12
+	VPOR           levelParams_Dealt+256(BX), Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y15
+	VMULPS         Y13, Y15, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y2, Y13, Y13
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -1985,8 +3917,6 @@ general:
 	VMOVUPS        literals<>+128(SB), Y3
 	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
 	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_InOrder+256(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -1995,103 +3925,251 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
-	VPSRLVD        Y9, Y8, Y8
-	VPAND          Y7, Y8, Y8
-	VPOR           Y6, Y8, Y8
-	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   4(R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y7, Y6, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VBROADCASTSS   (R9), Y8
+	VFMADD231PS    Y7, Y4, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VBROADCASTSS   4(R8), Y8
+	VBROADCASTSS   4(R9), Y9
+	VFMADD231PS    Y8, Y5, Y9
+	VMOVAPS        Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VFMSUB231PS    Y0, Y9, Y8
+	VPSRLD         $0x10, Y7, Y7
+	VPOR           Y8, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   16(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VFMADD231PS    Y9, Y4, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VBROADCASTSS   12(R8), Y10
+	VBROADCASTSS   12(R9), Y11
+	VFMADD231PS    Y10, Y5, Y11
+	VMOVAPS        Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VFMSUB231PS    Y0, Y11, Y10
+	VPSRLD         $0x10, Y9, Y9
+	VPOR           Y10, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   28(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VBROADCASTSS   16(R9), Y12
+	VFMADD231PS    Y11, Y4, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VBROADCASTSS   20(R8), Y12
+	VBROADCASTSS   20(R9), Y13
+	VFMADD231PS    Y12, Y5, Y13
+	VMOVAPS        Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VFMSUB231PS    Y0, Y13, Y12
+	VPSRLD         $0x10, Y11, Y11
+	VPOR           Y12, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	VBROADCASTSS   40(R10), Y13
+	VPSRLVD        Y13, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VBROADCASTSS   24(R9), Y14
+	VFMADD231PS    Y13, Y4, Y14
+	VMOVAPS        Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VFMSUB231PS    Y0, Y14, Y13
+	VBROADCASTSS   28(R8), Y14
+	VBROADCASTSS   28(R9), Y15
+	VFMADD231PS    Y14, Y5, Y15
+	VMOVAPS        Y15, Y14
+	VFMSUB231PS    Y0, Y15, Y14
+	VFMSUB231PS    Y0, Y15, Y14
+	VPSRLD         $0x10, Y13, Y13
+	VPOR           Y14, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPERMD       Y7, Y2, Y14
+	VPERMD       Y7, Y3, Y7
+	VPSHUFB      Y6, Y14, Y14
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y14, Y7
+	VPUNPCKHBW   Y6, Y14, Y6
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y6, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y7, Y4, Y14
+	VMOVAPS      Y14, Y7
+	VFMSUB231PS  Y0, Y14, Y7
+	VFMSUB231PS  Y0, Y14, Y7
+	VBROADCASTSS 4(R8), Y14
+	VBROADCASTSS 4(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y7, Y7
+	VPOR         Y14, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPERMD       Y9, Y2, Y14
+	VPERMD       Y9, Y3, Y9
+	VPSHUFB      Y8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y14, Y9
+	VPUNPCKHBW   Y8, Y14, Y8
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VFMADD231PS  Y12, Y4, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y14
+	VFMADD231PS  Y9, Y4, Y14
+	VMOVAPS      Y14, Y9
+	VFMSUB231PS  Y0, Y14, Y9
+	VFMSUB231PS  Y0, Y14, Y9
+	VBROADCASTSS 12(R8), Y14
+	VBROADCASTSS 12(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y9, Y9
+	VPOR         Y14, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPERMD       Y11, Y2, Y14
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y10, Y14, Y14
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y14, Y11
+	VPUNPCKHBW   Y10, Y14, Y10
+	VMOVUPS      Y11, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 16(R9), Y14
+	VFMADD231PS  Y11, Y4, Y14
+	VMOVAPS      Y14, Y11
+	VFMSUB231PS  Y0, Y14, Y11
+	VFMSUB231PS  Y0, Y14, Y11
+	VBROADCASTSS 20(R8), Y14
+	VBROADCASTSS 20(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y11, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y13, Y2, Y14
+	VPERMD       Y13, Y3, Y13
+	VPSHUFB      Y12, Y14, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPUNPCKLBW   Y12, Y14, Y13
+	VPUNPCKHBW   Y12, Y14, Y12
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VBROADCASTSS 24(R9), Y14
+	VFMADD231PS  Y13, Y4, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VFMADD231PS  Y10, Y4, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VFMADD231PS  Y12, Y5, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y1, Y10, Y10
-	VPERMD       Y10, Y2, Y12
-	VPERMD       Y10, Y3, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y10, 96(DI)
+	VBROADCASTSS 28(R8), Y14
+	VBROADCASTSS 28(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -2106,104 +4184,250 @@ stream:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	VBROADCASTSS 4(R8), Y8
+	VBROADCASTSS 4(R9), Y9
+	VFMADD231PS  Y8, Y5, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSRLD       $0x10, Y7, Y7
+	VPOR         Y8, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y10
+	VFMADD231PS  Y9, Y4, Y10
+	VMOVAPS      Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VBROADCASTSS 12(R8), Y10
+	VBROADCASTSS 12(R9), Y11
+	VFMADD231PS  Y10, Y5, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSRLD       $0x10, Y9, Y9
+	VPOR         Y10, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 16(R9), Y12
+	VFMADD231PS  Y11, Y4, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VBROADCASTSS 20(R8), Y12
+	VBROADCASTSS 20(R9), Y13
+	VFMADD231PS  Y12, Y5, Y13
+	VMOVAPS      Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VFMSUB231PS  Y0, Y13, Y12
+	VPSRLD       $0x10, Y11, Y11
+	VPOR         Y12, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VBROADCASTSS 24(R9), Y14
+	VFMADD231PS  Y13, Y4, Y14
+	VMOVAPS      Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VFMSUB231PS  Y0, Y14, Y13
+	VBROADCASTSS 28(R8), Y14
+	VBROADCASTSS 28(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPERMD       Y7, Y2, Y14
+	VPERMD       Y7, Y3, Y7
+	VPSHUFB      Y6, Y14, Y14
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y14, Y7
+	VPUNPCKHBW   Y6, Y14, Y6
+	VMOVNTPS     Y7, (DI)
+	VMOVNTPS     Y6, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y7, Y4, Y14
+	VMOVAPS      Y14, Y7
+	VFMSUB231PS  Y0, Y14, Y7
+	VFMSUB231PS  Y0, Y14, Y7
+	VBROADCASTSS 4(R8), Y14
+	VBROADCASTSS 4(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y7, Y7
+	VPOR         Y14, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPERMD       Y9, Y2, Y14
+	VPERMD       Y9, Y3, Y9
+	VPSHUFB      Y8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y14, Y9
+	VPUNPCKHBW   Y8, Y14, Y8
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VFMADD231PS  Y12, Y4, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VBROADCASTSS 4(R8), Y13
-	VBROADCASTSS 4(R9), Y14
-	VFMADD231PS  Y13, Y5, Y14
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y14
+	VFMADD231PS  Y9, Y4, Y14
+	VMOVAPS      Y14, Y9
+	VFMSUB231PS  Y0, Y14, Y9
+	VFMSUB231PS  Y0, Y14, Y9
+	VBROADCASTSS 12(R8), Y14
+	VBROADCASTSS 12(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y9, Y9
+	VPOR         Y14, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPERMD       Y11, Y2, Y14
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y10, Y14, Y14
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y14, Y11
+	VPUNPCKHBW   Y10, Y14, Y10
+	VMOVNTPS     Y11, 128(DI)
+	VMOVNTPS     Y10, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 16(R9), Y14
+	VFMADD231PS  Y11, Y4, Y14
+	VMOVAPS      Y14, Y11
+	VFMSUB231PS  Y0, Y14, Y11
+	VFMSUB231PS  Y0, Y14, Y11
+	VBROADCASTSS 20(R8), Y14
+	VBROADCASTSS 20(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y11, Y11
+	VPOR         Y14, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y13, Y2, Y14
+	VPERMD       Y13, Y3, Y13
+	VPSHUFB      Y12, Y14, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPUNPCKLBW   Y12, Y14, Y13
+	VPUNPCKHBW   Y12, Y14, Y12
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VBROADCASTSS 24(R9), Y14
+	VFMADD231PS  Y13, Y4, Y14
 	VMOVAPS      Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
 	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VFMADD231PS  Y10, Y4, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VBROADCASTSS 12(R8), Y12
-	VBROADCASTSS 12(R9), Y13
-	VFMADD231PS  Y12, Y5, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y10, Y10
-	VPOR         Y12, Y10, Y10
-	VPSHUFB      Y1, Y10, Y10
-	VPERMD       Y10, Y2, Y12
-	VPERMD       Y10, Y3, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
+	VBROADCASTSS 28(R8), Y14
+	VBROADCASTSS 28(R9), Y15
+	VFMADD231PS  Y14, Y5, Y15
+	VMOVAPS      Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VFMSUB231PS  Y0, Y15, Y14
+	VPSRLD       $0x10, Y13, Y13
+	VPOR         Y14, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -2231,8 +4455,6 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+128(SB), Y3
 	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
 	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VMOVUPS        levelParams_InOrder+256(BX), Y6
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -2241,98 +4463,232 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
-	VPSRLVD        Y9, Y8, Y8
-	VPAND          Y7, Y8, Y8
-	VPOR           Y6, Y8, Y8
-	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   4(R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
+	VPAND          Y7, Y6, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
-	VPSRLVD        Y10, Y9, Y9
-	VPAND          Y7, Y9, Y9
-	VPOR           Y6, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   16(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
+	VPAND          Y9, Y8, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y4, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y5, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   28(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
+	VPAND          Y11, Y10, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMULPS         Y11, Y4, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMULPS         Y11, Y5, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	VBROADCASTSS   40(R10), Y13
+	VPSRLVD        Y13, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMULPS         Y13, Y4, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMULPS         Y13, Y5, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPERMD       Y7, Y2, Y14
+	VPERMD       Y7, Y3, Y7
+	VPSHUFB      Y6, Y14, Y14
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y14, Y7
+	VPUNPCKHBW   Y6, Y14, Y6
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y6, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VMULPS       Y7, Y4, Y7
+	VMOVAPS      Y7, Y14
+	VFMSUB231PS  Y0, Y7, Y14
+	VFMSUB231PS  Y0, Y7, Y14
+	VBROADCASTSS 4(R8), Y7
+	VMULPS       Y7, Y5, Y7
+	VMOVAPS      Y7, Y15
+	VFMSUB231PS  Y0, Y7, Y15
+	VFMSUB231PS  Y0, Y7, Y15
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y15, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPERMD       Y9, Y2, Y14
+	VPERMD       Y9, Y3, Y9
+	VPSHUFB      Y8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y14, Y9
+	VPUNPCKHBW   Y8, Y14, Y8
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y4, Y12
-	VMOVAPS      Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y5, Y12
-	VMOVAPS      Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y14, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y4, Y10
-	VMOVAPS      Y10, Y12
-	VFMSUB231PS  Y0, Y10, Y12
-	VFMSUB231PS  Y0, Y10, Y12
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y5, Y10
-	VMOVAPS      Y10, Y13
-	VFMSUB231PS  Y0, Y10, Y13
-	VFMSUB231PS  Y0, Y10, Y13
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y13, Y10, Y10
-	VPSHUFB      Y1, Y10, Y10
-	VPERMD       Y10, Y2, Y12
-	VPERMD       Y10, Y3, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y10, 96(DI)
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VMULPS       Y9, Y4, Y9
+	VMOVAPS      Y9, Y14
+	VFMSUB231PS  Y0, Y9, Y14
+	VFMSUB231PS  Y0, Y9, Y14
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y5, Y9
+	VMOVAPS      Y9, Y15
+	VFMSUB231PS  Y0, Y9, Y15
+	VFMSUB231PS  Y0, Y9, Y15
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y15, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPERMD       Y11, Y2, Y14
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y10, Y14, Y14
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y14, Y11
+	VPUNPCKHBW   Y10, Y14, Y10
+	VMOVUPS      Y11, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VMULPS       Y11, Y4, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VBROADCASTSS 20(R8), Y11
+	VMULPS       Y11, Y5, Y11
+	VMOVAPS      Y11, Y15
+	VFMSUB231PS  Y0, Y11, Y15
+	VFMSUB231PS  Y0, Y11, Y15
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y15, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y13, Y2, Y14
+	VPERMD       Y13, Y3, Y13
+	VPSHUFB      Y12, Y14, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPUNPCKLBW   Y12, Y14, Y13
+	VPUNPCKHBW   Y12, Y14, Y12
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VMULPS       Y13, Y4, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 28(R8), Y13
+	VMULPS       Y13, Y5, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -2347,99 +4703,231 @@ stream:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VMULPS       Y7, Y4, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VBROADCASTSS 4(R8), Y7
+	VMULPS       Y7, Y5, Y7
+	VMOVAPS      Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VPSRLD       $0x10, Y8, Y7
+	VPOR         Y9, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VMULPS       Y9, Y4, Y9
+	VMOVAPS      Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y5, Y9
+	VMOVAPS      Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VPSRLD       $0x10, Y10, Y9
+	VPOR         Y11, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VMULPS       Y11, Y4, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VBROADCASTSS 20(R8), Y11
+	VMULPS       Y11, Y5, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VPSRLD       $0x10, Y12, Y11
+	VPOR         Y13, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VMULPS       Y13, Y4, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 28(R8), Y13
+	VMULPS       Y13, Y5, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y9, Y11
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPERMD       Y7, Y2, Y14
+	VPERMD       Y7, Y3, Y7
+	VPSHUFB      Y6, Y14, Y14
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y14, Y7
+	VPUNPCKHBW   Y6, Y14, Y6
+	VMOVNTPS     Y7, (DI)
+	VMOVNTPS     Y6, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y8, Y8
-	VPAND        Y7, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPBROADCASTQ levelParams_Masks+0(BX), Y7
+	VPAND        Y7, Y6, Y6
+	VPOR         levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS (R8), Y7
+	VMULPS       Y7, Y4, Y7
+	VMOVAPS      Y7, Y14
+	VFMSUB231PS  Y0, Y7, Y14
+	VFMSUB231PS  Y0, Y7, Y14
+	VBROADCASTSS 4(R8), Y7
+	VMULPS       Y7, Y5, Y7
+	VMOVAPS      Y7, Y15
+	VFMSUB231PS  Y0, Y7, Y15
+	VFMSUB231PS  Y0, Y7, Y15
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y15, Y7, Y7
+	VPSHUFB      Y1, Y7, Y7
+	VPERMD       Y9, Y2, Y14
+	VPERMD       Y9, Y3, Y9
+	VPSHUFB      Y8, Y14, Y14
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y14, Y9
+	VPUNPCKHBW   Y8, Y14, Y8
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y7, Y9, Y9
-	VPOR         Y6, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VMULPS       Y12, Y4, Y12
-	VMOVAPS      Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VFMSUB231PS  Y0, Y12, Y13
-	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y12, Y5, Y12
-	VMOVAPS      Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VFMSUB231PS  Y0, Y12, Y14
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y14, Y12, Y12
-	VPSHUFB      Y1, Y12, Y12
-	VPERMD       Y12, Y2, Y13
-	VPERMD       Y12, Y3, Y12
-	VPSHUFB      Y10, Y13, Y13
-	VPSHUFB      Y10, Y12, Y10
-	VPUNPCKLBW   Y10, Y13, Y12
-	VPUNPCKHBW   Y10, Y13, Y10
-	VMOVNTPS     Y12, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y4, Y10
-	VMOVAPS      Y10, Y12
-	VFMSUB231PS  Y0, Y10, Y12
-	VFMSUB231PS  Y0, Y10, Y12
-	VBROADCASTSS 12(R8), Y10
-	VMULPS       Y10, Y5, Y10
-	VMOVAPS      Y10, Y13
-	VFMSUB231PS  Y0, Y10, Y13
-	VFMSUB231PS  Y0, Y10, Y13
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y13, Y10, Y10
-	VPSHUFB      Y1, Y10, Y10
-	VPERMD       Y10, Y2, Y12
-	VPERMD       Y10, Y3, Y10
-	VPSHUFB      Y11, Y12, Y12
-	VPSHUFB      Y11, Y10, Y10
-	VPUNPCKLBW   Y10, Y12, Y11
-	VPUNPCKHBW   Y10, Y12, Y10
-	VMOVNTPS     Y11, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 16(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPBROADCASTQ levelParams_Masks+0(BX), Y9
+	VPAND        Y9, Y8, Y8
+	VPOR         levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 8(R8), Y9
+	VMULPS       Y9, Y4, Y9
+	VMOVAPS      Y9, Y14
+	VFMSUB231PS  Y0, Y9, Y14
+	VFMSUB231PS  Y0, Y9, Y14
+	VBROADCASTSS 12(R8), Y9
+	VMULPS       Y9, Y5, Y9
+	VMOVAPS      Y9, Y15
+	VFMSUB231PS  Y0, Y9, Y15
+	VFMSUB231PS  Y0, Y9, Y15
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y15, Y9, Y9
+	VPSHUFB      Y1, Y9, Y9
+	VPERMD       Y11, Y2, Y14
+	VPERMD       Y11, Y3, Y11
+	VPSHUFB      Y10, Y14, Y14
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y14, Y11
+	VPUNPCKHBW   Y10, Y14, Y10
+	VMOVNTPS     Y11, 128(DI)
+	VMOVNTPS     Y10, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPBROADCASTQ levelParams_Masks+0(BX), Y11
+	VPAND        Y11, Y10, Y10
+	VPOR         levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VBROADCASTSS 16(R8), Y11
+	VMULPS       Y11, Y4, Y11
+	VMOVAPS      Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VFMSUB231PS  Y0, Y11, Y14
+	VBROADCASTSS 20(R8), Y11
+	VMULPS       Y11, Y5, Y11
+	VMOVAPS      Y11, Y15
+	VFMSUB231PS  Y0, Y11, Y15
+	VFMSUB231PS  Y0, Y11, Y15
+	VPSRLD       $0x10, Y14, Y11
+	VPOR         Y15, Y11, Y11
+	VPSHUFB      Y1, Y11, Y11
+	VPERMD       Y13, Y2, Y14
+	VPERMD       Y13, Y3, Y13
+	VPSHUFB      Y12, Y14, Y14
+	VPSHUFB      Y12, Y13, Y12
+	VPUNPCKLBW   Y12, Y14, Y13
+	VPUNPCKHBW   Y12, Y14, Y12
+	VMOVNTPS     Y13, 192(DI)
+	VMOVNTPS     Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+0(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPOR         levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	VBROADCASTSS 24(R8), Y13
+	VMULPS       Y13, Y4, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS 28(R8), Y13
+	VMULPS       Y13, Y5, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VPSHUFB      Y1, Y13, Y13
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -2484,22 +4972,89 @@ general:
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
+	VBROADCASTSS   (R8), Y5
+	VBROADCASTSS   4(R8), Y6
+	VPERM2I128     $0x20, Y6, Y5, Y5
+	VBROADCASTSS   (R9), Y6
+	VBROADCASTSS   4(R9), Y7
+	VPERM2I128     $0x20, Y7, Y6, Y6
+	VFMADD231PS    Y5, Y2, Y6
+	VMOVAPS        Y6, Y5
+	VFMSUB231PS    Y0, Y6, Y5
+	VFMSUB231PS    Y0, Y6, Y5
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y6
-	VPSRLVD        Y6, Y5, Y5
-	VPAND          Y3, Y5, Y5
-	VPSHUFB        Y5, Y1, Y5
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VMOVUPS        (DX)(R11*1), Y6
+	VBROADCASTSS   16(R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPAND          Y3, Y6, Y6
+	VPSHUFB        Y6, Y1, Y6
+	VBROADCASTSS   8(R8), Y7
+	VBROADCASTSS   12(R8), Y8
+	VPERM2I128     $0x20, Y8, Y7, Y7
+	VBROADCASTSS   8(R9), Y8
+	VBROADCASTSS   12(R9), Y9
+	VPERM2I128     $0x20, Y9, Y8, Y8
+	VFMADD231PS    Y7, Y2, Y8
+	VMOVAPS        Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	VFMSUB231PS    Y0, Y8, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VBROADCASTSS   28(R10), Y9
+	VPSRLVD        Y9, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSHUFB        Y8, Y1, Y8
+	VBROADCASTSS   16(R8), Y9
+	VBROADCASTSS   20(R8), Y10
+	VPERM2I128     $0x20, Y10, Y9, Y9
+	VBROADCASTSS   16(R9), Y10
+	VBROADCASTSS   20(R9), Y11
+	VPERM2I128     $0x20, Y11, Y10, Y10
+	VFMADD231PS    Y9, Y2, Y10
+	VMOVAPS        Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	VFMSUB231PS    Y0, Y10, Y9
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   40(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y10, Y1, Y10
+	VBROADCASTSS   24(R8), Y11
+	VBROADCASTSS   28(R8), Y12
+	VPERM2I128     $0x20, Y12, Y11, Y11
+	VBROADCASTSS   24(R9), Y12
+	VBROADCASTSS   28(R9), Y13
+	VPERM2I128     $0x20, Y13, Y12, Y12
+	VFMADD231PS    Y11, Y2, Y12
+	VMOVAPS        Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	VFMSUB231PS    Y0, Y12, Y11
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPSHUFB      Y4, Y5, Y12
+	VPSRLD       $0x08, Y5, Y5
+	VPSHUFB      Y4, Y5, Y4
+	VPUNPCKLBW   Y4, Y12, Y5
+	VPUNPCKHBW   Y4, Y12, Y4
+	VPERM2I128   $0x20, Y4, Y5, Y12
+	VPERM2I128   $0x31, Y4, Y5, Y4
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -2511,59 +5066,100 @@ loop_round:
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
-	VPSRLVD      Y8, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS 4(R8), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VBROADCASTSS (R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VPERM2I128   $0x20, Y10, Y9, Y9
-	VFMADD231PS  Y8, Y2, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSHUFB      Y6, Y8, Y9
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y6, Y8, Y6
-	VPUNPCKLBW   Y6, Y9, Y8
-	VPUNPCKHBW   Y6, Y9, Y6
-	VPERM2I128   $0x20, Y6, Y8, Y9
-	VPERM2I128   $0x31, Y6, Y8, Y6
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 12(R8), Y8
-	VPERM2I128   $0x20, Y8, Y6, Y6
-	VBROADCASTSS 8(R9), Y8
-	VBROADCASTSS 12(R9), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VFMADD231PS  Y6, Y2, Y8
-	VMOVAPS      Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VPSHUFB      Y7, Y6, Y8
-	VPSRLD       $0x08, Y6, Y6
-	VPSHUFB      Y7, Y6, Y6
-	VPUNPCKLBW   Y6, Y8, Y7
-	VPUNPCKHBW   Y6, Y8, Y6
-	VPERM2I128   $0x20, Y6, Y7, Y8
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS 4(R8), Y12
+	VPERM2I128   $0x20, Y12, Y5, Y5
+	VBROADCASTSS (R9), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y5, Y2, Y12
+	VMOVAPS      Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VPSHUFB      Y6, Y7, Y12
+	VPSRLD       $0x08, Y7, Y7
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y12, Y7
+	VPUNPCKHBW   Y6, Y12, Y6
+	VPERM2I128   $0x20, Y6, Y7, Y12
 	VPERM2I128   $0x31, Y6, Y7, Y6
-	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y12, 64(DI)
 	VMOVUPS      Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 12(R8), Y12
+	VPERM2I128   $0x20, Y12, Y7, Y7
+	VBROADCASTSS 8(R9), Y12
+	VBROADCASTSS 12(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y7, Y2, Y12
+	VMOVAPS      Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VPSHUFB      Y8, Y9, Y12
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y12, Y9
+	VPUNPCKHBW   Y8, Y12, Y8
+	VPERM2I128   $0x20, Y8, Y9, Y12
+	VPERM2I128   $0x31, Y8, Y9, Y8
+	VMOVUPS      Y12, 128(DI)
+	VMOVUPS      Y8, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y12
+	VPERM2I128   $0x20, Y12, Y9, Y9
+	VBROADCASTSS 16(R9), Y12
+	VBROADCASTSS 20(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y9, Y2, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSHUFB      Y10, Y11, Y12
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VPERM2I128   $0x20, Y10, Y11, Y12
+	VPERM2I128   $0x31, Y10, Y11, Y10
+	VMOVUPS      Y12, 192(DI)
+	VMOVUPS      Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VBROADCASTSS 24(R9), Y12
+	VBROADCASTSS 28(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -2583,22 +5179,89 @@ stream:
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS 4(R8), Y6
+	VPERM2I128   $0x20, Y6, Y5, Y5
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS 4(R9), Y7
+	VPERM2I128   $0x20, Y7, Y6, Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VMOVAPS      Y6, Y5
+	VFMSUB231PS  Y0, Y6, Y5
+	VFMSUB231PS  Y0, Y6, Y5
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y6
-	VPSRLVD      Y6, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y7, Y7
+	VBROADCASTSS 8(R9), Y8
+	VBROADCASTSS 12(R9), Y9
+	VPERM2I128   $0x20, Y9, Y8, Y8
+	VFMADD231PS  Y7, Y2, Y8
+	VMOVAPS      Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	VFMSUB231PS  Y0, Y8, Y7
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y10
+	VPERM2I128   $0x20, Y10, Y9, Y9
+	VBROADCASTSS 16(R9), Y10
+	VBROADCASTSS 20(R9), Y11
+	VPERM2I128   $0x20, Y11, Y10, Y10
+	VFMADD231PS  Y9, Y2, Y10
+	VMOVAPS      Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	VFMSUB231PS  Y0, Y10, Y9
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VBROADCASTSS 24(R9), Y12
+	VBROADCASTSS 28(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000020, R9
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPSHUFB      Y4, Y5, Y12
+	VPSRLD       $0x08, Y5, Y5
+	VPSHUFB      Y4, Y5, Y4
+	VPUNPCKLBW   Y4, Y12, Y5
+	VPUNPCKHBW   Y4, Y12, Y4
+	VPERM2I128   $0x20, Y4, Y5, Y12
+	VPERM2I128   $0x31, Y4, Y5, Y4
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -2610,60 +5273,99 @@ stream_round:
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
-	VPSRLVD      Y8, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS 4(R8), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VBROADCASTSS (R9), Y9
-	VBROADCASTSS 4(R9), Y10
-	VPERM2I128   $0x20, Y10, Y9, Y9
-	VFMADD231PS  Y8, Y2, Y9
-	VMOVAPS      Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VFMSUB231PS  Y0, Y9, Y8
-	VPSHUFB      Y6, Y8, Y9
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y6, Y8, Y6
-	VPUNPCKLBW   Y6, Y9, Y8
-	VPUNPCKHBW   Y6, Y9, Y6
-	VPERM2I128   $0x20, Y6, Y8, Y9
-	VPERM2I128   $0x31, Y6, Y8, Y6
-	VMOVNTPS     Y9, (DI)
-	VMOVNTPS     Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 12(R8), Y8
-	VPERM2I128   $0x20, Y8, Y6, Y6
-	VBROADCASTSS 8(R9), Y8
-	VBROADCASTSS 12(R9), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VFMADD231PS  Y6, Y2, Y8
-	VMOVAPS      Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VFMSUB231PS  Y0, Y8, Y6
-	VPSHUFB      Y7, Y6, Y8
-	VPSRLD       $0x08, Y6, Y6
-	VPSHUFB      Y7, Y6, Y6
-	VPUNPCKLBW   Y6, Y8, Y7
-	VPUNPCKHBW   Y6, Y8, Y6
-	VPERM2I128   $0x20, Y6, Y7, Y8
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS 4(R8), Y12
+	VPERM2I128   $0x20, Y12, Y5, Y5
+	VBROADCASTSS (R9), Y12
+	VBROADCASTSS 4(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y5, Y2, Y12
+	VMOVAPS      Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VFMSUB231PS  Y0, Y12, Y5
+	VPSHUFB      Y6, Y7, Y12
+	VPSRLD       $0x08, Y7, Y7
+	VPSHUFB      Y6, Y7, Y6
+	VPUNPCKLBW   Y6, Y12, Y7
+	VPUNPCKHBW   Y6, Y12, Y6
+	VPERM2I128   $0x20, Y6, Y7, Y12
 	VPERM2I128   $0x31, Y6, Y7, Y6
-	VMOVNTPS     Y8, 64(DI)
+	VMOVNTPS     Y12, 64(DI)
 	VMOVNTPS     Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPAND        Y3, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 12(R8), Y12
+	VPERM2I128   $0x20, Y12, Y7, Y7
+	VBROADCASTSS 8(R9), Y12
+	VBROADCASTSS 12(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y7, Y2, Y12
+	VMOVAPS      Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VFMSUB231PS  Y0, Y12, Y7
+	VPSHUFB      Y8, Y9, Y12
+	VPSRLD       $0x08, Y9, Y9
+	VPSHUFB      Y8, Y9, Y8
+	VPUNPCKLBW   Y8, Y12, Y9
+	VPUNPCKHBW   Y8, Y12, Y8
+	VPERM2I128   $0x20, Y8, Y9, Y12
+	VPERM2I128   $0x31, Y8, Y9, Y8
+	VMOVNTPS     Y12, 128(DI)
+	VMOVNTPS     Y8, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y12
+	VPERM2I128   $0x20, Y12, Y9, Y9
+	VBROADCASTSS 16(R9), Y12
+	VBROADCASTSS 20(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y9, Y2, Y12
+	VMOVAPS      Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VFMSUB231PS  Y0, Y12, Y9
+	VPSHUFB      Y10, Y11, Y12
+	VPSRLD       $0x08, Y11, Y11
+	VPSHUFB      Y10, Y11, Y10
+	VPUNPCKLBW   Y10, Y12, Y11
+	VPUNPCKHBW   Y10, Y12, Y10
+	VPERM2I128   $0x20, Y10, Y11, Y12
+	VPERM2I128   $0x31, Y10, Y11, Y10
+	VMOVNTPS     Y12, 192(DI)
+	VMOVNTPS     Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y3, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VBROADCASTSS 24(R9), Y12
+	VBROADCASTSS 28(R9), Y13
+	VPERM2I128   $0x20, Y13, Y12, Y12
+	VFMADD231PS  Y11, Y2, Y12
+	VMOVAPS      Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
+	VFMSUB231PS  Y0, Y12, Y11
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -2702,22 +5404,75 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
+	VBROADCASTSS   (R8), Y5
+	VBROADCASTSS   4(R8), Y6
+	VPERM2I128     $0x20, Y6, Y5, Y5
+	VMULPS         Y5, Y2, Y5
+	VMOVAPS        Y5, Y6
+	VFMSUB231PS    Y0, Y5, Y6
+	VFMSUB231PS    Y0, Y5, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y6
-	VPSRLVD        Y6, Y5, Y5
+	VBROADCASTSS   16(R10), Y7
+	VPSRLVD        Y7, Y5, Y5
 	VPAND          Y3, Y5, Y5
 	VPSHUFB        Y5, Y1, Y5
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	VBROADCASTSS   8(R8), Y7
+	VBROADCASTSS   12(R8), Y8
+	VPERM2I128     $0x20, Y8, Y7, Y7
+	VMULPS         Y7, Y2, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   28(R10), Y9
+	VPSRLVD        Y9, Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSHUFB        Y7, Y1, Y7
+	VBROADCASTSS   16(R8), Y9
+	VBROADCASTSS   20(R8), Y10
+	VPERM2I128     $0x20, Y10, Y9, Y9
+	VMULPS         Y9, Y2, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   40(R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y1, Y9
+	VBROADCASTSS   24(R8), Y11
+	VBROADCASTSS   28(R8), Y12
+	VPERM2I128     $0x20, Y12, Y11, Y11
+	VMULPS         Y11, Y2, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VPSHUFB      Y4, Y6, Y11
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y4, Y6, Y4
+	VPUNPCKLBW   Y4, Y11, Y6
+	VPUNPCKHBW   Y4, Y11, Y4
+	VPERM2I128   $0x20, Y4, Y6, Y11
+	VPERM2I128   $0x31, Y4, Y6, Y4
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -2725,56 +5480,91 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
-	VPSRLVD      Y5, Y4, Y4
+	VBROADCASTSS 4(R10), Y6
+	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
+	VBROADCASTSS (R8), Y6
+	VBROADCASTSS 4(R8), Y11
+	VPERM2I128   $0x20, Y11, Y6, Y6
+	VMULPS       Y6, Y2, Y11
+	VMOVAPS      Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VPSHUFB      Y5, Y8, Y11
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y5, Y8, Y5
+	VPUNPCKLBW   Y5, Y11, Y8
+	VPUNPCKHBW   Y5, Y11, Y5
+	VPERM2I128   $0x20, Y5, Y8, Y11
+	VPERM2I128   $0x31, Y5, Y8, Y5
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
 	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS 4(R8), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VPSHUFB      Y6, Y9, Y8
-	VPSRLD       $0x08, Y9, Y9
-	VPSHUFB      Y6, Y9, Y6
-	VPUNPCKLBW   Y6, Y8, Y9
-	VPUNPCKHBW   Y6, Y8, Y6
-	VPERM2I128   $0x20, Y6, Y9, Y8
-	VPERM2I128   $0x31, Y6, Y9, Y6
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 12(R8), Y8
-	VPERM2I128   $0x20, Y8, Y6, Y6
-	VMULPS       Y6, Y2, Y6
-	VMOVAPS      Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VPSHUFB      Y7, Y8, Y6
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y7, Y8, Y7
-	VPUNPCKLBW   Y7, Y6, Y8
-	VPUNPCKHBW   Y7, Y6, Y6
-	VPERM2I128   $0x20, Y6, Y8, Y7
-	VPERM2I128   $0x31, Y6, Y8, Y6
-	VMOVUPS      Y7, 64(DI)
-	VMOVUPS      Y6, 96(DI)
+	VBROADCASTSS 8(R8), Y8
+	VBROADCASTSS 12(R8), Y11
+	VPERM2I128   $0x20, Y11, Y8, Y8
+	VMULPS       Y8, Y2, Y11
+	VMOVAPS      Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VPSHUFB      Y7, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y7, Y10, Y7
+	VPUNPCKLBW   Y7, Y11, Y10
+	VPUNPCKHBW   Y7, Y11, Y7
+	VPERM2I128   $0x20, Y7, Y10, Y11
+	VPERM2I128   $0x31, Y7, Y10, Y7
+	VMOVUPS      Y11, 128(DI)
+	VMOVUPS      Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VBROADCASTSS 16(R8), Y10
+	VBROADCASTSS 20(R8), Y11
+	VPERM2I128   $0x20, Y11, Y10, Y10
+	VMULPS       Y10, Y2, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y9, Y12, Y11
+	VPSRLD       $0x08, Y12, Y12
+	VPSHUFB      Y9, Y12, Y9
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VPERM2I128   $0x20, Y9, Y12, Y11
+	VPERM2I128   $0x31, Y9, Y12, Y9
+	VMOVUPS      Y11, 192(DI)
+	VMOVUPS      Y9, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -2794,22 +5584,75 @@ stream:
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS 4(R8), Y6
+	VPERM2I128   $0x20, Y6, Y5, Y5
+	VMULPS       Y5, Y2, Y5
+	VMOVAPS      Y5, Y6
+	VFMSUB231PS  Y0, Y5, Y6
+	VFMSUB231PS  Y0, Y5, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y6
-	VPSRLVD      Y6, Y5, Y5
+	VBROADCASTSS 16(R10), Y7
+	VPSRLVD      Y7, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	VBROADCASTSS 8(R8), Y7
+	VBROADCASTSS 12(R8), Y8
+	VPERM2I128   $0x20, Y8, Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y9
+	VPSRLVD      Y9, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y10
+	VPERM2I128   $0x20, Y10, Y9, Y9
+	VMULPS       Y9, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	VFMSUB231PS  Y0, Y9, Y10
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y4, Y6
-	VMOVAPS      Y5, Y7
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VPSHUFB      Y4, Y6, Y11
+	VPSRLD       $0x08, Y6, Y6
+	VPSHUFB      Y4, Y6, Y4
+	VPUNPCKLBW   Y4, Y11, Y6
+	VPUNPCKHBW   Y4, Y11, Y4
+	VPERM2I128   $0x20, Y4, Y6, Y11
+	VPERM2I128   $0x31, Y4, Y6, Y4
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y4, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -2817,57 +5660,90 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
-	VPSRLVD      Y5, Y4, Y4
+	VBROADCASTSS 4(R10), Y6
+	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
+	VBROADCASTSS (R8), Y6
+	VBROADCASTSS 4(R8), Y11
+	VPERM2I128   $0x20, Y11, Y6, Y6
+	VMULPS       Y6, Y2, Y11
+	VMOVAPS      Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VFMSUB231PS  Y0, Y11, Y6
+	VPSHUFB      Y5, Y8, Y11
+	VPSRLD       $0x08, Y8, Y8
+	VPSHUFB      Y5, Y8, Y5
+	VPUNPCKLBW   Y5, Y11, Y8
+	VPUNPCKHBW   Y5, Y11, Y5
+	VPERM2I128   $0x20, Y5, Y8, Y11
+	VPERM2I128   $0x31, Y5, Y8, Y5
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
 	VBROADCASTSS 16(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS 4(R8), Y9
-	VPERM2I128   $0x20, Y9, Y8, Y8
-	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VFMSUB231PS  Y0, Y8, Y9
-	VPSHUFB      Y6, Y9, Y8
-	VPSRLD       $0x08, Y9, Y9
-	VPSHUFB      Y6, Y9, Y6
-	VPUNPCKLBW   Y6, Y8, Y9
-	VPUNPCKHBW   Y6, Y8, Y6
-	VPERM2I128   $0x20, Y6, Y9, Y8
-	VPERM2I128   $0x31, Y6, Y9, Y6
-	VMOVNTPS     Y8, (DI)
-	VMOVNTPS     Y6, 32(DI)
-	VBROADCASTSS 8(R8), Y6
-	VBROADCASTSS 12(R8), Y8
-	VPERM2I128   $0x20, Y8, Y6, Y6
-	VMULPS       Y6, Y2, Y6
-	VMOVAPS      Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VFMSUB231PS  Y0, Y6, Y8
-	VPSHUFB      Y7, Y8, Y6
-	VPSRLD       $0x08, Y8, Y8
-	VPSHUFB      Y7, Y8, Y7
-	VPUNPCKLBW   Y7, Y6, Y8
-	VPUNPCKHBW   Y7, Y6, Y6
-	VPERM2I128   $0x20, Y6, Y8, Y7
-	VPERM2I128   $0x31, Y6, Y8, Y6
-	VMOVNTPS     Y7, 64(DI)
-	VMOVNTPS     Y6, 96(DI)
+	VBROADCASTSS 8(R8), Y8
+	VBROADCASTSS 12(R8), Y11
+	VPERM2I128   $0x20, Y11, Y8, Y8
+	VMULPS       Y8, Y2, Y11
+	VMOVAPS      Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VFMSUB231PS  Y0, Y11, Y8
+	VPSHUFB      Y7, Y10, Y11
+	VPSRLD       $0x08, Y10, Y10
+	VPSHUFB      Y7, Y10, Y7
+	VPUNPCKLBW   Y7, Y11, Y10
+	VPUNPCKHBW   Y7, Y11, Y7
+	VPERM2I128   $0x20, Y7, Y10, Y11
+	VPERM2I128   $0x31, Y7, Y10, Y7
+	VMOVNTPS     Y11, 128(DI)
+	VMOVNTPS     Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VBROADCASTSS 28(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPAND        Y3, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VBROADCASTSS 16(R8), Y10
+	VBROADCASTSS 20(R8), Y11
+	VPERM2I128   $0x20, Y11, Y10, Y10
+	VMULPS       Y10, Y2, Y11
+	VMOVAPS      Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VFMSUB231PS  Y0, Y11, Y10
+	VPSHUFB      Y9, Y12, Y11
+	VPSRLD       $0x08, Y12, Y12
+	VPSHUFB      Y9, Y12, Y9
+	VPUNPCKLBW   Y9, Y11, Y12
+	VPUNPCKHBW   Y9, Y11, Y9
+	VPERM2I128   $0x20, Y9, Y12, Y11
+	VPERM2I128   $0x31, Y9, Y12, Y9
+	VMOVNTPS     Y11, 192(DI)
+	VMOVNTPS     Y9, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y3, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPERM2I128   $0x20, Y12, Y11, Y11
+	VMULPS       Y11, Y2, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -2895,9 +5771,6 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        literals<>+128(SB), Y3
 	VMOVUPS        levelParams_EntryLevels+0(BX), Y4
 	VMOVUPS        levelParams_EntryLevels+32(BX), Y5
-	VBROADCASTI128 levelParams_HighEntries+0(BX), Y6
-	VMOVUPS        levelParams_InOrder+256(BX), Y7
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -2906,273 +5779,619 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
+	VMOVUPS        (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   4(R10), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y8, Y9, Y9
-	VBROADCASTSS   8(R10), Y11
-	VPSRLVD        Y11, Y10, Y10
-	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VPSHUFB        Y10, Y6, Y10
-	VPADDB         Y9, Y10, Y9
-	VPOR           Y7, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   4(R10), Y8
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
+	VPAND          Y8, Y6, Y6
+	VBROADCASTSS   8(R10), Y8
+	VPSRLVD        Y8, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPAND          Y8, Y7, Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPADDB         Y6, Y7, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
 	MOVWQZX        4(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
+	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   16(R10), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
+	VPAND          Y10, Y8, Y8
+	VBROADCASTSS   20(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	VPADDB         Y8, Y9, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y4, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y5, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   16(R10), Y12
+	VBROADCASTSS   28(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
-	VPAND          Y8, Y10, Y10
-	VBROADCASTSS   20(R10), Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
+	VPAND          Y12, Y10, Y10
+	VBROADCASTSS   32(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
-	VPSHUFB        Y11, Y6, Y11
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y10, Y11, Y10
-	VPOR           Y7, Y10, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
 	VPERMQ         $0xd8, Y10, Y10
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	VBROADCASTSS   16(R8), Y11
+	VMULPS         Y11, Y4, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMULPS         Y11, Y5, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y13
+	VBROADCASTSS   40(R10), Y14
+	VPSRLVD        Y14, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y12, Y12
+	VBROADCASTSS   44(R10), Y14
+	VPSRLVD        Y14, Y13, Y13
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y13
+	VPADDB         Y12, Y13, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMULPS         Y13, Y4, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMULPS         Y13, Y5, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 16(R10), Y14
-	VPSRLVD      Y14, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y14
-	VPSRLVD      Y14, Y13, Y13
-	VPBROADCASTQ levelParams_Masks+8(BX), Y14
-	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPADDB       Y10, Y13, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
 
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y4, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y5, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y1, Y13, Y13
-	VPERMD       Y13, Y2, Y14
-	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y4, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y5, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y1, Y11, Y11
-	VPERMD       Y11, Y2, Y13
-	VPERMD       Y11, Y3, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+loop_stages:
+	VPERMD         Y7, Y2, Y14
+	VPERMD         Y7, Y3, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVUPS        Y7, (DI)
+	VMOVUPS        Y6, 32(DI)
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   4(R10), Y14
+	VPSRLVD        Y14, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y6, Y6
+	VBROADCASTSS   8(R10), Y14
+	VPSRLVD        Y14, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y7, Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y7, Y14, Y7
+	VPADDB         Y6, Y7, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPERMD         Y9, Y2, Y14
+	VPERMD         Y9, Y3, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y8, 96(DI)
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   16(R10), Y14
+	VPSRLVD        Y14, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y8, Y8
+	VBROADCASTSS   20(R10), Y14
+	VPSRLVD        Y14, Y9, Y9
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y9, Y9
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y9, Y14, Y9
+	VPADDB         Y8, Y9, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y4, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y5, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	VPERMD         Y11, Y2, Y14
+	VPERMD         Y11, Y3, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVUPS        Y11, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   28(R10), Y14
+	VPSRLVD        Y14, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y10, Y10
+	VBROADCASTSS   32(R10), Y14
+	VPSRLVD        Y14, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y11, Y11
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPADDB         Y10, Y11, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMULPS         Y11, Y4, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMULPS         Y11, Y5, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPERMD         Y13, Y2, Y14
+	VPERMD         Y13, Y3, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVUPS        Y13, 192(DI)
+	VMOVUPS        Y12, 224(DI)
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y13
+	VBROADCASTSS   40(R10), Y14
+	VPSRLVD        Y14, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y12, Y12
+	VBROADCASTSS   44(R10), Y14
+	VPSRLVD        Y14, Y13, Y13
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y13
+	VPADDB         Y12, Y13, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMULPS         Y13, Y4, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMULPS         Y13, Y5, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
 stream:
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y11
-	VPAND        Y11, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y12
-	VPSRLVD      Y12, Y11, Y11
-	VPBROADCASTQ levelParams_Masks+8(BX), Y12
-	VPAND        Y12, Y11, Y11
-	VPSHUFB      Y11, Y6, Y11
-	VPADDB       Y10, Y11, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-	PCALIGN      $0x40
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   4(R10), Y8
+	VPSRLVD        Y8, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
+	VPAND          Y8, Y6, Y6
+	VBROADCASTSS   8(R10), Y8
+	VPSRLVD        Y8, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
+	VPAND          Y8, Y7, Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y8
+	VPSHUFB        Y7, Y8, Y7
+	VPADDB         Y6, Y7, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVAPS        Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VFMSUB231PS    Y0, Y7, Y8
+	VBROADCASTSS   4(R8), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y8, Y7
+	VPOR           Y9, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   16(R10), Y10
+	VPSRLVD        Y10, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
+	VPAND          Y10, Y8, Y8
+	VBROADCASTSS   20(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
+	VPAND          Y10, Y9, Y9
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y10
+	VPSHUFB        Y9, Y10, Y9
+	VPADDB         Y8, Y9, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y4, Y9
+	VMOVAPS        Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VFMSUB231PS    Y0, Y9, Y10
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y5, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y10, Y9
+	VPOR           Y11, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   28(R10), Y12
+	VPSRLVD        Y12, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
+	VPAND          Y12, Y10, Y10
+	VBROADCASTSS   32(R10), Y12
+	VPSRLVD        Y12, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
+	VPAND          Y12, Y11, Y11
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPADDB         Y10, Y11, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMULPS         Y11, Y4, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VBROADCASTSS   20(R8), Y11
+	VMULPS         Y11, Y5, Y11
+	VMOVAPS        Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VFMSUB231PS    Y0, Y11, Y13
+	VPSRLD         $0x10, Y12, Y11
+	VPOR           Y13, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y13
+	VBROADCASTSS   40(R10), Y14
+	VPSRLVD        Y14, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y12, Y12
+	VBROADCASTSS   44(R10), Y14
+	VPSRLVD        Y14, Y13, Y13
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y13
+	VPADDB         Y12, Y13, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMULPS         Y13, Y4, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMULPS         Y13, Y5, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
+	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
-	MOVWQZX      (SI), R11
-	ADDQ         R12, R11
-	PREFETCHT0   (DX)(R11*1)
-	PREFETCHT0   64(DX)(R11*1)
-	PREFETCHT0   128(DX)(R11*1)
-	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
-	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y6, Y10
-	VPADDB       Y9, Y10, Y9
-	VPOR         Y7, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 16(R10), Y14
-	VPSRLVD      Y14, Y10, Y10
-	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y14
-	VPSRLVD      Y14, Y13, Y13
-	VPBROADCASTQ levelParams_Masks+8(BX), Y14
-	VPAND        Y14, Y13, Y13
-	VPSHUFB      Y13, Y6, Y13
-	VPADDB       Y10, Y13, Y10
-	VPOR         Y7, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+	SUBQ $0x00000030, R10
 
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VMULPS       Y13, Y4, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y5, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VPSHUFB      Y1, Y13, Y13
-	VPERMD       Y13, Y2, Y14
-	VPERMD       Y13, Y3, Y13
-	VPSHUFB      Y11, Y14, Y14
-	VPSHUFB      Y11, Y13, Y11
-	VPUNPCKLBW   Y11, Y14, Y13
-	VPUNPCKHBW   Y11, Y14, Y11
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VMULPS       Y11, Y4, Y11
-	VMOVAPS      Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VFMSUB231PS  Y0, Y11, Y13
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y11, Y5, Y11
-	VMOVAPS      Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VFMSUB231PS  Y0, Y11, Y14
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y1, Y11, Y11
-	VPERMD       Y11, Y2, Y13
-	VPERMD       Y11, Y3, Y11
-	VPSHUFB      Y12, Y13, Y13
-	VPSHUFB      Y12, Y11, Y11
-	VPUNPCKLBW   Y11, Y13, Y12
-	VPUNPCKHBW   Y11, Y13, Y11
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+stream_stages:
+	VPERMD         Y7, Y2, Y14
+	VPERMD         Y7, Y3, Y7
+	VPSHUFB        Y6, Y14, Y14
+	VPSHUFB        Y6, Y7, Y6
+	VPUNPCKLBW     Y6, Y14, Y7
+	VPUNPCKHBW     Y6, Y14, Y6
+	VMOVNTPS       Y7, (DI)
+	VMOVNTPS       Y6, 32(DI)
+	MOVWQZX        (SI), R11
+	ADDQ           R12, R11
+	PREFETCHT0     (DX)(R11*1)
+	PREFETCHT0     64(DX)(R11*1)
+	PREFETCHT0     128(DX)(R11*1)
+	MOVWQZX        (SI), R11
+	VMOVUPS        (DX)(R11*1), Y6
+	MOVWQZX        2(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VBROADCASTSS   4(R10), Y14
+	VPSRLVD        Y14, Y6, Y6
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y6, Y6
+	VBROADCASTSS   8(R10), Y14
+	VPSRLVD        Y14, Y7, Y7
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y7, Y7
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y7, Y14, Y7
+	VPADDB         Y6, Y7, Y6
+	VPOR           levelParams_InOrder+256(BX), Y6, Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   (R8), Y7
+	VMULPS         Y7, Y4, Y7
+	VMOVAPS        Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VFMSUB231PS    Y0, Y7, Y14
+	VBROADCASTSS   4(R8), Y7
+	VMULPS         Y7, Y5, Y7
+	VMOVAPS        Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VFMSUB231PS    Y0, Y7, Y15
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y15, Y7, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPERMD         Y9, Y2, Y14
+	VPERMD         Y9, Y3, Y9
+	VPSHUFB        Y8, Y14, Y14
+	VPSHUFB        Y8, Y9, Y8
+	VPUNPCKLBW     Y8, Y14, Y9
+	VPUNPCKHBW     Y8, Y14, Y8
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y8, 96(DI)
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   16(R10), Y14
+	VPSRLVD        Y14, Y8, Y8
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y8, Y8
+	VBROADCASTSS   20(R10), Y14
+	VPSRLVD        Y14, Y9, Y9
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y9, Y9
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y9, Y14, Y9
+	VPADDB         Y8, Y9, Y8
+	VPOR           levelParams_InOrder+256(BX), Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VBROADCASTSS   8(R8), Y9
+	VMULPS         Y9, Y4, Y9
+	VMOVAPS        Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VFMSUB231PS    Y0, Y9, Y14
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y5, Y9
+	VMOVAPS        Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VFMSUB231PS    Y0, Y9, Y15
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y15, Y9, Y9
+	VPSHUFB        Y1, Y9, Y9
+	VPERMD         Y11, Y2, Y14
+	VPERMD         Y11, Y3, Y11
+	VPSHUFB        Y10, Y14, Y14
+	VPSHUFB        Y10, Y11, Y10
+	VPUNPCKLBW     Y10, Y14, Y11
+	VPUNPCKHBW     Y10, Y14, Y10
+	VMOVNTPS       Y11, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        10(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   28(R10), Y14
+	VPSRLVD        Y14, Y10, Y10
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y10, Y10
+	VBROADCASTSS   32(R10), Y14
+	VPSRLVD        Y14, Y11, Y11
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y11, Y11
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPADDB         Y10, Y11, Y10
+	VPOR           levelParams_InOrder+256(BX), Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	VBROADCASTSS   16(R8), Y11
+	VMULPS         Y11, Y4, Y11
+	VMOVAPS        Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VFMSUB231PS    Y0, Y11, Y14
+	VBROADCASTSS   20(R8), Y11
+	VMULPS         Y11, Y5, Y11
+	VMOVAPS        Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VFMSUB231PS    Y0, Y11, Y15
+	VPSRLD         $0x10, Y14, Y11
+	VPOR           Y15, Y11, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPERMD         Y13, Y2, Y14
+	VPERMD         Y13, Y3, Y13
+	VPSHUFB        Y12, Y14, Y14
+	VPSHUFB        Y12, Y13, Y12
+	VPUNPCKLBW     Y12, Y14, Y13
+	VPUNPCKHBW     Y12, Y14, Y12
+	VMOVNTPS       Y13, 192(DI)
+	VMOVNTPS       Y12, 224(DI)
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y13
+	VBROADCASTSS   40(R10), Y14
+	VPSRLVD        Y14, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
+	VPAND          Y14, Y12, Y12
+	VBROADCASTSS   44(R10), Y14
+	VPSRLVD        Y14, Y13, Y13
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VBROADCASTI128 levelParams_HighEntries+0(BX), Y14
+	VPSHUFB        Y13, Y14, Y13
+	VPADDB         Y12, Y13, Y12
+	VPOR           levelParams_InOrder+256(BX), Y12, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	VBROADCASTSS   24(R8), Y13
+	VMULPS         Y13, Y4, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VBROADCASTSS   28(R8), Y13
+	VMULPS         Y13, Y5, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VPSHUFB        Y1, Y13, Y13
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000030, R10
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3228,15 +6447,68 @@ general:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPAND          Y7, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPAND          Y7, Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VPSHUFB        Y2, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, (DI)
+	VBROADCASTSS   4(R8), Y12
+	VBROADCASTSS   4(R9), Y13
+	VPSHUFB        Y4, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y13, Y12, Y8
+	VMOVAPS        Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VPSRLD         $0x10, Y15, Y8
+	VPOR           Y12, Y8, Y8
+	VMOVUPS        Y8, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -3246,11 +6518,45 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y6, Y8, Y8
 	VPAND          Y7, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y12
+	VPOR           Y12, Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VBROADCASTI128 levelParams_Levels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y8, Y12, Y8
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VPSHUFB        Y2, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 64(DI)
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y13, Y12, Y9
+	VMOVAPS        Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y12, Y9, Y9
+	VMOVUPS        Y9, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y9, Y9
@@ -3260,90 +6566,104 @@ loop_round:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y9, Y12, Y9
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVUPS      Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVUPS      Y10, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VPSHUFB        Y2, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 128(DI)
+	VBROADCASTSS   20(R8), Y12
+	VBROADCASTSS   20(R9), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y13, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y12, Y10, Y10
+	VMOVUPS        Y10, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPAND          Y7, Y10, Y10
+	VPSRLW         $0x04, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VPSHUFB        Y2, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 192(DI)
+	VBROADCASTSS   28(R8), Y12
+	VBROADCASTSS   28(R9), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPAND          Y7, Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3371,15 +6691,68 @@ stream:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPAND          Y7, Y10, Y10
+	VPSRLW         $0x04, Y10, Y11
+	VPOR           Y11, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPAND          Y7, Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VPSHUFB        Y2, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, (DI)
+	VBROADCASTSS   4(R8), Y12
+	VBROADCASTSS   4(R9), Y13
+	VPSHUFB        Y4, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y13, Y12, Y8
+	VMOVAPS        Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VPSRLD         $0x10, Y15, Y8
+	VPOR           Y12, Y8, Y8
+	VMOVNTPS       Y8, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -3389,11 +6762,45 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y6, Y8, Y8
 	VPAND          Y7, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y12
+	VPOR           Y12, Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VBROADCASTI128 levelParams_Levels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y8, Y12, Y8
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VPSHUFB        Y2, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 64(DI)
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y13, Y12, Y9
+	VMOVAPS        Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y12, Y9, Y9
+	VMOVNTPS       Y9, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y9, Y9
@@ -3403,91 +6810,103 @@ stream_round:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y9, Y12, Y9
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVNTPS     Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVNTPS     Y10, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VPSHUFB        Y2, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 128(DI)
+	VBROADCASTSS   20(R8), Y12
+	VBROADCASTSS   20(R9), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y13, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y12, Y10, Y10
+	VMOVNTPS       Y10, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPAND          Y7, Y10, Y10
+	VPSRLW         $0x04, Y10, Y12
+	VPOR           Y12, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VPSHUFB        Y2, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 192(DI)
+	VBROADCASTSS   28(R8), Y12
+	VBROADCASTSS   28(R9), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPAND          Y7, Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3523,8 +6942,7 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
 	VPSRLW         $0x04, Y9, Y10
 	VPOR           Y10, Y9, Y9
 	VPAND          Y3, Y9, Y9
@@ -3533,22 +6951,72 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, (DI)
+	VBROADCASTSS   4(R8), Y13
+	VPSHUFB        Y6, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y13, Y9, Y9
+	VMOVAPS        Y9, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y9, Y13
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y13, Y9, Y9
+	VMOVUPS        Y9, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -3557,98 +7025,146 @@ loop_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
+	VPSRLW         $0x04, Y9, Y13
+	VPOR           Y13, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VBROADCASTSS   8(R8), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 64(DI)
+	VBROADCASTSS   12(R8), Y13
+	VPSHUFB        Y6, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVAPS        Y10, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y10, Y13
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y13, Y10, Y10
+	VMOVUPS        Y10, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPAND          Y13, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y13
 	VPOR           Y13, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y10, Y13, Y10
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 128(DI)
+	VBROADCASTSS   20(R8), Y13
+	VPSHUFB        Y6, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VMULPS         Y13, Y11, Y11
+	VMOVAPS        Y11, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y11, Y13
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y13, Y11, Y11
+	VMOVUPS        Y11, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y13
+	VPOR           Y13, Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VBROADCASTSS   24(R8), Y13
+	VPSHUFB        Y4, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 192(DI)
+	VBROADCASTSS   28(R8), Y13
+	VPSHUFB        Y6, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y12, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSRLD         $0x10, Y15, Y12
+	VPOR           Y13, Y12, Y12
+	VMOVUPS        Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3661,8 +7177,7 @@ stream:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
 	VPSRLW         $0x04, Y9, Y10
 	VPOR           Y10, Y9, Y9
 	VPAND          Y3, Y9, Y9
@@ -3671,22 +7186,72 @@ stream:
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y11
 	VPOR           Y11, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y12
+	VPOR           Y12, Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, (DI)
+	VBROADCASTSS   4(R8), Y13
+	VPSHUFB        Y6, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y13, Y9, Y9
+	VMOVAPS        Y9, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y9, Y13
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y13, Y9, Y9
+	VMOVNTPS       Y9, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -3695,99 +7260,145 @@ stream_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPAND          Y10, Y9, Y9
-	VPSRLW         $0x04, Y9, Y10
-	VPOR           Y10, Y9, Y9
+	VPAND          levelParams_Dealt+128(BX), Y9, Y9
+	VPSRLW         $0x04, Y9, Y13
+	VPOR           Y13, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VBROADCASTSS   8(R8), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 64(DI)
+	VBROADCASTSS   12(R8), Y13
+	VPSHUFB        Y6, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVAPS        Y10, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y10, Y13
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y13, Y10, Y10
+	VMOVNTPS       Y10, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPAND          Y13, Y10, Y10
+	VPAND          levelParams_Dealt+128(BX), Y10, Y10
 	VPSRLW         $0x04, Y10, Y13
 	VPOR           Y13, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y10, Y13, Y10
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 128(DI)
+	VBROADCASTSS   20(R8), Y13
+	VPSHUFB        Y6, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VMULPS         Y13, Y11, Y11
+	VMOVAPS        Y11, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y11, Y13
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y13, Y11, Y11
+	VMOVNTPS       Y11, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPAND          levelParams_Dealt+128(BX), Y11, Y11
+	VPSRLW         $0x04, Y11, Y13
+	VPOR           Y13, Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VBROADCASTSS   24(R8), Y13
+	VPSHUFB        Y4, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 192(DI)
+	VBROADCASTSS   28(R8), Y13
+	VPSHUFB        Y6, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y12, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSRLD         $0x10, Y15, Y12
+	VPOR           Y13, Y12, Y12
+	VMOVNTPS       Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPAND          levelParams_Dealt+128(BX), Y12, Y12
+	VPSRLW         $0x04, Y12, Y13
+	VPOR           Y13, Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3817,6 +7428,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -3825,125 +7437,114 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y11
 	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVUPS      Y15, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y10, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -3954,124 +7555,113 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y11
 	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVNTPS     Y15, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y10, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4125,11 +7715,13 @@ TEXT ·scaleBitsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -4139,11 +7731,12 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -4153,59 +7746,57 @@ loop_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVUPS      Y10, 192(DI)
-	VMOVUPS      Y11, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4237,11 +7828,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -4251,11 +7844,12 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -4265,58 +7859,56 @@ stream_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 128(DI)
-	VMOVNTPS     Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVNTPS     Y10, 192(DI)
-	VMOVNTPS     Y11, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4346,6 +7938,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -4354,131 +7947,120 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y11
 	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVUPS      X9, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4489,132 +8071,121 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y9
 	VPOR           Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y10
+	VPOR           Y10, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VPSRLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSRLW         $0x04, Y8, Y11
 	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSRLW         $0x04, Y9, Y12
+	VPOR           Y12, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVNTPS     X9, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4668,11 +8239,13 @@ TEXT ·scaleBitsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -4682,11 +8255,12 @@ loop_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -4696,65 +8270,63 @@ loop_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVUPS      X10, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4786,11 +8358,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -4800,11 +8374,12 @@ stream_round:
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPAND          Y6, Y8, Y8
-	VPSRLW         $0x04, Y8, Y9
-	VPOR           Y9, Y8, Y8
+	VPSRLW         $0x04, Y8, Y11
+	VPOR           Y11, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -4814,66 +8389,64 @@ stream_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVNTPS     X10, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -4914,106 +8487,183 @@ general:
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
 	VPERMQ         $0xd8, Y6, Y6
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPERMQ     $0xd8, Y5, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPERMQ     $0xd8, Y6, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
 
-loop_rest:
+loop_stages:
 	VBROADCASTSS (R8), Y9
 	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y7, Y11
+	VPSHUFB      Y1, Y5, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y7, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y9, Y12, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y5, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
 	VPOR         Y9, Y10, Y9
 	VMOVUPS      Y9, (DI)
 	VBROADCASTSS 4(R8), Y9
 	VBROADCASTSS 4(R9), Y10
+	VPSHUFB      Y3, Y5, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y4, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  Y10, Y9, Y5
+	VMOVAPS      Y5, Y9
+	VFMSUB231PS  Y0, Y5, Y9
+	VFMSUB231PS  Y0, Y5, Y9
+	VPSRLD       $0x10, Y12, Y5
+	VPOR         Y9, Y5, Y5
+	VMOVUPS      Y5, 32(DI)
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y10
+	VPSHUFB      Y1, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VPSHUFB      Y3, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y4, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  Y10, Y9, Y6
+	VMOVAPS      Y6, Y9
+	VFMSUB231PS  Y0, Y6, Y9
+	VFMSUB231PS  Y0, Y6, Y9
+	VPSRLD       $0x10, Y12, Y6
+	VPOR         Y9, Y6, Y6
+	VMOVUPS      Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 16(R9), Y10
+	VPSHUFB      Y1, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 128(DI)
+	VBROADCASTSS 20(R8), Y9
+	VBROADCASTSS 20(R9), Y10
 	VPSHUFB      Y3, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y9, Y7, Y10
-	VMOVAPS      Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVUPS      Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y7
+	VMOVAPS      Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VPSRLD       $0x10, Y12, Y7
+	VPOR         Y9, Y7, Y7
+	VMOVUPS      Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 24(R8), Y9
+	VBROADCASTSS 24(R9), Y10
+	VPSHUFB      Y1, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y2, Y8, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVUPS      Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVUPS      Y9, 192(DI)
+	VBROADCASTSS 28(R8), Y9
+	VBROADCASTSS 28(R9), Y10
+	VPSHUFB      Y3, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 96(DI)
+	VFMADD213PS  Y10, Y9, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSRLD       $0x10, Y12, Y8
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      Y8, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -5033,107 +8683,182 @@ stream:
 	MOVWQZX    2(SI), R11
 	VMOVUPS    (DX)(R11*1), Y6
 	VPERMQ     $0xd8, Y6, Y6
-	ADDQ       $0x00000004, SI
+	MOVWQZX    4(SI), R11
+	VMOVUPS    (DX)(R11*1), Y7
+	VPERMQ     $0xd8, Y7, Y7
+	MOVWQZX    6(SI), R11
+	VMOVUPS    (DX)(R11*1), Y8
+	VPERMQ     $0xd8, Y8, Y8
+	ADDQ       $0x00000008, SI
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPERMQ     $0xd8, Y5, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPERMQ     $0xd8, Y6, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
 
-stream_rest:
+stream_stages:
 	VBROADCASTSS (R8), Y9
 	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y7, Y11
+	VPSHUFB      Y1, Y5, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y7, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y9, Y12, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y5, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
 	VPOR         Y9, Y10, Y9
 	VMOVNTPS     Y9, (DI)
 	VBROADCASTSS 4(R8), Y9
 	VBROADCASTSS 4(R9), Y10
+	VPSHUFB      Y3, Y5, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y4, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  Y10, Y9, Y5
+	VMOVAPS      Y5, Y9
+	VFMSUB231PS  Y0, Y5, Y9
+	VFMSUB231PS  Y0, Y5, Y9
+	VPSRLD       $0x10, Y12, Y5
+	VPOR         Y9, Y5, Y5
+	VMOVNTPS     Y5, 32(DI)
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VBROADCASTSS 8(R8), Y9
+	VBROADCASTSS 8(R9), Y10
+	VPSHUFB      Y1, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 64(DI)
+	VBROADCASTSS 12(R8), Y9
+	VBROADCASTSS 12(R9), Y10
+	VPSHUFB      Y3, Y6, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y4, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  Y10, Y9, Y6
+	VMOVAPS      Y6, Y9
+	VFMSUB231PS  Y0, Y6, Y9
+	VFMSUB231PS  Y0, Y6, Y9
+	VPSRLD       $0x10, Y12, Y6
+	VPOR         Y9, Y6, Y6
+	VMOVNTPS     Y6, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 16(R9), Y10
+	VPSHUFB      Y1, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 128(DI)
+	VBROADCASTSS 20(R8), Y9
+	VBROADCASTSS 20(R9), Y10
 	VPSHUFB      Y3, Y7, Y11
 	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y9, Y7, Y10
-	VMOVAPS      Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVNTPS     Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y7
+	VMOVAPS      Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VFMSUB231PS  Y0, Y7, Y9
+	VPSRLD       $0x10, Y12, Y7
+	VPOR         Y9, Y7, Y7
+	VMOVNTPS     Y7, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 24(R8), Y9
+	VBROADCASTSS 24(R9), Y10
+	VPSHUFB      Y1, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y2, Y8, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVNTPS     Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VFMSUB231PS  Y0, Y11, Y9
+	VPSRLD       $0x10, Y12, Y10
+	VPOR         Y9, Y10, Y9
+	VMOVNTPS     Y9, 192(DI)
+	VBROADCASTSS 28(R8), Y9
+	VBROADCASTSS 28(R9), Y10
+	VPSHUFB      Y3, Y8, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 96(DI)
+	VFMADD213PS  Y10, Y9, Y8
+	VMOVAPS      Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VFMSUB231PS  Y0, Y8, Y9
+	VPSRLD       $0x10, Y12, Y8
+	VPOR         Y9, Y8, Y8
+	VMOVNTPS     Y8, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -5174,30 +8899,98 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS    Y7, Y9
-	VMOVAPS    Y8, Y10
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y7
-	VPERMQ     $0xd8, Y7, Y7
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y8
-	VPERMQ     $0xd8, Y8, Y8
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
 
-loop_rest:
+loop_stages:
 	VBROADCASTSS (R8), Y11
+	VPSHUFB      Y3, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VPSHUFB      Y5, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y11, Y7, Y7
+	VMOVAPS      Y7, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y7, Y11
+	VPSRLD       $0x10, Y13, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVUPS      Y7, 32(DI)
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y11, Y8, Y8
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y8, Y11
+	VPSRLD       $0x10, Y13, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVUPS      Y8, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 16(R8), Y11
 	VPSHUFB      Y3, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
@@ -5212,8 +9005,8 @@ loop_rest:
 	VFMSUB231PS  Y2, Y11, Y12
 	VPSRLD       $0x10, Y13, Y11
 	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
+	VMOVUPS      Y11, 128(DI)
+	VBROADCASTSS 20(R8), Y11
 	VPSHUFB      Y5, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
@@ -5228,43 +9021,52 @@ loop_rest:
 	VFMSUB231PS  Y2, Y9, Y11
 	VPSRLD       $0x10, Y13, Y9
 	VPOR         Y11, Y9, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
+	VMOVUPS      Y9, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y11, Y12
 	VFMADD213PS  Y0, Y1, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVUPS      Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      Y11, 192(DI)
+	VBROADCASTSS 28(R8), Y11
+	VPSHUFB      Y5, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
 	VPSHUFB      Y6, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y9, Y10
-	VFMADD213PS  Y0, Y1, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 96(DI)
+	VMULPS       Y11, Y10, Y10
+	VMOVAPS      Y10, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y10, Y11
+	VPSRLD       $0x10, Y13, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VPERMQ       $0xd8, Y10, Y10
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -5284,30 +9086,98 @@ stream:
 	MOVWQZX    2(SI), R11
 	VMOVUPS    (DX)(R11*1), Y8
 	VPERMQ     $0xd8, Y8, Y8
-	ADDQ       $0x00000004, SI
+	MOVWQZX    4(SI), R11
+	VMOVUPS    (DX)(R11*1), Y9
+	VPERMQ     $0xd8, Y9, Y9
+	MOVWQZX    6(SI), R11
+	VMOVUPS    (DX)(R11*1), Y10
+	VPERMQ     $0xd8, Y10, Y10
+	ADDQ       $0x00000008, SI
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y7, Y9
-	VMOVAPS    Y8, Y10
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y7
-	VPERMQ     $0xd8, Y7, Y7
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y8
-	VPERMQ     $0xd8, Y8, Y8
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
 
-stream_rest:
+stream_stages:
 	VBROADCASTSS (R8), Y11
+	VPSHUFB      Y3, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VPSHUFB      Y5, Y7, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y11, Y7, Y7
+	VMOVAPS      Y7, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y7, Y11
+	VPSRLD       $0x10, Y13, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVNTPS     Y7, 32(DI)
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VPSHUFB      Y3, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
+	VMOVAPS      Y11, Y12
+	VFMADD213PS  Y0, Y1, Y12
+	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VPSHUFB      Y5, Y8, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y6, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y11, Y8, Y8
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y8, Y11
+	VPSRLD       $0x10, Y13, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVNTPS     Y8, 96(DI)
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VBROADCASTSS 16(R8), Y11
 	VPSHUFB      Y3, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
@@ -5322,8 +9192,8 @@ stream_rest:
 	VFMSUB231PS  Y2, Y11, Y12
 	VPSRLD       $0x10, Y13, Y11
 	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
+	VMOVNTPS     Y11, 128(DI)
+	VBROADCASTSS 20(R8), Y11
 	VPSHUFB      Y5, Y9, Y12
 	VCVTDQ2PS    Y12, Y12
 	VMULPS       Y11, Y12, Y12
@@ -5338,44 +9208,51 @@ stream_rest:
 	VFMSUB231PS  Y2, Y9, Y11
 	VPSRLD       $0x10, Y13, Y9
 	VPOR         Y11, Y9, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
+	VMOVNTPS     Y9, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VPSHUFB      Y3, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSHUFB      Y4, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y11
 	VMOVAPS      Y11, Y12
 	VFMADD213PS  Y0, Y1, Y12
 	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
+	VPSRLD       $0x10, Y13, Y11
+	VPOR         Y12, Y11, Y11
+	VMOVNTPS     Y11, 192(DI)
+	VBROADCASTSS 28(R8), Y11
+	VPSHUFB      Y5, Y10, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y11, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
 	VPSHUFB      Y6, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y9, Y10
-	VFMADD213PS  Y0, Y1, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 96(DI)
+	VMULPS       Y11, Y10, Y10
+	VMOVAPS      Y10, Y11
+	VFMADD213PS  Y0, Y1, Y11
+	VFMSUB231PS  Y2, Y10, Y11
+	VPSRLD       $0x10, Y13, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVNTPS     Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VPERMQ       $0xd8, Y10, Y10
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -5426,84 +9303,77 @@ general:
 	PCALIGN      $0x40
 
 loop_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       256(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
 
-loop_rest:
+loop_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y10, 32(DI)
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y9, 32(DI)
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y9, 96(DI)
+	VFMADD213PS  Y11, Y10, Y7
+	VMOVUPS      Y9, 64(DI)
+	VMOVUPS      Y7, 96(DI)
 	VPUNPCKLBW   Y2, Y8, Y7
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y9, 160(DI)
+	VFMADD213PS  Y11, Y10, Y7
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y7, 160(DI)
 	VPUNPCKLWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVUPS      Y11, 192(DI)
+	VFMADD213PS  Y10, Y9, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VFMADD213PS  Y10, Y9, Y8
+	VMOVUPS      Y7, 192(DI)
 	VMOVUPS      Y8, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
@@ -5531,83 +9401,76 @@ stream:
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       256(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
 
-stream_rest:
+stream_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y10, 32(DI)
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVNTPS     Y10, (DI)
+	VMOVNTPS     Y9, 32(DI)
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
+	VFMADD213PS  Y11, Y10, Y7
+	VMOVNTPS     Y9, 64(DI)
+	VMOVNTPS     Y7, 96(DI)
 	VPUNPCKLBW   Y2, Y8, Y7
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVNTPS     Y12, 128(DI)
-	VMOVNTPS     Y9, 160(DI)
+	VFMADD213PS  Y11, Y10, Y7
+	VMOVNTPS     Y9, 128(DI)
+	VMOVNTPS     Y7, 160(DI)
 	VPUNPCKLWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVNTPS     Y11, 192(DI)
+	VFMADD213PS  Y10, Y9, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VFMADD213PS  Y10, Y9, Y8
+	VMOVNTPS     Y7, 192(DI)
 	VMOVNTPS     Y8, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
@@ -5654,27 +9517,27 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 loop_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       256(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
 
-loop_rest:
+loop_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
@@ -5720,6 +9583,7 @@ loop_rest:
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           loop_round
@@ -5746,27 +9610,27 @@ stream:
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       256(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
 
-stream_rest:
+stream_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
@@ -5811,6 +9675,7 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           stream_round
@@ -5862,56 +9727,52 @@ general:
 	PCALIGN      $0x40
 
 loop_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
 
-loop_rest:
+loop_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, (DI)
-	VCVTPS2PH    $0x00, Y10, X9
+	VFMADD213PS  Y12, Y11, Y9
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, (DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVUPS      X9, 16(DI)
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X7
+	VFMADD213PS  Y11, Y10, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVUPS      X9, 32(DI)
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVUPS      X7, 48(DI)
 	VPUNPCKLBW   Y2, Y8, Y7
 	VPUNPCKHBW   Y2, Y8, Y8
@@ -5919,33 +9780,30 @@ loop_rest:
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X7
+	VFMADD213PS  Y11, Y10, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVUPS      X9, 64(DI)
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVUPS      X7, 80(DI)
 	VPUNPCKLWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
+	VFMADD213PS  Y10, Y9, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VFMADD213PS  Y10, Y9, Y8
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVUPS      X7, 96(DI)
 	VCVTPS2PH    $0x00, Y8, X7
 	VMOVUPS      X7, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
@@ -5973,56 +9831,52 @@ stream:
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
 
-stream_rest:
+stream_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, (DI)
-	VCVTPS2PH    $0x00, Y10, X9
+	VFMADD213PS  Y12, Y11, Y9
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, (DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVNTPS     X9, 16(DI)
 	VPUNPCKLWD   Y0, Y7, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 4(R8), Y10
 	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X7
+	VFMADD213PS  Y11, Y10, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVNTPS     X9, 32(DI)
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVNTPS     X7, 48(DI)
 	VPUNPCKLBW   Y2, Y8, Y7
 	VPUNPCKHBW   Y2, Y8, Y8
@@ -6030,27 +9884,23 @@ stream_rest:
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y10
 	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
+	VFMADD213PS  Y11, Y10, Y9
 	VPUNPCKHWD   Y0, Y7, Y7
 	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X7
+	VFMADD213PS  Y11, Y10, Y7
+	VCVTPS2PH    $0x00, Y9, X9
+	VMOVNTPS     X9, 64(DI)
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVNTPS     X7, 80(DI)
 	VPUNPCKLWD   Y0, Y8, Y7
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS 12(R8), Y9
 	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
+	VFMADD213PS  Y10, Y9, Y7
+	VPUNPCKHWD   Y0, Y8, Y8
+	VSUBPS       Y1, Y8, Y8
+	VFMADD213PS  Y10, Y9, Y8
+	VCVTPS2PH    $0x00, Y7, X7
 	VMOVNTPS     X7, 96(DI)
 	VCVTPS2PH    $0x00, Y8, X7
 	VMOVNTPS     X7, 112(DI)
@@ -6058,6 +9908,7 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
 	CMPQ         DI, CX
@@ -6104,27 +9955,27 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN      $0x40
 
 loop_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        loop_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
 
-loop_rest:
+loop_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
@@ -6176,6 +10027,7 @@ loop_rest:
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           loop_round
@@ -6202,27 +10054,27 @@ stream:
 	PCALIGN    $0x40
 
 stream_round:
-	VMOVAPS    Y5, Y7
-	VMOVAPS    Y6, Y8
-	LEAQ       128(DI), R11
-	CMPQ       R11, CX
-	JAE        stream_rest
-	MOVWQZX    (SI), R11
-	ADDQ       R12, R11
-	PREFETCHT0 (DX)(R11*1)
-	PREFETCHT0 64(DX)(R11*1)
-	PREFETCHT0 128(DX)(R11*1)
-	MOVWQZX    (SI), R11
-	VMOVUPS    (DX)(R11*1), Y5
-	VPXOR      Y4, Y5, Y5
-	VPERMD     Y5, Y3, Y5
-	MOVWQZX    2(SI), R11
-	VMOVUPS    (DX)(R11*1), Y6
-	VPXOR      Y4, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	ADDQ       $0x00000004, SI
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
 
-stream_rest:
+stream_stages:
+	VMOVAPS      Y5, Y7
+	MOVWQZX      (SI), R11
+	ADDQ         R12, R11
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
+	PREFETCHT0   128(DX)(R11*1)
+	MOVWQZX      (SI), R11
+	VMOVUPS      (DX)(R11*1), Y5
+	VPXOR        Y4, Y5, Y5
+	VPERMD       Y5, Y3, Y5
+	VMOVAPS      Y6, Y8
+	MOVWQZX      2(SI), R11
+	VMOVUPS      (DX)(R11*1), Y6
+	VPXOR        Y4, Y6, Y6
+	VPERMD       Y6, Y3, Y6
 	VPUNPCKLBW   Y2, Y7, Y9
 	VPUNPCKHBW   Y2, Y7, Y7
 	VPUNPCKLWD   Y0, Y9, Y10
@@ -6275,6 +10127,7 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	CMPQ         DI, CX
 	JB           stream_round
@@ -6329,25 +10182,114 @@ general:
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
 	VPUNPCKLQDQ    Y7, Y6, Y6
 	VPERMQ         $0xd8, Y6, Y6
-	ADDQ           $0x00000010, SI
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000020, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000020, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VPSHUFB        Y1, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVUPS        Y9, (DI)
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VPSHUFB        Y3, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VFMADD213PS    Y10, Y9, Y5
+	VMOVAPS        Y5, Y9
+	VFMSUB231PS    Y0, Y5, Y9
+	VFMSUB231PS    Y0, Y5, Y9
+	VPSRLD         $0x10, Y12, Y5
+	VPOR           Y9, Y5, Y5
+	VMOVUPS        Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y5, Y5
 	VPERMQ         $0xd8, Y5, Y5
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VPSHUFB        Y1, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVUPS        Y9, 64(DI)
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VPSHUFB        Y3, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VFMADD213PS    Y10, Y9, Y6
+	VMOVAPS        Y6, Y9
+	VFMSUB231PS    Y0, Y6, Y9
+	VFMSUB231PS    Y0, Y6, Y9
+	VPSRLD         $0x10, Y12, Y6
+	VPOR           Y9, Y6, Y6
+	VMOVUPS        Y6, 96(DI)
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -6358,90 +10300,106 @@ loop_round:
 	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPERMQ         $0xd8, Y6, Y6
-	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y9
-	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y7, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y7, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y9, Y12, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y11, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVUPS      Y9, (DI)
-	VBROADCASTSS 4(R8), Y9
-	VBROADCASTSS 4(R9), Y10
-	VPSHUFB      Y3, Y7, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y4, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y9, Y7, Y10
-	VMOVAPS      Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVUPS      Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y2, Y8, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVUPS      Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVUPS      Y7, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y9
+	VBROADCASTSS   16(R9), Y10
+	VPSHUFB        Y1, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVUPS        Y9, 128(DI)
+	VBROADCASTSS   20(R8), Y9
+	VBROADCASTSS   20(R9), Y10
+	VPSHUFB        Y3, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VFMADD213PS    Y10, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y12, Y7
+	VPOR           Y9, Y7, Y7
+	VMOVUPS        Y7, 160(DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VBROADCASTSS   24(R8), Y9
+	VBROADCASTSS   24(R9), Y10
+	VPSHUFB        Y1, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVUPS        Y9, 192(DI)
+	VBROADCASTSS   28(R8), Y9
+	VBROADCASTSS   28(R9), Y10
+	VPSHUFB        Y3, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VPSRLD         $0x10, Y12, Y8
+	VPOR           Y9, Y8, Y8
+	VMOVUPS        Y8, 224(DI)
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6466,25 +10424,114 @@ stream:
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
 	VPUNPCKLQDQ    Y7, Y6, Y6
 	VPERMQ         $0xd8, Y6, Y6
-	ADDQ           $0x00000010, SI
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	ADDQ           $0x00000020, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000020, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y9
+	VBROADCASTSS   (R9), Y10
+	VPSHUFB        Y1, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVNTPS       Y9, (DI)
+	VBROADCASTSS   4(R8), Y9
+	VBROADCASTSS   4(R9), Y10
+	VPSHUFB        Y3, Y5, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y5, Y5
+	VCVTDQ2PS      Y5, Y5
+	VFMADD213PS    Y10, Y9, Y5
+	VMOVAPS        Y5, Y9
+	VFMSUB231PS    Y0, Y5, Y9
+	VFMSUB231PS    Y0, Y5, Y9
+	VPSRLD         $0x10, Y12, Y5
+	VPOR           Y9, Y5, Y5
+	VMOVNTPS       Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y5, Y5
 	VPERMQ         $0xd8, Y5, Y5
+	VBROADCASTSS   8(R8), Y9
+	VBROADCASTSS   8(R9), Y10
+	VPSHUFB        Y1, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVNTPS       Y9, 64(DI)
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VPSHUFB        Y3, Y6, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VFMADD213PS    Y10, Y9, Y6
+	VMOVAPS        Y6, Y9
+	VFMSUB231PS    Y0, Y6, Y9
+	VFMSUB231PS    Y0, Y6, Y9
+	VPSRLD         $0x10, Y12, Y6
+	VPOR           Y9, Y6, Y6
+	VMOVNTPS       Y6, 96(DI)
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -6495,91 +10542,105 @@ stream_round:
 	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPERMQ         $0xd8, Y6, Y6
-	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y9
-	VBROADCASTSS (R9), Y10
-	VPSHUFB      Y1, Y7, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y2, Y7, Y12
-	VCVTDQ2PS    Y12, Y12
-	VFMADD231PS  Y9, Y12, Y10
-	VMOVAPS      Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VFMSUB231PS  Y0, Y10, Y9
-	VPSRLD       $0x10, Y11, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVNTPS     Y9, (DI)
-	VBROADCASTSS 4(R8), Y9
-	VBROADCASTSS 4(R9), Y10
-	VPSHUFB      Y3, Y7, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y9, Y11, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSHUFB      Y4, Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VFMADD231PS  Y9, Y7, Y10
-	VMOVAPS      Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VFMSUB231PS  Y0, Y10, Y7
-	VPSRLD       $0x10, Y11, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVNTPS     Y7, 32(DI)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R9), Y9
-	VPSHUFB      Y1, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y2, Y8, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y7, Y11, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y9
-	VPOR         Y7, Y9, Y7
-	VMOVNTPS     Y7, 64(DI)
-	VBROADCASTSS 12(R8), Y7
-	VBROADCASTSS 12(R9), Y9
-	VPSHUFB      Y3, Y8, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y7, Y10, Y11
-	VMOVAPS      Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VFMSUB231PS  Y0, Y11, Y10
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVAPS      Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VFMSUB231PS  Y0, Y9, Y7
-	VPSRLD       $0x10, Y10, Y8
-	VPOR         Y7, Y8, Y7
-	VMOVNTPS     Y7, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y9
+	VBROADCASTSS   16(R9), Y10
+	VPSHUFB        Y1, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVNTPS       Y9, 128(DI)
+	VBROADCASTSS   20(R8), Y9
+	VBROADCASTSS   20(R9), Y10
+	VPSHUFB        Y3, Y7, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VFMADD213PS    Y10, Y9, Y7
+	VMOVAPS        Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VFMSUB231PS    Y0, Y7, Y9
+	VPSRLD         $0x10, Y12, Y7
+	VPOR           Y9, Y7, Y7
+	VMOVNTPS       Y7, 160(DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y7, Y7
+	VPERMQ         $0xd8, Y7, Y7
+	VBROADCASTSS   24(R8), Y9
+	VBROADCASTSS   24(R9), Y10
+	VPSHUFB        Y1, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y2, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VFMSUB231PS    Y0, Y11, Y9
+	VPSRLD         $0x10, Y12, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVNTPS       Y9, 192(DI)
+	VBROADCASTSS   28(R8), Y9
+	VBROADCASTSS   28(R9), Y10
+	VPSHUFB        Y3, Y8, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y10, Y9, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSHUFB        Y4, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VPSRLD         $0x10, Y12, Y8
+	VPOR           Y9, Y8, Y8
+	VMOVNTPS       Y8, 224(DI)
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLQDQ    Y9, Y8, Y8
+	VPERMQ         $0xd8, Y8, Y8
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6625,25 +10686,110 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000010, SI
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000020, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
-	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000020, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y11
+	VPSHUFB        Y3, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, (DI)
+	VBROADCASTSS   4(R8), Y11
+	VPSHUFB        Y5, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y11, Y7, Y7
+	VMOVAPS        Y7, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y7, Y11
+	VPSRLD         $0x10, Y13, Y7
+	VPOR           Y11, Y7, Y7
+	VMOVUPS        Y7, 32(DI)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VPUNPCKLQDQ    Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y7, Y7
 	VPERMQ         $0xd8, Y7, Y7
+	VBROADCASTSS   8(R8), Y11
+	VPSHUFB        Y3, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, 64(DI)
+	VBROADCASTSS   12(R8), Y11
+	VPSHUFB        Y5, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VMULPS         Y11, Y8, Y8
+	VMOVAPS        Y8, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y8, Y11
+	VPSRLD         $0x10, Y13, Y8
+	VPOR           Y11, Y8, Y8
+	VMOVUPS        Y8, 96(DI)
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        10(SI), R11
@@ -6654,81 +10800,101 @@ loop_round:
 	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
 	VPUNPCKLQDQ    Y11, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y11
-	VPSHUFB      Y3, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y12
-	VMOVAPS      Y12, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y4, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
-	VPSHUFB      Y5, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y12
-	VMOVAPS      Y12, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVUPS      Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y9, Y10
-	VFMADD213PS  Y0, Y1, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVUPS      Y9, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y11
+	VPSHUFB        Y3, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, 128(DI)
+	VBROADCASTSS   20(R8), Y11
+	VPSHUFB        Y5, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VMOVAPS        Y9, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y9, Y11
+	VPSRLD         $0x10, Y13, Y9
+	VPOR           Y11, Y9, Y9
+	VMOVUPS        Y9, 160(DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VBROADCASTSS   24(R8), Y11
+	VPSHUFB        Y3, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, 192(DI)
+	VBROADCASTSS   28(R8), Y11
+	VPSHUFB        Y5, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y11, Y10, Y10
+	VMOVAPS        Y10, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y10, Y11
+	VPSRLD         $0x10, Y13, Y10
+	VPOR           Y11, Y10, Y10
+	VMOVUPS        Y10, 224(DI)
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6753,25 +10919,110 @@ stream:
 	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
 	VPUNPCKLQDQ    Y9, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000010, SI
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	VPUNPCKLQDQ    Y10, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000020, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
-	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000020, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y11
+	VPSHUFB        Y3, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, (DI)
+	VBROADCASTSS   4(R8), Y11
+	VPSHUFB        Y5, Y7, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y11, Y7, Y7
+	VMOVAPS        Y7, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y7, Y11
+	VPSRLD         $0x10, Y13, Y7
+	VPOR           Y11, Y7, Y7
+	VMOVNTPS       Y7, 32(DI)
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y11
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VPUNPCKLQDQ    Y8, Y7, Y7
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y7, Y7
 	VPERMQ         $0xd8, Y7, Y7
+	VBROADCASTSS   8(R8), Y11
+	VPSHUFB        Y3, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, 64(DI)
+	VBROADCASTSS   12(R8), Y11
+	VPSHUFB        Y5, Y8, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VMULPS         Y11, Y8, Y8
+	VMOVAPS        Y8, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y8, Y11
+	VPSRLD         $0x10, Y13, Y8
+	VPOR           Y11, Y8, Y8
+	VMOVNTPS       Y8, 96(DI)
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        10(SI), R11
@@ -6782,82 +11033,100 @@ stream_round:
 	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
 	VPUNPCKLQDQ    Y11, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y11
-	VPSHUFB      Y3, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y12
-	VMOVAPS      Y12, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y4, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
-	VPSHUFB      Y5, Y9, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y12
-	VMOVAPS      Y12, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y12, Y13
-	VPSHUFB      Y6, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y13, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VPSHUFB      Y3, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y4, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMADD213PS  Y0, Y1, Y11
-	VFMSUB231PS  Y2, Y9, Y11
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VPSHUFB      Y5, Y10, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y9, Y11, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSHUFB      Y6, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y9, Y10, Y9
-	VMOVAPS      Y9, Y10
-	VFMADD213PS  Y0, Y1, Y10
-	VFMSUB231PS  Y2, Y9, Y10
-	VPSRLD       $0x10, Y12, Y9
-	VPOR         Y10, Y9, Y9
-	VMOVNTPS     Y9, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y11
+	VPSHUFB        Y3, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, 128(DI)
+	VBROADCASTSS   20(R8), Y11
+	VPSHUFB        Y5, Y9, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VMOVAPS        Y9, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y9, Y11
+	VPSRLD         $0x10, Y13, Y9
+	VPOR           Y11, Y9, Y9
+	VMOVNTPS       Y9, 160(DI)
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	VBROADCASTSS   24(R8), Y11
+	VPSHUFB        Y3, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y4, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMADD213PS    Y0, Y1, Y12
+	VFMSUB231PS    Y2, Y11, Y12
+	VPSRLD         $0x10, Y13, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, 192(DI)
+	VBROADCASTSS   28(R8), Y11
+	VPSHUFB        Y5, Y10, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y11, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSHUFB        Y6, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y11, Y10, Y10
+	VMOVAPS        Y10, Y11
+	VFMADD213PS    Y0, Y1, Y11
+	VFMSUB231PS    Y2, Y10, Y11
+	VPSRLD         $0x10, Y13, Y10
+	VPOR           Y11, Y10, Y10
+	VMOVNTPS       Y10, 224(DI)
+	MOVWQZX        24(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        26(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y10, Y10
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6913,22 +11182,25 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+
+loop_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -6940,72 +11212,62 @@ loop_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD213PS    Y12, Y11, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VMOVUPS        Y10, (DI)
+	VMOVUPS        Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VMOVUPS        Y9, 128(DI)
+	VMOVUPS        Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD213PS    Y10, Y9, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y8, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y9, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y8, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7036,22 +11298,25 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+
+stream_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7063,71 +11328,61 @@ stream_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD213PS    Y12, Y11, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VMOVNTPS       Y10, (DI)
+	VMOVNTPS       Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VMOVNTPS       Y9, 128(DI)
+	VMOVNTPS       Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD213PS    Y10, Y9, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VMOVNTPS       Y7, 192(DI)
+	VMOVNTPS       Y8, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y10, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VMOVNTPS     Y12, 128(DI)
-	VMOVNTPS     Y9, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VMOVNTPS     Y11, 192(DI)
-	VMOVNTPS     Y8, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7177,22 +11432,25 @@ TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+
+loop_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7204,59 +11462,57 @@ loop_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VMOVUPS        Y10, (DI)
+	VMOVUPS        Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMOVUPS        Y9, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMOVUPS        Y9, 128(DI)
+	VMOVUPS        Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VMULPS         Y9, Y8, Y8
+	VMOVUPS        Y7, 192(DI)
+	VMOVUPS        Y8, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVUPS      Y9, 64(DI)
-	VMOVUPS      Y7, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVUPS      Y9, 128(DI)
-	VMOVUPS      Y7, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVUPS      Y7, 192(DI)
-	VMOVUPS      Y8, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7287,22 +11543,25 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+
+stream_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7314,58 +11573,56 @@ stream_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VMOVNTPS       Y10, (DI)
+	VMOVNTPS       Y9, 32(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMOVNTPS       Y9, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMOVNTPS       Y9, 128(DI)
+	VMOVNTPS       Y7, 160(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VMULPS         Y9, Y8, Y8
+	VMOVNTPS       Y7, 192(DI)
+	VMOVNTPS       Y8, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VMOVNTPS     Y10, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVNTPS     Y9, 64(DI)
-	VMOVNTPS     Y7, 96(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VMOVNTPS     Y9, 128(DI)
-	VMOVNTPS     Y7, 160(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VMOVNTPS     Y7, 192(DI)
-	VMOVNTPS     Y8, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7421,22 +11678,25 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+
+loop_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7448,78 +11708,68 @@ loop_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD213PS    Y12, Y11, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, (DI)
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 48(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 80(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD213PS    Y10, Y9, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X7
+	VMOVUPS        X7, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, (DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVUPS      X9, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVUPS      X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVUPS      X7, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVUPS      X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVUPS      X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7550,22 +11800,25 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+
+stream_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7577,79 +11830,69 @@ stream_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   (R9), Y12
+	VFMADD213PS    Y12, Y11, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, (DI)
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VBROADCASTSS   4(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 48(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VBROADCASTSS   8(R9), Y11
+	VFMADD213PS    Y11, Y10, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VFMADD213PS    Y11, Y10, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 80(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VBROADCASTSS   12(R9), Y10
+	VFMADD213PS    Y10, Y9, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VFMADD213PS    Y10, Y9, Y8
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X7
+	VMOVNTPS       X7, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, (DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVNTPS     X9, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VBROADCASTSS 4(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 32(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVNTPS     X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y9, Y12
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y7, Y9
-	VCVTPS2PH    $0x00, Y12, X7
-	VMOVNTPS     X7, 64(DI)
-	VCVTPS2PH    $0x00, Y9, X7
-	VMOVNTPS     X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y9, Y7, Y11
-	VPUNPCKHWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMOVAPS      Y10, Y8
-	VFMADD231PS  Y9, Y7, Y8
-	VCVTPS2PH    $0x00, Y11, X7
-	VMOVNTPS     X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7699,22 +11942,25 @@ TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+
+loop_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7726,65 +11972,63 @@ loop_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, (DI)
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 48(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVUPS        X9, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 80(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VMULPS         Y9, Y8, Y8
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVUPS        X7, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X7
+	VMOVUPS        X7, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, (DI)
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVUPS      X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVUPS      X7, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7815,22 +12059,25 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+
+stream_stages:
 	VMOVAPS        Y5, Y7
-	VMOVAPS        Y6, Y8
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        4(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
 	MOVWQZX        6(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	VPUNPCKLQDQ    Y6, Y5, Y5
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	VPUNPCKLQDQ    Y8, Y5, Y5
 	VPXOR          Y4, Y5, Y5
 	VPERMD         Y5, Y3, Y5
+	VMOVAPS        Y6, Y8
 	MOVWQZX        8(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y6
 	MOVWQZX        10(SI), R11
@@ -7842,66 +12089,64 @@ stream_round:
 	VPUNPCKLQDQ    Y9, Y6, Y6
 	VPXOR          Y4, Y6, Y6
 	VPERMD         Y6, Y3, Y6
+	VPUNPCKLBW     Y2, Y7, Y9
+	VPUNPCKHBW     Y2, Y7, Y7
+	VPUNPCKLWD     Y0, Y9, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   (R8), Y11
+	VMULPS         Y11, Y10, Y10
+	VPUNPCKHWD     Y0, Y9, Y9
+	VSUBPS         Y1, Y9, Y9
+	VMULPS         Y11, Y9, Y9
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, (DI)
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 16(DI)
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   4(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 32(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 48(DI)
+	VPUNPCKLBW     Y2, Y8, Y7
+	VPUNPCKHBW     Y2, Y8, Y8
+	VPUNPCKLWD     Y0, Y7, Y9
+	VSUBPS         Y1, Y9, Y9
+	VBROADCASTSS   8(R8), Y10
+	VMULPS         Y10, Y9, Y9
+	VPUNPCKHWD     Y0, Y7, Y7
+	VSUBPS         Y1, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VCVTPS2PH      $0x00, Y9, X9
+	VMOVNTPS       X9, 64(DI)
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 80(DI)
+	VPUNPCKLWD     Y0, Y8, Y7
+	VSUBPS         Y1, Y7, Y7
+	VBROADCASTSS   12(R8), Y9
+	VMULPS         Y9, Y7, Y7
+	VPUNPCKHWD     Y0, Y8, Y8
+	VSUBPS         Y1, Y8, Y8
+	VMULPS         Y9, Y8, Y8
+	VCVTPS2PH      $0x00, Y7, X7
+	VMOVNTPS       X7, 96(DI)
+	VCVTPS2PH      $0x00, Y8, X7
+	VMOVNTPS       X7, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000010, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y7, Y9
-	VPUNPCKHBW   Y2, Y7, Y7
-	VPUNPCKLWD   Y0, Y9, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VMULPS       Y11, Y10, Y10
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMULPS       Y11, Y9, Y9
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, (DI)
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 16(DI)
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 4(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 48(DI)
-	VPUNPCKLBW   Y2, Y8, Y7
-	VPUNPCKHBW   Y2, Y8, Y8
-	VPUNPCKLWD   Y0, Y7, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y10
-	VMULPS       Y10, Y9, Y9
-	VPUNPCKHWD   Y0, Y7, Y7
-	VSUBPS       Y1, Y7, Y7
-	VMULPS       Y10, Y7, Y7
-	VCVTPS2PH    $0x00, Y9, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 80(DI)
-	VPUNPCKLWD   Y0, Y8, Y7
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS 12(R8), Y9
-	VMULPS       Y9, Y7, Y7
-	VPUNPCKHWD   Y0, Y8, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMULPS       Y9, Y8, Y8
-	VCVTPS2PH    $0x00, Y7, X7
-	VMOVNTPS     X7, 96(DI)
-	VCVTPS2PH    $0x00, Y8, X7
-	VMOVNTPS     X7, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -7942,13 +12187,10 @@ general:
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_Dealt+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VMOVUPS        levelParams_Dealt+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_Dealt+192(BX), Y9
-	VPAND          Y9, Y8, Y8
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
 	VMOVUPS        levelParams_Dealt+320(BX), Y9
 	VPSIGNB        Y8, Y9, Y8
 	VPADDB         Y8, Y7, Y7
@@ -7957,25 +12199,79 @@ general:
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_Dealt+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y9, Y9
+	VPAND          levelParams_Dealt+192(BX), Y9, Y9
 	VMOVUPS        levelParams_Dealt+320(BX), Y10
 	VPSIGNB        Y9, Y10, Y9
 	VPADDB         Y9, Y8, Y8
-	ADDQ           $0x00000008, SI
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y10, Y11, Y10
+	VPADDB         Y10, Y9, Y9
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
+	ADDQ           $0x00000010, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
-	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   4(R8), Y12
+	VPSHUFB        Y2, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVUPS        Y13, (DI)
+	VPSHUFB        Y4, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VFMADD213PS    Y12, Y11, Y7
+	VMOVAPS        Y7, Y11
+	VFMSUB231PS    Y0, Y7, Y11
+	VFMSUB231PS    Y0, Y7, Y11
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y11, Y7, Y7
+	VMOVUPS        Y7, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -7984,114 +12280,158 @@ loop_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VMOVUPS        levelParams_Dealt+320(BX), Y11
-	VPSIGNB        Y8, Y11, Y8
-	VPADDB         Y8, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y7, Y7
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   12(R8), Y12
+	VPSHUFB        Y2, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVUPS        Y13, 64(DI)
+	VPSHUFB        Y4, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y12, Y11, Y8
+	VMOVAPS        Y8, Y11
+	VFMSUB231PS    Y0, Y8, Y11
+	VFMSUB231PS    Y0, Y8, Y11
+	VPSRLD         $0x10, Y14, Y8
+	VPOR           Y11, Y8, Y8
+	VMOVUPS        Y8, 96(DI)
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
 	VMOVUPS        levelParams_Dealt+320(BX), Y12
 	VPSIGNB        Y11, Y12, Y11
 	VPADDB         Y11, Y8, Y8
-	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
-	VPSHUFB      Y2, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y12, Y15
-	VFMADD231PS  Y11, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VPSHUFB      Y4, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y2, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y3, Y10, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VMOVUPS      Y12, 64(DI)
-	VPSHUFB      Y4, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVUPS      Y9, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y11
+	VBROADCASTSS   20(R8), Y12
+	VPSHUFB        Y2, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVUPS        Y13, 128(DI)
+	VPSHUFB        Y4, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y11, Y9, Y9
+	VMOVUPS        Y9, 160(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y9, Y9
+	VBROADCASTSS   24(R8), Y11
+	VBROADCASTSS   28(R8), Y12
+	VPSHUFB        Y2, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVUPS        Y13, 192(DI)
+	VPSHUFB        Y4, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y12, Y11, Y10
+	VMOVAPS        Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VPSRLD         $0x10, Y14, Y10
+	VPOR           Y11, Y10, Y10
+	VMOVUPS        Y10, 224(DI)
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8106,13 +12446,10 @@ stream:
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_Dealt+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VMOVUPS        levelParams_Dealt+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_Dealt+192(BX), Y9
-	VPAND          Y9, Y8, Y8
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
 	VMOVUPS        levelParams_Dealt+320(BX), Y9
 	VPSIGNB        Y8, Y9, Y8
 	VPADDB         Y8, Y7, Y7
@@ -8121,25 +12458,79 @@ stream:
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_Dealt+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y9, Y9
+	VPAND          levelParams_Dealt+192(BX), Y9, Y9
 	VMOVUPS        levelParams_Dealt+320(BX), Y10
 	VPSIGNB        Y9, Y10, Y9
 	VPADDB         Y9, Y8, Y8
-	ADDQ           $0x00000008, SI
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VMOVUPS        levelParams_Dealt+320(BX), Y11
+	VPSIGNB        Y10, Y11, Y10
+	VPADDB         Y10, Y9, Y9
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
+	ADDQ           $0x00000010, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
-	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y11
+	VBROADCASTSS   4(R8), Y12
+	VPSHUFB        Y2, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVNTPS       Y13, (DI)
+	VPSHUFB        Y4, Y7, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y7, Y7
+	VCVTDQ2PS      Y7, Y7
+	VFMADD213PS    Y12, Y11, Y7
+	VMOVAPS        Y7, Y11
+	VFMSUB231PS    Y0, Y7, Y11
+	VFMSUB231PS    Y0, Y7, Y11
+	VPSRLD         $0x10, Y14, Y7
+	VPOR           Y11, Y7, Y7
+	VMOVNTPS       Y7, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -8148,115 +12539,157 @@ stream_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
+	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
 	VPAND          Y1, Y7, Y7
-	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VMOVUPS        levelParams_Dealt+320(BX), Y11
-	VPSIGNB        Y8, Y11, Y8
-	VPADDB         Y8, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y7, Y7
+	VBROADCASTSS   8(R8), Y11
+	VBROADCASTSS   12(R8), Y12
+	VPSHUFB        Y2, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVNTPS       Y13, 64(DI)
+	VPSHUFB        Y4, Y8, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y12, Y11, Y8
+	VMOVAPS        Y8, Y11
+	VFMSUB231PS    Y0, Y8, Y11
+	VFMSUB231PS    Y0, Y8, Y11
+	VPSRLD         $0x10, Y14, Y8
+	VPOR           Y11, Y8, Y8
+	VMOVNTPS       Y8, 96(DI)
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_Dealt+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_Dealt+128(BX), Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
 	VMOVUPS        levelParams_Dealt+320(BX), Y12
 	VPSIGNB        Y11, Y12, Y11
 	VPADDB         Y11, Y8, Y8
-	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
-	VPSHUFB      Y2, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y12, Y15
-	VFMADD231PS  Y11, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VPSHUFB      Y4, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y2, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y3, Y10, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VMOVNTPS     Y12, 64(DI)
-	VPSHUFB      Y4, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVNTPS     Y9, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y11
+	VBROADCASTSS   20(R8), Y12
+	VPSHUFB        Y2, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVNTPS       Y13, 128(DI)
+	VPSHUFB        Y4, Y9, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y12, Y11, Y9
+	VMOVAPS        Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VFMSUB231PS    Y0, Y9, Y11
+	VPSRLD         $0x10, Y14, Y9
+	VPOR           Y11, Y9, Y9
+	VMOVNTPS       Y9, 160(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y9, Y9
+	VBROADCASTSS   24(R8), Y11
+	VBROADCASTSS   28(R8), Y12
+	VPSHUFB        Y2, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y3, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VFMSUB231PS    Y0, Y13, Y15
+	VPSRLD         $0x10, Y14, Y13
+	VPOR           Y15, Y13, Y13
+	VMOVNTPS       Y13, 192(DI)
+	VPSHUFB        Y4, Y10, Y13
+	VCVTDQ2PS      Y13, Y13
+	VFMADD213PS    Y12, Y11, Y13
+	VMOVAPS        Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VFMSUB231PS    Y0, Y13, Y14
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y12, Y11, Y10
+	VMOVAPS        Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VPSRLD         $0x10, Y14, Y10
+	VPOR           Y11, Y10, Y10
+	VMOVNTPS       Y10, 224(DI)
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VPSHUFB        levelParams_Dealt+64(BX), Y11, Y11
+	VPAND          levelParams_Dealt+192(BX), Y11, Y11
+	VMOVUPS        levelParams_Dealt+320(BX), Y12
+	VPSIGNB        Y11, Y12, Y11
+	VPADDB         Y11, Y10, Y10
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8273,15 +12706,11 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	ADDQ           DI, CX
 	MOVQ           call_InputAhead+0(AX), R12
 	MOVQ           call_OutputAhead+0(AX), R13
-	VPBROADCASTQ   literals<>+32(SB), Y0
-	VPBROADCASTQ   literals<>+320(SB), Y1
-	VPBROADCASTQ   literals<>+328(SB), Y2
-	VBROADCASTI128 literals<>+304(SB), Y3
-	VBROADCASTI128 literals<>+336(SB), Y4
-	VBROADCASTI128 literals<>+352(SB), Y5
-	VBROADCASTI128 literals<>+368(SB), Y6
-	VPBROADCASTQ   literals<>+440(SB), Y7
-	VMOVUPS        levelParams_Dealt+0(BX), Y8
+	VPBROADCASTQ   literals<>+8(SB), Y0
+	VPBROADCASTQ   literals<>+432(SB), Y1
+	VPBROADCASTQ   literals<>+0(SB), Y2
+	VBROADCASTI128 literals<>+16(SB), Y3
+	VMOVUPS        literals<>+64(SB), Y4
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -8290,154 +12719,301 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VMOVUPS        levelParams_Dealt+320(BX), Y11
-	VPSIGNB        Y10, Y11, Y10
-	VPADDB         Y10, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y2, Y5, Y5
+	VPSHUFB        levelParams_Dealt+64(BX), Y6, Y6
+	VPAND          levelParams_Dealt+192(BX), Y6, Y6
+	VPSIGNB        Y6, Y1, Y6
+	VPOR           Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y7
+	VMULPS         Y6, Y7, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VBROADCASTSS   4(R8), Y6
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y8
+	VMULPS         Y6, Y8, Y6
+	VMOVAPS        Y6, Y8
+	VFMSUB231PS    Y0, Y6, Y8
+	VFMSUB231PS    Y0, Y6, Y8
+	VPSRLD         $0x10, Y7, Y6
+	VPOR           Y8, Y6, Y6
+	VPSHUFB        Y3, Y6, Y6
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y2, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
+	VPSIGNB        Y8, Y1, Y8
+	VPOR           Y8, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y9
+	VMULPS         Y8, Y9, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VBROADCASTSS   12(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y10
+	VMULPS         Y8, Y10, Y8
+	VMOVAPS        Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VPSRLD         $0x10, Y9, Y8
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y3, Y8, Y8
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y2, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VPSIGNB        Y10, Y1, Y10
+	VPOR           Y10, Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y11
+	VMULPS         Y10, Y11, Y10
+	VMOVAPS        Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VBROADCASTSS   20(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y12
+	VMULPS         Y10, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y11, Y10
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y3, Y10, Y10
+	MOVWQZX        12(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+320(BX), Y12
-	VPSIGNB        Y11, Y12, Y11
-	VPADDB         Y11, Y10, Y10
-	ADDQ           $0x00000008, SI
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y12, Y12
+	VPAND          levelParams_Dealt+192(BX), Y12, Y12
+	VPSIGNB        Y12, Y1, Y12
+	VPOR           Y12, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y12, Y13, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VBROADCASTSS   28(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y12, Y14, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VPSRLD         $0x10, Y13, Y12
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y3, Y12, Y12
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+
+loop_stages:
+	VPERMD         Y6, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y6, Y14, Y6
+	VPSIGNB        Y5, Y5, Y14
+	VPXOR          Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y6, Y6
+	VPSHUFB        Y14, Y6, Y6
+	VPOR           Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVUPS        Y6, (DI)
+	VMOVUPS        Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y13
-	VPSHUFB        Y13, Y10, Y10
-	VMOVUPS        levelParams_Dealt+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VMOVUPS        levelParams_Dealt+320(BX), Y13
-	VPSIGNB        Y10, Y13, Y10
-	VPADDB         Y10, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y14
-	VPSRLVD        Y14, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	VMOVUPS        levelParams_Dealt+64(BX), Y14
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y2, Y5, Y5
+	VPSHUFB        levelParams_Dealt+64(BX), Y6, Y6
+	VPAND          levelParams_Dealt+192(BX), Y6, Y6
+	VPSIGNB        Y6, Y1, Y6
+	VPOR           Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y6, Y13, Y6
+	VMOVAPS        Y6, Y13
+	VFMSUB231PS    Y0, Y6, Y13
+	VFMSUB231PS    Y0, Y6, Y13
+	VBROADCASTSS   4(R8), Y6
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y6, Y14, Y6
+	VMOVAPS        Y6, Y14
+	VFMSUB231PS    Y0, Y6, Y14
+	VFMSUB231PS    Y0, Y6, Y14
+	VPSRLD         $0x10, Y13, Y6
+	VPOR           Y14, Y6, Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPERMD         Y8, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y8, Y14, Y8
+	VPSIGNB        Y7, Y7, Y14
+	VPXOR          Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
 	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Dealt+192(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VMOVUPS        levelParams_Dealt+320(BX), Y14
-	VPSIGNB        Y13, Y14, Y13
-	VPADDB         Y13, Y10, Y10
-	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
+	VPOR           Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVUPS        Y8, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y2, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
+	VPSIGNB        Y8, Y1, Y8
+	VPOR           Y8, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y8, Y13, Y8
+	VMOVAPS        Y8, Y13
+	VFMSUB231PS    Y0, Y8, Y13
+	VFMSUB231PS    Y0, Y8, Y13
+	VBROADCASTSS   12(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y8, Y14, Y8
+	VMOVAPS        Y8, Y14
+	VFMSUB231PS    Y0, Y8, Y14
+	VFMSUB231PS    Y0, Y8, Y14
+	VPSRLD         $0x10, Y13, Y8
+	VPOR           Y14, Y8, Y8
+	VPSHUFB        Y3, Y8, Y8
+	VPERMD         Y10, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y10, Y14, Y10
+	VPSIGNB        Y9, Y9, Y14
+	VPXOR          Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y10, Y10
+	VPSHUFB        Y14, Y10, Y10
+	VPOR           Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVUPS        Y10, 128(DI)
+	VMOVUPS        Y9, 160(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y2, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VPSIGNB        Y10, Y1, Y10
+	VPOR           Y10, Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y10, Y13, Y10
+	VMOVAPS        Y10, Y13
+	VFMSUB231PS    Y0, Y10, Y13
+	VFMSUB231PS    Y0, Y10, Y13
+	VBROADCASTSS   20(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y10, Y14, Y10
+	VMOVAPS        Y10, Y14
+	VFMSUB231PS    Y0, Y10, Y14
+	VFMSUB231PS    Y0, Y10, Y14
+	VPSRLD         $0x10, Y13, Y10
+	VPOR           Y14, Y10, Y10
+	VPSHUFB        Y3, Y10, Y10
+	VPERMD         Y12, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y12, Y14, Y12
+	VPSIGNB        Y11, Y11, Y14
+	VPXOR          Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y12, Y12
+	VPSHUFB        Y14, Y12, Y12
+	VPOR           Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVUPS        Y12, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y12, Y12
+	VPAND          levelParams_Dealt+192(BX), Y12, Y12
+	VPSIGNB        Y12, Y1, Y12
+	VPOR           Y12, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y12, Y13, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VBROADCASTSS   28(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y12, Y14, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VPSRLD         $0x10, Y13, Y12
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y3, Y12, Y12
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8448,155 +13024,300 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y11
-	VPSHUFB        Y11, Y10, Y10
-	VMOVUPS        levelParams_Dealt+192(BX), Y11
-	VPAND          Y11, Y10, Y10
-	VMOVUPS        levelParams_Dealt+320(BX), Y11
-	VPSIGNB        Y10, Y11, Y10
-	VPADDB         Y10, Y9, Y9
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y2, Y5, Y5
+	VPSHUFB        levelParams_Dealt+64(BX), Y6, Y6
+	VPAND          levelParams_Dealt+192(BX), Y6, Y6
+	VPSIGNB        Y6, Y1, Y6
+	VPOR           Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y7
+	VMULPS         Y6, Y7, Y6
+	VMOVAPS        Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VFMSUB231PS    Y0, Y6, Y7
+	VBROADCASTSS   4(R8), Y6
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y8
+	VMULPS         Y6, Y8, Y6
+	VMOVAPS        Y6, Y8
+	VFMSUB231PS    Y0, Y6, Y8
+	VFMSUB231PS    Y0, Y6, Y8
+	VPSRLD         $0x10, Y7, Y6
+	VPOR           Y8, Y6, Y6
+	VPSHUFB        Y3, Y6, Y6
 	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y7
 	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y2, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
+	VPSIGNB        Y8, Y1, Y8
+	VPOR           Y8, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y9
+	VMULPS         Y8, Y9, Y8
+	VMOVAPS        Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VFMSUB231PS    Y0, Y8, Y9
+	VBROADCASTSS   12(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y10
+	VMULPS         Y8, Y10, Y8
+	VMOVAPS        Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VFMSUB231PS    Y0, Y8, Y10
+	VPSRLD         $0x10, Y9, Y8
+	VPOR           Y10, Y8, Y8
+	VPSHUFB        Y3, Y8, Y8
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y2, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VPSIGNB        Y10, Y1, Y10
+	VPOR           Y10, Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y11
+	VMULPS         Y10, Y11, Y10
+	VMOVAPS        Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VFMSUB231PS    Y0, Y10, Y11
+	VBROADCASTSS   20(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y12
+	VMULPS         Y10, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y11, Y10
+	VPOR           Y12, Y10, Y10
+	VPSHUFB        Y3, Y10, Y10
+	MOVWQZX        12(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	VMOVUPS        levelParams_Dealt+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+192(BX), Y12
-	VPAND          Y12, Y11, Y11
-	VMOVUPS        levelParams_Dealt+320(BX), Y12
-	VPSIGNB        Y11, Y12, Y11
-	VPADDB         Y11, Y10, Y10
-	ADDQ           $0x00000008, SI
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y12, Y12
+	VPAND          levelParams_Dealt+192(BX), Y12, Y12
+	VPSIGNB        Y12, Y1, Y12
+	VPOR           Y12, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y12, Y13, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VBROADCASTSS   28(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y12, Y14, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VPSRLD         $0x10, Y13, Y12
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y3, Y12, Y12
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000020, R8
+
+stream_stages:
+	VPERMD         Y6, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y6, Y14, Y6
+	VPSIGNB        Y5, Y5, Y14
+	VPXOR          Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y6, Y6
+	VPSHUFB        Y14, Y6, Y6
+	VPOR           Y5, Y6, Y5
+	VPUNPCKLBW     Y5, Y13, Y6
+	VPUNPCKHBW     Y5, Y13, Y5
+	VMOVNTPS       Y6, (DI)
+	VMOVNTPS       Y5, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y9
+	VBROADCASTF128 (DX)(R11*1), Y5
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y9, Y9
-	VPOR           Y7, Y9, Y9
-	VMOVUPS        levelParams_Dealt+64(BX), Y13
-	VPSHUFB        Y13, Y10, Y10
-	VMOVUPS        levelParams_Dealt+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VMOVUPS        levelParams_Dealt+320(BX), Y13
-	VPSIGNB        Y10, Y13, Y10
-	VPADDB         Y10, Y9, Y9
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
-	MOVWQZX        6(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y13
-	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y14
-	VPSRLVD        Y14, Y10, Y10
-	VPOR           Y7, Y10, Y10
-	VMOVUPS        levelParams_Dealt+64(BX), Y14
+	VBROADCASTF128 (DX)(R11*1), Y6
+	VPSHUFB        levelParams_Dealt+0(BX), Y5, Y5
+	VPSRLVD        levelParams_Dealt+128(BX), Y5, Y5
+	VPAND          Y2, Y5, Y5
+	VPSHUFB        levelParams_Dealt+64(BX), Y6, Y6
+	VPAND          levelParams_Dealt+192(BX), Y6, Y6
+	VPSIGNB        Y6, Y1, Y6
+	VPOR           Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y6, Y13, Y6
+	VMOVAPS        Y6, Y13
+	VFMSUB231PS    Y0, Y6, Y13
+	VFMSUB231PS    Y0, Y6, Y13
+	VBROADCASTSS   4(R8), Y6
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y6, Y14, Y6
+	VMOVAPS        Y6, Y14
+	VFMSUB231PS    Y0, Y6, Y14
+	VFMSUB231PS    Y0, Y6, Y14
+	VPSRLD         $0x10, Y13, Y6
+	VPOR           Y14, Y6, Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPERMD         Y8, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y8, Y14, Y8
+	VPSIGNB        Y7, Y7, Y14
+	VPXOR          Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
 	VPSHUFB        Y14, Y13, Y13
-	VMOVUPS        levelParams_Dealt+192(BX), Y14
-	VPAND          Y14, Y13, Y13
-	VMOVUPS        levelParams_Dealt+320(BX), Y14
-	VPSIGNB        Y13, Y14, Y13
-	VPADDB         Y13, Y10, Y10
-	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y6, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y6, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y8, Y8
+	VPSHUFB        Y14, Y8, Y8
+	VPOR           Y7, Y8, Y7
+	VPUNPCKLBW     Y7, Y13, Y8
+	VPUNPCKHBW     Y7, Y13, Y7
+	VMOVNTPS       Y8, 64(DI)
+	VMOVNTPS       Y7, 96(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	VPSHUFB        levelParams_Dealt+0(BX), Y7, Y7
+	VPSRLVD        levelParams_Dealt+128(BX), Y7, Y7
+	VPAND          Y2, Y7, Y7
+	VPSHUFB        levelParams_Dealt+64(BX), Y8, Y8
+	VPAND          levelParams_Dealt+192(BX), Y8, Y8
+	VPSIGNB        Y8, Y1, Y8
+	VPOR           Y8, Y7, Y7
+	VBROADCASTSS   8(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y8, Y13, Y8
+	VMOVAPS        Y8, Y13
+	VFMSUB231PS    Y0, Y8, Y13
+	VFMSUB231PS    Y0, Y8, Y13
+	VBROADCASTSS   12(R8), Y8
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y8, Y14, Y8
+	VMOVAPS        Y8, Y14
+	VFMSUB231PS    Y0, Y8, Y14
+	VFMSUB231PS    Y0, Y8, Y14
+	VPSRLD         $0x10, Y13, Y8
+	VPOR           Y14, Y8, Y8
+	VPSHUFB        Y3, Y8, Y8
+	VPERMD         Y10, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y10, Y14, Y10
+	VPSIGNB        Y9, Y9, Y14
+	VPXOR          Y10, Y9, Y9
+	VPAND          Y1, Y9, Y9
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y10, Y10
+	VPSHUFB        Y14, Y10, Y10
+	VPOR           Y9, Y10, Y9
+	VPUNPCKLBW     Y9, Y13, Y10
+	VPUNPCKHBW     Y9, Y13, Y9
+	VMOVNTPS       Y10, 128(DI)
+	VMOVNTPS       Y9, 160(DI)
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        levelParams_Dealt+0(BX), Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
+	VPAND          Y2, Y9, Y9
+	VPSHUFB        levelParams_Dealt+64(BX), Y10, Y10
+	VPAND          levelParams_Dealt+192(BX), Y10, Y10
+	VPSIGNB        Y10, Y1, Y10
+	VPOR           Y10, Y9, Y9
+	VBROADCASTSS   16(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y10, Y13, Y10
+	VMOVAPS        Y10, Y13
+	VFMSUB231PS    Y0, Y10, Y13
+	VFMSUB231PS    Y0, Y10, Y13
+	VBROADCASTSS   20(R8), Y10
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y10, Y14, Y10
+	VMOVAPS        Y10, Y14
+	VFMSUB231PS    Y0, Y10, Y14
+	VFMSUB231PS    Y0, Y10, Y14
+	VPSRLD         $0x10, Y13, Y10
+	VPOR           Y14, Y10, Y10
+	VPSHUFB        Y3, Y10, Y10
+	VPERMD         Y12, Y4, Y13
+	VMOVUPS        literals<>+128(SB), Y14
+	VPERMD         Y12, Y14, Y12
+	VPSIGNB        Y11, Y11, Y14
+	VPXOR          Y12, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VPSHUFB        Y14, Y13, Y13
+	VPBROADCASTQ   literals<>+440(SB), Y15
+	VPAND          Y15, Y12, Y12
+	VPSHUFB        Y14, Y12, Y12
+	VPOR           Y11, Y12, Y11
+	VPUNPCKLBW     Y11, Y13, Y12
+	VPUNPCKHBW     Y11, Y13, Y11
+	VMOVNTPS       Y12, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        levelParams_Dealt+0(BX), Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPSHUFB        levelParams_Dealt+64(BX), Y12, Y12
+	VPAND          levelParams_Dealt+192(BX), Y12, Y12
+	VPSIGNB        Y12, Y1, Y12
+	VPOR           Y12, Y11, Y11
+	VBROADCASTSS   24(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+0(BX), Y13
+	VMULPS         Y12, Y13, Y12
+	VMOVAPS        Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VFMSUB231PS    Y0, Y12, Y13
+	VBROADCASTSS   28(R8), Y12
+	VMOVUPS        levelParams_EntryLevels+32(BX), Y14
+	VMULPS         Y12, Y14, Y12
+	VMOVAPS        Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VFMSUB231PS    Y0, Y12, Y14
+	VPSRLD         $0x10, Y13, Y12
+	VPOR           Y14, Y12, Y12
+	VPSHUFB        Y3, Y12, Y12
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8625,6 +13346,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -8633,152 +13355,133 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_InOrder+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y7, Y9, Y9
+	VPAND          levelParams_InOrder+192(BX), Y9, Y9
 	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
+	VPMINUB        Y5, Y10, Y10
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y8, Y11, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   (R8), Y13
+	VBROADCASTSS   4(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   12(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   12(R8), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVUPS      Y15, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y10, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8789,151 +13492,132 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_InOrder+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y7, Y9, Y9
+	VPAND          levelParams_InOrder+192(BX), Y9, Y9
 	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
+	VPMINUB        Y5, Y10, Y10
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y8, Y11, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   (R8), Y13
+	VBROADCASTSS   4(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   12(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   12(R8), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVNTPS     Y15, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y10, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -8974,8 +13658,7 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
 	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
@@ -8989,8 +13672,7 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
@@ -9000,11 +13682,13 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
 	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -9013,18 +13697,18 @@ loop_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y12
 	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VPMINUB        Y5, Y10, Y10
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
 	VPERMD         Y9, Y4, Y9
+	VMOVAPS        Y10, Y12
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
@@ -9033,66 +13717,63 @@ loop_round:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y13, Y13
-	VMOVUPS        levelParams_InOrder+192(BX), Y14
-	VPAND          Y14, Y13, Y13
+	VPAND          levelParams_InOrder+192(BX), Y13, Y13
 	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
 	VPADDB         Y10, Y13, Y10
 	VPERMD         Y10, Y4, Y10
+	VPUNPCKLBW     Y2, Y11, Y13
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y13, Y14
+	VSUBPS         Y1, Y14, Y14
+	VBROADCASTSS   (R8), Y15
+	VMULPS         Y15, Y14, Y14
+	VPUNPCKHWD     Y0, Y13, Y13
+	VSUBPS         Y1, Y13, Y13
+	VMULPS         Y15, Y13, Y13
+	VMOVUPS        Y14, (DI)
+	VMOVUPS        Y13, 32(DI)
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VMOVUPS        Y13, 64(DI)
+	VMOVUPS        Y11, 96(DI)
+	VPUNPCKLBW     Y2, Y12, Y11
+	VPUNPCKHBW     Y2, Y12, Y12
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   8(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VMOVUPS        Y13, 128(DI)
+	VMOVUPS        Y11, 160(DI)
+	VPUNPCKLWD     Y0, Y12, Y11
+	VSUBPS         Y1, Y11, Y11
+	VBROADCASTSS   12(R8), Y13
+	VMULPS         Y13, Y11, Y11
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVUPS        Y11, 192(DI)
+	VMOVUPS        Y12, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y11, Y13
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y13, Y14
-	VSUBPS       Y1, Y14, Y14
-	VBROADCASTSS (R8), Y15
-	VMULPS       Y15, Y14, Y14
-	VPUNPCKHWD   Y0, Y13, Y13
-	VSUBPS       Y1, Y13, Y13
-	VMULPS       Y15, Y13, Y13
-	VMOVUPS      Y14, (DI)
-	VMOVUPS      Y13, 32(DI)
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 4(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VMOVUPS      Y13, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y12, Y11
-	VPUNPCKHBW   Y2, Y12, Y12
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 8(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VMOVUPS      Y13, 128(DI)
-	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y12, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 12(R8), Y13
-	VMULPS       Y13, Y11, Y11
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y13, Y12, Y12
-	VMOVUPS      Y11, 192(DI)
-	VMOVUPS      Y12, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9110,8 +13791,7 @@ stream:
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
 	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
@@ -9125,8 +13805,7 @@ stream:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
@@ -9136,11 +13815,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
 	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -9149,18 +13830,18 @@ stream_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y12
 	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VPMINUB        Y5, Y10, Y10
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
 	VPERMD         Y9, Y4, Y9
+	VMOVAPS        Y10, Y12
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
@@ -9169,65 +13850,62 @@ stream_round:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y13, Y13
-	VMOVUPS        levelParams_InOrder+192(BX), Y14
-	VPAND          Y14, Y13, Y13
+	VPAND          levelParams_InOrder+192(BX), Y13, Y13
 	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
 	VPADDB         Y10, Y13, Y10
 	VPERMD         Y10, Y4, Y10
+	VPUNPCKLBW     Y2, Y11, Y13
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y13, Y14
+	VSUBPS         Y1, Y14, Y14
+	VBROADCASTSS   (R8), Y15
+	VMULPS         Y15, Y14, Y14
+	VPUNPCKHWD     Y0, Y13, Y13
+	VSUBPS         Y1, Y13, Y13
+	VMULPS         Y15, Y13, Y13
+	VMOVNTPS       Y14, (DI)
+	VMOVNTPS       Y13, 32(DI)
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VMOVNTPS       Y13, 64(DI)
+	VMOVNTPS       Y11, 96(DI)
+	VPUNPCKLBW     Y2, Y12, Y11
+	VPUNPCKHBW     Y2, Y12, Y12
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   8(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VMOVNTPS       Y13, 128(DI)
+	VMOVNTPS       Y11, 160(DI)
+	VPUNPCKLWD     Y0, Y12, Y11
+	VSUBPS         Y1, Y11, Y11
+	VBROADCASTSS   12(R8), Y13
+	VMULPS         Y13, Y11, Y11
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVNTPS       Y11, 192(DI)
+	VMOVNTPS       Y12, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y11, Y13
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y13, Y14
-	VSUBPS       Y1, Y14, Y14
-	VBROADCASTSS (R8), Y15
-	VMULPS       Y15, Y14, Y14
-	VPUNPCKHWD   Y0, Y13, Y13
-	VSUBPS       Y1, Y13, Y13
-	VMULPS       Y15, Y13, Y13
-	VMOVNTPS     Y14, (DI)
-	VMOVNTPS     Y13, 32(DI)
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 4(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VMOVNTPS     Y13, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y12, Y11
-	VPUNPCKHBW   Y2, Y12, Y12
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 8(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VMOVNTPS     Y13, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y12, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 12(R8), Y13
-	VMULPS       Y13, Y11, Y11
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y13, Y12, Y12
-	VMOVNTPS     Y11, 192(DI)
-	VMOVNTPS     Y12, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9256,6 +13934,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VPBROADCASTQ   literals<>+448(SB), Y5
 	VMOVUPS        levelParams_InOrder+0(BX), Y6
+	VMOVUPS        levelParams_InOrder+64(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -9264,158 +13943,139 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_InOrder+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y7, Y9, Y9
+	VPAND          levelParams_InOrder+192(BX), Y9, Y9
 	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
+	VPMINUB        Y5, Y10, Y10
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y8, Y11, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   (R8), Y13
+	VBROADCASTSS   4(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   12(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   12(R8), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVUPS      X9, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9426,159 +14086,140 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y9
-	VPSRLVD        Y9, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y9
-	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y9
-	VPAND          Y9, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y10
-	VPSRLVD        Y10, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y10
-	VPSHUFB        Y10, Y9, Y9
-	VMOVUPS        levelParams_InOrder+192(BX), Y10
-	VPAND          Y10, Y9, Y9
+	VPSHUFB        Y7, Y9, Y9
+	VPAND          levelParams_InOrder+192(BX), Y9, Y9
 	VPMINUB        Y5, Y9, Y9
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
+	VPMINUB        Y5, Y10, Y10
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	VPADDB         Y9, Y10, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
+	VBROADCASTF128 (DX)(R11*1), Y8
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	VPSHUFB        Y6, Y7, Y7
-	VMOVUPS        levelParams_InOrder+128(BX), Y11
-	VPSRLVD        Y11, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VMOVUPS        levelParams_InOrder+64(BX), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y8, Y8
-	VPMINUB        Y5, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
-	VPADDB         Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        4(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y11
 	VPSHUFB        Y6, Y8, Y8
-	VMOVUPS        levelParams_InOrder+128(BX), Y12
-	VPSRLVD        Y12, Y8, Y8
+	VPSRLVD        levelParams_InOrder+128(BX), Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VMOVUPS        levelParams_InOrder+64(BX), Y12
-	VPSHUFB        Y12, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
 	VPADDB         Y8, Y11, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLVD        levelParams_InOrder+128(BX), Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   4(R8), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   (R8), Y13
+	VBROADCASTSS   4(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   12(R8), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   12(R8), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 8(R8), Y11
-	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVNTPS     X9, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9619,8 +14260,7 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
 	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
@@ -9634,8 +14274,7 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
@@ -9645,11 +14284,13 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
 	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -9658,18 +14299,18 @@ loop_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y12
 	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VPMINUB        Y5, Y10, Y10
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
 	VPERMD         Y9, Y4, Y9
+	VMOVAPS        Y10, Y12
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
@@ -9678,72 +14319,69 @@ loop_round:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y13, Y13
-	VMOVUPS        levelParams_InOrder+192(BX), Y14
-	VPAND          Y14, Y13, Y13
+	VPAND          levelParams_InOrder+192(BX), Y13, Y13
 	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
 	VPADDB         Y10, Y13, Y10
 	VPERMD         Y10, Y4, Y10
+	VPUNPCKLBW     Y2, Y11, Y13
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y13, Y14
+	VSUBPS         Y1, Y14, Y14
+	VBROADCASTSS   (R8), Y15
+	VMULPS         Y15, Y14, Y14
+	VPUNPCKHWD     Y0, Y13, Y13
+	VSUBPS         Y1, Y13, Y13
+	VMULPS         Y15, Y13, Y13
+	VCVTPS2PH      $0x00, Y14, X14
+	VMOVUPS        X14, (DI)
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, 16(DI)
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, 32(DI)
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVUPS        X11, 48(DI)
+	VPUNPCKLBW     Y2, Y12, Y11
+	VPUNPCKHBW     Y2, Y12, Y12
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   8(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, 64(DI)
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVUPS        X11, 80(DI)
+	VPUNPCKLWD     Y0, Y12, Y11
+	VSUBPS         Y1, Y11, Y11
+	VBROADCASTSS   12(R8), Y13
+	VMULPS         Y13, Y11, Y11
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVUPS        X11, 96(DI)
+	VCVTPS2PH      $0x00, Y12, X11
+	VMOVUPS        X11, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y11, Y13
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y13, Y14
-	VSUBPS       Y1, Y14, Y14
-	VBROADCASTSS (R8), Y15
-	VMULPS       Y15, Y14, Y14
-	VPUNPCKHWD   Y0, Y13, Y13
-	VSUBPS       Y1, Y13, Y13
-	VMULPS       Y15, Y13, Y13
-	VCVTPS2PH    $0x00, Y14, X14
-	VMOVUPS      X14, (DI)
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, 16(DI)
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 4(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 48(DI)
-	VPUNPCKLBW   Y2, Y12, Y11
-	VPUNPCKHBW   Y2, Y12, Y12
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 8(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 80(DI)
-	VPUNPCKLWD   Y0, Y12, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 12(R8), Y13
-	VMULPS       Y13, Y11, Y11
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y13, Y12, Y12
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVUPS      X11, 96(DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVUPS      X11, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9761,8 +14399,7 @@ stream:
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y11
-	VPAND          Y11, Y10, Y10
+	VPAND          levelParams_InOrder+192(BX), Y10, Y10
 	VPMINUB        Y5, Y10, Y10
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
@@ -9776,8 +14413,7 @@ stream:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y11, Y11
-	VMOVUPS        levelParams_InOrder+192(BX), Y12
-	VPAND          Y12, Y11, Y11
+	VPAND          levelParams_InOrder+192(BX), Y11, Y11
 	VPMINUB        Y5, Y11, Y11
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y12
 	VPSHUFB        Y11, Y12, Y11
@@ -9787,11 +14423,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
 	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -9800,18 +14438,18 @@ stream_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y10
+	VBROADCASTF128 (DX)(R11*1), Y12
 	VPSHUFB        Y6, Y9, Y9
 	VPSRLVD        Y8, Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VPSHUFB        Y7, Y10, Y10
-	VMOVUPS        levelParams_InOrder+192(BX), Y13
-	VPAND          Y13, Y10, Y10
-	VPMINUB        Y5, Y10, Y10
+	VPSHUFB        Y7, Y12, Y12
+	VPAND          levelParams_InOrder+192(BX), Y12, Y12
+	VPMINUB        Y5, Y12, Y12
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y13
-	VPSHUFB        Y10, Y13, Y10
-	VPADDB         Y9, Y10, Y9
+	VPSHUFB        Y12, Y13, Y12
+	VPADDB         Y9, Y12, Y9
 	VPERMD         Y9, Y4, Y9
+	VMOVAPS        Y10, Y12
 	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
@@ -9820,73 +14458,70 @@ stream_round:
 	VPSRLVD        Y8, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y7, Y13, Y13
-	VMOVUPS        levelParams_InOrder+192(BX), Y14
-	VPAND          Y14, Y13, Y13
+	VPAND          levelParams_InOrder+192(BX), Y13, Y13
 	VPMINUB        Y5, Y13, Y13
 	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y14
 	VPSHUFB        Y13, Y14, Y13
 	VPADDB         Y10, Y13, Y10
 	VPERMD         Y10, Y4, Y10
+	VPUNPCKLBW     Y2, Y11, Y13
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y13, Y14
+	VSUBPS         Y1, Y14, Y14
+	VBROADCASTSS   (R8), Y15
+	VMULPS         Y15, Y14, Y14
+	VPUNPCKHWD     Y0, Y13, Y13
+	VSUBPS         Y1, Y13, Y13
+	VMULPS         Y15, Y13, Y13
+	VCVTPS2PH      $0x00, Y14, X14
+	VMOVNTPS       X14, (DI)
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, 16(DI)
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   4(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, 32(DI)
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVNTPS       X11, 48(DI)
+	VPUNPCKLBW     Y2, Y12, Y11
+	VPUNPCKHBW     Y2, Y12, Y12
+	VPUNPCKLWD     Y0, Y11, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   8(R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y14, Y11, Y11
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, 64(DI)
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVNTPS       X11, 80(DI)
+	VPUNPCKLWD     Y0, Y12, Y11
+	VSUBPS         Y1, Y11, Y11
+	VBROADCASTSS   12(R8), Y13
+	VMULPS         Y13, Y11, Y11
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VCVTPS2PH      $0x00, Y11, X11
+	VMOVNTPS       X11, 96(DI)
+	VCVTPS2PH      $0x00, Y12, X11
+	VMOVNTPS       X11, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y11, Y13
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y13, Y14
-	VSUBPS       Y1, Y14, Y14
-	VBROADCASTSS (R8), Y15
-	VMULPS       Y15, Y14, Y14
-	VPUNPCKHWD   Y0, Y13, Y13
-	VSUBPS       Y1, Y13, Y13
-	VMULPS       Y15, Y13, Y13
-	VCVTPS2PH    $0x00, Y14, X14
-	VMOVNTPS     X14, (DI)
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, 16(DI)
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 4(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 48(DI)
-	VPUNPCKLBW   Y2, Y12, Y11
-	VPUNPCKHBW   Y2, Y12, Y12
-	VPUNPCKLWD   Y0, Y11, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS 8(R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y14, Y11, Y11
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 80(DI)
-	VPUNPCKLWD   Y0, Y12, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 12(R8), Y13
-	VMULPS       Y13, Y11, Y11
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y13, Y12, Y12
-	VCVTPS2PH    $0x00, Y11, X11
-	VMOVNTPS     X11, 96(DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVNTPS     X11, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -9938,15 +14573,64 @@ general:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y7, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSRLVD        Y7, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VPSHUFB        Y2, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, (DI)
+	VBROADCASTSS   4(R8), Y12
+	VBROADCASTSS   4(R9), Y13
+	VPSHUFB        Y4, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y13, Y12, Y8
+	VMOVAPS        Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VPSRLD         $0x10, Y15, Y8
+	VPOR           Y12, Y8, Y8
+	VMOVUPS        Y8, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -9957,8 +14641,42 @@ loop_round:
 	VPSHUFB        Y6, Y8, Y8
 	VPSRLVD        Y7, Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VBROADCASTI128 levelParams_Levels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y8, Y12, Y8
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VPSHUFB        Y2, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 64(DI)
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y13, Y12, Y9
+	VMOVAPS        Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y12, Y9, Y9
+	VMOVUPS        Y9, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y9, Y9
@@ -9966,90 +14684,100 @@ loop_round:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y9, Y12, Y9
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVUPS      Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVUPS      Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVUPS      Y10, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VPSHUFB        Y2, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 128(DI)
+	VBROADCASTSS   20(R8), Y12
+	VBROADCASTSS   20(R9), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y13, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y12, Y10, Y10
+	VMOVUPS        Y10, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y7, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VPSHUFB        Y2, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVUPS        Y12, 192(DI)
+	VBROADCASTSS   28(R8), Y12
+	VBROADCASTSS   28(R9), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVUPS        Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSRLVD        Y7, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10073,15 +14801,64 @@ stream:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y7, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y11
+	VPSHUFB        Y10, Y11, Y10
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSRLVD        Y7, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y12
+	VBROADCASTSS   (R9), Y13
+	VPSHUFB        Y2, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, (DI)
+	VBROADCASTSS   4(R8), Y12
+	VBROADCASTSS   4(R9), Y13
+	VPSHUFB        Y4, Y8, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y8, Y8
+	VCVTDQ2PS      Y8, Y8
+	VFMADD213PS    Y13, Y12, Y8
+	VMOVAPS        Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VFMSUB231PS    Y0, Y8, Y12
+	VPSRLD         $0x10, Y15, Y8
+	VPOR           Y12, Y8, Y8
+	VMOVNTPS       Y8, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -10092,8 +14869,42 @@ stream_round:
 	VPSHUFB        Y6, Y8, Y8
 	VPSRLVD        Y7, Y8, Y8
 	VPAND          Y1, Y8, Y8
-	VBROADCASTI128 levelParams_Levels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y8, Y12, Y8
+	VBROADCASTSS   8(R8), Y12
+	VBROADCASTSS   8(R9), Y13
+	VPSHUFB        Y2, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 64(DI)
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VFMADD213PS    Y13, Y12, Y9
+	VMOVAPS        Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VFMSUB231PS    Y0, Y9, Y12
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y12, Y9, Y9
+	VMOVNTPS       Y9, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y6, Y9, Y9
@@ -10101,91 +14912,99 @@ stream_round:
 	VPAND          Y1, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y12
 	VPSHUFB        Y9, Y12, Y9
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y12
-	VBROADCASTSS (R9), Y13
-	VPSHUFB      Y2, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y3, Y10, Y15
-	VCVTDQ2PS    Y15, Y15
-	VFMADD231PS  Y12, Y15, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y12, Y13, Y12
-	VMOVNTPS     Y12, (DI)
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VPSHUFB      Y4, Y10, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y13, Y15
-	VFMADD231PS  Y12, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSHUFB      Y5, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y12, Y10, Y13
-	VMOVAPS      Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VFMSUB231PS  Y0, Y13, Y10
-	VPSRLD       $0x10, Y14, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 32(DI)
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 8(R9), Y12
-	VPSHUFB      Y2, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y3, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y10, Y14, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y12
-	VPOR         Y10, Y12, Y10
-	VMOVNTPS     Y10, 64(DI)
-	VBROADCASTSS 12(R8), Y10
-	VBROADCASTSS 12(R9), Y12
-	VPSHUFB      Y4, Y11, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y10, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y5, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VFMADD231PS  Y10, Y11, Y12
-	VMOVAPS      Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VFMSUB231PS  Y0, Y12, Y10
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y10, Y11, Y10
-	VMOVNTPS     Y10, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y12
+	VBROADCASTSS   16(R9), Y13
+	VPSHUFB        Y2, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 128(DI)
+	VBROADCASTSS   20(R8), Y12
+	VBROADCASTSS   20(R9), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VFMADD213PS    Y13, Y12, Y10
+	VMOVAPS        Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VFMSUB231PS    Y0, Y10, Y12
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y12, Y10, Y10
+	VMOVNTPS       Y10, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLVD        Y7, Y10, Y10
+	VPAND          Y1, Y10, Y10
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y10, Y12, Y10
+	VBROADCASTSS   24(R8), Y12
+	VBROADCASTSS   24(R9), Y13
+	VPSHUFB        Y2, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y3, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VFMSUB231PS    Y0, Y14, Y12
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVNTPS       Y12, 192(DI)
+	VBROADCASTSS   28(R8), Y12
+	VBROADCASTSS   28(R9), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VFMADD213PS    Y13, Y12, Y14
+	VMOVAPS        Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VFMSUB231PS    Y0, Y14, Y15
+	VPSHUFB        Y5, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVAPS        Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VFMSUB231PS    Y0, Y11, Y12
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y12, Y11, Y11
+	VMOVNTPS       Y11, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSRLVD        Y7, Y11, Y11
+	VPAND          Y1, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	ADDQ           $0x00000020, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10221,28 +15040,73 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+
+loop_stages:
+	VBROADCASTSS   (R8), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, (DI)
+	VBROADCASTSS   4(R8), Y13
+	VPSHUFB        Y6, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y13, Y9, Y9
+	VMOVAPS        Y9, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y9, Y13
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y13, Y9, Y9
+	VMOVUPS        Y9, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -10251,94 +15115,138 @@ loop_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VBROADCASTSS   8(R8), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 64(DI)
+	VBROADCASTSS   12(R8), Y13
+	VPSHUFB        Y6, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVAPS        Y10, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y10, Y13
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y13, Y10, Y10
+	VMOVUPS        Y10, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y10, Y13, Y10
-	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, 96(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 128(DI)
+	VBROADCASTSS   20(R8), Y13
+	VPSHUFB        Y6, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VMULPS         Y13, Y11, Y11
+	VMOVAPS        Y11, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y11, Y13
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y13, Y11, Y11
+	VMOVUPS        Y11, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VBROADCASTSS   24(R8), Y13
+	VPSHUFB        Y4, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVUPS        Y13, 192(DI)
+	VBROADCASTSS   28(R8), Y13
+	VPSHUFB        Y6, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y12, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSRLD         $0x10, Y15, Y12
+	VPOR           Y13, Y12, Y12
+	VMOVUPS        Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10351,28 +15259,73 @@ stream:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VBROADCASTI128 levelParams_Levels+0(BX), Y10
 	VPSHUFB        Y9, Y10, Y9
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y11
-	VPSRLVD        Y11, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y11
 	VPSHUFB        Y10, Y11, Y10
-	ADDQ           $0x00000004, SI
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	ADDQ           $0x00000008, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y9, Y11
-	VMOVAPS        Y10, Y12
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+
+stream_stages:
+	VBROADCASTSS   (R8), Y13
+	VPSHUFB        Y4, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, (DI)
+	VBROADCASTSS   4(R8), Y13
+	VPSHUFB        Y6, Y9, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y13, Y9, Y9
+	VMOVAPS        Y9, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y9, Y13
+	VPSRLD         $0x10, Y15, Y9
+	VPOR           Y13, Y9, Y9
+	VMOVNTPS       Y9, 32(DI)
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -10381,95 +15334,137 @@ stream_round:
 	MOVWQZX        (SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y8, Y9, Y9
-	VMOVUPS        levelParams_Dealt+128(BX), Y10
-	VPSRLVD        Y10, Y9, Y9
+	VPSRLVD        levelParams_Dealt+128(BX), Y9, Y9
 	VPAND          Y3, Y9, Y9
-	VBROADCASTI128 levelParams_Levels+0(BX), Y10
-	VPSHUFB        Y9, Y10, Y9
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VBROADCASTSS   8(R8), Y13
+	VPSHUFB        Y4, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 64(DI)
+	VBROADCASTSS   12(R8), Y13
+	VPSHUFB        Y6, Y10, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y10, Y10
+	VCVTDQ2PS      Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVAPS        Y10, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y10, Y13
+	VPSRLD         $0x10, Y15, Y10
+	VPOR           Y13, Y10, Y10
+	VMOVNTPS       Y10, 96(DI)
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y10
 	VPSHUFB        Y8, Y10, Y10
-	VMOVUPS        levelParams_Dealt+128(BX), Y13
-	VPSRLVD        Y13, Y10, Y10
+	VPSRLVD        levelParams_Dealt+128(BX), Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VBROADCASTI128 levelParams_Levels+0(BX), Y13
 	VPSHUFB        Y10, Y13, Y10
-	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
-	VPSHUFB      Y4, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y5, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSRLD       $0x10, Y15, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
-	VPSHUFB      Y6, Y11, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMULPS       Y13, Y14, Y14
-	VMOVAPS      Y14, Y15
-	VFMADD213PS  Y0, Y1, Y15
-	VFMSUB231PS  Y2, Y14, Y15
-	VPSHUFB      Y7, Y11, Y11
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       Y13, Y11, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y15, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y6, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y7, Y12, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, 96(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	VBROADCASTSS   16(R8), Y13
+	VPSHUFB        Y4, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 128(DI)
+	VBROADCASTSS   20(R8), Y13
+	VPSHUFB        Y6, Y11, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y11, Y11
+	VCVTDQ2PS      Y11, Y11
+	VMULPS         Y13, Y11, Y11
+	VMOVAPS        Y11, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y11, Y13
+	VPSRLD         $0x10, Y15, Y11
+	VPOR           Y13, Y11, Y11
+	VMOVNTPS       Y11, 160(DI)
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y11
+	VPSHUFB        Y8, Y11, Y11
+	VPSRLVD        levelParams_Dealt+128(BX), Y11, Y11
+	VPAND          Y3, Y11, Y11
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VBROADCASTSS   24(R8), Y13
+	VPSHUFB        Y4, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y5, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y13
+	VMOVAPS        Y13, Y14
+	VFMADD213PS    Y0, Y1, Y14
+	VFMSUB231PS    Y2, Y13, Y14
+	VPSRLD         $0x10, Y15, Y13
+	VPOR           Y14, Y13, Y13
+	VMOVNTPS       Y13, 192(DI)
+	VBROADCASTSS   28(R8), Y13
+	VPSHUFB        Y6, Y12, Y14
+	VCVTDQ2PS      Y14, Y14
+	VMULPS         Y13, Y14, Y14
+	VMOVAPS        Y14, Y15
+	VFMADD213PS    Y0, Y1, Y15
+	VFMSUB231PS    Y2, Y14, Y15
+	VPSHUFB        Y7, Y12, Y12
+	VCVTDQ2PS      Y12, Y12
+	VMULPS         Y13, Y12, Y12
+	VMOVAPS        Y12, Y13
+	VFMADD213PS    Y0, Y1, Y13
+	VFMSUB231PS    Y2, Y12, Y13
+	VPSRLD         $0x10, Y15, Y12
+	VPOR           Y13, Y12, Y12
+	VMOVNTPS       Y12, 224(DI)
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y12
+	VPSHUFB        Y8, Y12, Y12
+	VPSRLVD        levelParams_Dealt+128(BX), Y12, Y12
+	VPAND          Y3, Y12, Y12
+	VBROADCASTI128 levelParams_Levels+0(BX), Y13
+	VPSHUFB        Y12, Y13, Y12
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000020, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10499,6 +15494,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -10507,117 +15503,106 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVUPS      Y15, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y10, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10628,116 +15613,105 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVNTPS     Y15, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y10, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10787,11 +15761,13 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -10804,6 +15780,7 @@ loop_round:
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -10811,59 +15788,57 @@ loop_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVUPS      Y10, 192(DI)
-	VMOVUPS      Y11, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10891,11 +15866,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -10908,6 +15885,7 @@ stream_round:
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -10915,58 +15893,56 @@ stream_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 128(DI)
-	VMOVNTPS     Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVNTPS     Y10, 192(DI)
-	VMOVNTPS     Y11, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -10996,6 +15972,7 @@ general:
 	VMOVUPS        literals<>+384(SB), Y4
 	VMOVUPS        levelParams_InOrder+0(BX), Y5
 	VMOVUPS        levelParams_InOrder+128(BX), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -11004,123 +15981,112 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVUPS      X9, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11131,124 +16097,113 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
 	ADDQ           $0x00000004, SI
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VPSRLVD        Y6, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y8
-	VPSHUFB        Y7, Y8, Y7
-	VPERMD         Y7, Y4, Y7
-	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
 	VPSHUFB        Y5, Y8, Y8
 	VPSRLVD        Y6, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSRLVD        Y6, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVNTPS     X9, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11298,11 +16253,13 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -11315,6 +16272,7 @@ loop_round:
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -11322,65 +16280,63 @@ loop_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVUPS      X10, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11408,11 +16364,13 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -11425,6 +16383,7 @@ stream_round:
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y4, Y8
+	VMOVAPS        Y9, Y11
 	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y9
 	VPSHUFB        Y5, Y9, Y9
@@ -11432,66 +16391,64 @@ stream_round:
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y4, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000004, SI
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVNTPS     X10, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	ADDQ           $0x00000010, R8
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -11543,16 +16500,66 @@ general:
 	VPAND          Y6, Y8, Y8
 	VPSHUFB        Y8, Y5, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	VBROADCASTSS   28(R10), Y10
+	VPSRLVD        Y10, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VPSHUFB        Y9, Y5, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   40(R10), Y11
+	VPSRLVD        Y11, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VPSHUFB        Y10, Y5, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VPSHUFB      Y1, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVUPS      Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VBROADCASTSS 4(R9), Y12
+	VPSHUFB      Y3, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  Y12, Y11, Y7
+	VMOVAPS      Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVUPS      Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -11560,11 +16567,45 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 4(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y1, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVUPS      Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y3, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVAPS      Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VPSRLD       $0x10, Y14, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	VBROADCASTSS 16(R10), Y11
@@ -11572,87 +16613,97 @@ loop_round:
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 16(R9), Y12
 	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y11, Y14, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSRLD       $0x10, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
 	VPOR         Y11, Y12, Y11
-	VMOVUPS      Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
-	VBROADCASTSS 4(R9), Y12
+	VMOVUPS      Y11, 128(DI)
+	VBROADCASTSS 20(R8), Y11
+	VBROADCASTSS 20(R9), Y12
 	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 8(R9), Y11
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VPSHUFB      Y9, Y5, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 24(R9), Y12
+	VPSHUFB      Y1, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y2, Y10, Y13
 	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y9, Y13, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVUPS      Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y11
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVUPS      Y11, 192(DI)
+	VBROADCASTSS 28(R8), Y11
+	VBROADCASTSS 28(R9), Y12
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVUPS      Y9, 96(DI)
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSRLD       $0x10, Y14, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VPSHUFB      Y10, Y5, Y10
+	VPERMQ       $0xd8, Y10, Y10
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -11680,16 +16731,66 @@ stream:
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 28(R10), Y10
+	VPSRLVD      Y10, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VPSHUFB      Y9, Y5, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VPSHUFB      Y10, Y5, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y12
+	VPSHUFB      Y1, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVNTPS     Y11, (DI)
+	VBROADCASTSS 4(R8), Y11
+	VBROADCASTSS 4(R9), Y12
+	VPSHUFB      Y3, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  Y12, Y11, Y7
+	VMOVAPS      Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVNTPS     Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -11697,11 +16798,45 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 4(R10), Y8
-	VPSRLVD      Y8, Y7, Y7
+	VBROADCASTSS 4(R10), Y11
+	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 8(R9), Y12
+	VPSHUFB      Y1, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVNTPS     Y11, 64(DI)
+	VBROADCASTSS 12(R8), Y11
+	VBROADCASTSS 12(R9), Y12
+	VPSHUFB      Y3, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVAPS      Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VPSRLD       $0x10, Y14, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	VBROADCASTSS 16(R10), Y11
@@ -11709,88 +16844,96 @@ stream_round:
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS (R9), Y12
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 16(R9), Y12
 	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VFMADD231PS  Y11, Y14, Y12
-	VMOVAPS      Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VFMSUB231PS  Y0, Y12, Y11
-	VPSRLD       $0x10, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
 	VPOR         Y11, Y12, Y11
-	VMOVNTPS     Y11, (DI)
-	VBROADCASTSS 4(R8), Y11
-	VBROADCASTSS 4(R9), Y12
+	VMOVNTPS     Y11, 128(DI)
+	VBROADCASTSS 20(R8), Y11
+	VBROADCASTSS 20(R9), Y12
 	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 8(R9), Y11
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VPSHUFB      Y9, Y5, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 24(R9), Y12
+	VPSHUFB      Y1, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y2, Y10, Y13
 	VCVTDQ2PS    Y13, Y13
-	VFMADD231PS  Y9, Y13, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVNTPS     Y9, 64(DI)
-	VBROADCASTSS 12(R8), Y9
-	VBROADCASTSS 12(R9), Y11
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VFMSUB231PS  Y0, Y13, Y11
+	VPSRLD       $0x10, Y14, Y12
+	VPOR         Y11, Y12, Y11
+	VMOVNTPS     Y11, 192(DI)
+	VBROADCASTSS 28(R8), Y11
+	VBROADCASTSS 28(R9), Y12
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVNTPS     Y9, 96(DI)
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSRLD       $0x10, Y14, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVNTPS     Y10, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 40(R10), Y11
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VPSHUFB      Y10, Y5, Y10
+	VPERMQ       $0xd8, Y10, Y10
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -11842,16 +16985,64 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPAND          Y8, Y10, Y10
 	VPSHUFB        Y10, Y7, Y10
 	VPERMQ         $0xd8, Y10, Y10
-	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	MOVWQZX        4(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   28(R10), Y12
+	VPSRLVD        Y12, Y11, Y11
+	VPAND          Y8, Y11, Y11
+	VPSHUFB        Y11, Y7, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	MOVWQZX        6(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	VBROADCASTSS   40(R10), Y13
+	VPSRLVD        Y13, Y12, Y12
+	VPAND          Y8, Y12, Y12
+	VPSHUFB        Y12, Y7, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y3, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y5, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y13, Y9, Y9
+	VMOVAPS      Y9, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y9, Y13
+	VPSRLD       $0x10, Y15, Y9
+	VPOR         Y13, Y9, Y9
+	VMOVUPS      Y9, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -11859,11 +17050,43 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 4(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 8(R8), Y13
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, 64(DI)
+	VBROADCASTSS 12(R8), Y13
+	VPSHUFB      Y5, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y10, Y13
+	VPSRLD       $0x10, Y15, Y10
+	VPOR         Y13, Y10, Y10
+	VMOVUPS      Y10, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 16(R10), Y13
@@ -11871,11 +17094,7 @@ loop_round:
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
+	VBROADCASTSS 16(R8), Y13
 	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -11890,8 +17109,8 @@ loop_rest:
 	VFMSUB231PS  Y2, Y13, Y14
 	VPSRLD       $0x10, Y15, Y13
 	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      Y13, 128(DI)
+	VBROADCASTSS 20(R8), Y13
 	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -11906,43 +17125,61 @@ loop_rest:
 	VFMSUB231PS  Y2, Y11, Y13
 	VPSRLD       $0x10, Y15, Y11
 	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
+	VMOVUPS      Y11, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 28(R10), Y13
+	VPSRLVD      Y13, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPSHUFB      Y11, Y7, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VBROADCASTSS 24(R8), Y13
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, 192(DI)
+	VBROADCASTSS 28(R8), Y13
+	VPSHUFB      Y5, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
 	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, 96(DI)
+	VMULPS       Y13, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSRLD       $0x10, Y15, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVUPS      Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPERMQ       $0xd8, Y12, Y12
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -11970,16 +17207,64 @@ stream:
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 28(R10), Y12
+	VPSRLVD      Y12, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPSHUFB      Y11, Y7, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y3, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y5, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y13, Y9, Y9
+	VMOVAPS      Y9, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y9, Y13
+	VPSRLD       $0x10, Y15, Y9
+	VPOR         Y13, Y9, Y9
+	VMOVNTPS     Y9, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -11987,11 +17272,43 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 4(R10), Y10
-	VPSRLVD      Y10, Y9, Y9
+	VBROADCASTSS 4(R10), Y13
+	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 8(R8), Y13
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, 64(DI)
+	VBROADCASTSS 12(R8), Y13
+	VPSHUFB      Y5, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y10, Y13
+	VPSRLD       $0x10, Y15, Y10
+	VPOR         Y13, Y10, Y10
+	VMOVNTPS     Y10, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 16(R10), Y13
@@ -11999,11 +17316,7 @@ stream_round:
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
+	VBROADCASTSS 16(R8), Y13
 	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -12018,8 +17331,8 @@ stream_rest:
 	VFMSUB231PS  Y2, Y13, Y14
 	VPSRLD       $0x10, Y15, Y13
 	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
+	VMOVNTPS     Y13, 128(DI)
+	VBROADCASTSS 20(R8), Y13
 	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -12034,44 +17347,60 @@ stream_rest:
 	VFMSUB231PS  Y2, Y11, Y13
 	VPSRLD       $0x10, Y15, Y11
 	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
+	VMOVNTPS     Y11, 160(DI)
+	MOVWQZX      4(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 28(R10), Y13
+	VPSRLVD      Y13, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VPSHUFB      Y11, Y7, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VBROADCASTSS 24(R8), Y13
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, 192(DI)
+	VBROADCASTSS 28(R8), Y13
+	VPSHUFB      Y5, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
 	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, 96(DI)
+	VMULPS       Y13, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSRLD       $0x10, Y15, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVNTPS     Y12, 224(DI)
+	MOVWQZX      6(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 40(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPERMQ       $0xd8, Y12, Y12
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -12131,11 +17460,14 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12143,11 +17475,12 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12155,69 +17488,59 @@ loop_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y10, Y10
 	VSUBPS       Y1, Y10, Y10
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y10, Y11
-	VMOVUPS      Y14, (DI)
-	VMOVUPS      Y11, 32(DI)
+	VFMADD213PS  Y13, Y12, Y10
+	VMOVUPS      Y11, (DI)
+	VMOVUPS      Y10, 32(DI)
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VMOVUPS      Y13, 64(DI)
-	VMOVUPS      Y10, 96(DI)
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y8, 96(DI)
 	VPUNPCKLBW   Y2, Y9, Y8
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VMOVUPS      Y13, 128(DI)
-	VMOVUPS      Y10, 160(DI)
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y8, 160(DI)
 	VPUNPCKLWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y9, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y8, Y9
-	VMOVUPS      Y12, 192(DI)
+	VFMADD213PS  Y11, Y10, Y8
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VFMADD213PS  Y11, Y10, Y9
+	VMOVUPS      Y8, 192(DI)
 	VMOVUPS      Y9, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -12250,11 +17573,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12262,11 +17588,12 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12274,68 +17601,58 @@ stream_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y10, Y10
 	VSUBPS       Y1, Y10, Y10
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y10, Y11
-	VMOVNTPS     Y14, (DI)
-	VMOVNTPS     Y11, 32(DI)
+	VFMADD213PS  Y13, Y12, Y10
+	VMOVNTPS     Y11, (DI)
+	VMOVNTPS     Y10, 32(DI)
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VMOVNTPS     Y13, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y8, 96(DI)
 	VPUNPCKLBW   Y2, Y9, Y8
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VMOVNTPS     Y13, 128(DI)
-	VMOVNTPS     Y10, 160(DI)
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVNTPS     Y10, 128(DI)
+	VMOVNTPS     Y8, 160(DI)
 	VPUNPCKLWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y9, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y8, Y9
-	VMOVNTPS     Y12, 192(DI)
+	VFMADD213PS  Y11, Y10, Y8
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VFMADD213PS  Y11, Y10, Y9
+	VMOVNTPS     Y8, 192(DI)
 	VMOVNTPS     Y9, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -12389,11 +17706,14 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12401,11 +17721,12 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12413,10 +17734,6 @@ loop_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
@@ -12462,7 +17779,9 @@ loop_rest:
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -12495,11 +17814,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12507,11 +17829,12 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12519,10 +17842,6 @@ stream_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
@@ -12567,7 +17886,9 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -12627,11 +17948,14 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12639,11 +17963,12 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12651,39 +17976,31 @@ loop_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y10, Y10
 	VSUBPS       Y1, Y10, Y10
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y10, Y11
-	VCVTPS2PH    $0x00, Y14, X10
-	VMOVUPS      X10, (DI)
-	VCVTPS2PH    $0x00, Y11, X10
+	VFMADD213PS  Y13, Y12, Y10
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, (DI)
+	VCVTPS2PH    $0x00, Y10, X10
 	VMOVUPS      X10, 16(DI)
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VCVTPS2PH    $0x00, Y13, X8
-	VMOVUPS      X8, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X8
+	VFMADD213PS  Y12, Y11, Y8
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 32(DI)
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVUPS      X8, 48(DI)
 	VPUNPCKLBW   Y2, Y9, Y8
 	VPUNPCKHBW   Y2, Y9, Y9
@@ -12691,35 +18008,33 @@ loop_rest:
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VCVTPS2PH    $0x00, Y13, X8
-	VMOVUPS      X8, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X8
+	VFMADD213PS  Y12, Y11, Y8
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVUPS      X10, 64(DI)
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVUPS      X8, 80(DI)
 	VPUNPCKLWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y9, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y8, Y9
-	VCVTPS2PH    $0x00, Y12, X8
+	VFMADD213PS  Y11, Y10, Y8
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VFMADD213PS  Y11, Y10, Y9
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVUPS      X8, 96(DI)
 	VCVTPS2PH    $0x00, Y9, X8
 	VMOVUPS      X8, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -12752,11 +18067,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12764,11 +18082,12 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12776,39 +18095,31 @@ stream_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS (R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y10, Y10
 	VSUBPS       Y1, Y10, Y10
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y10, Y11
-	VCVTPS2PH    $0x00, Y14, X10
-	VMOVNTPS     X10, (DI)
-	VCVTPS2PH    $0x00, Y11, X10
+	VFMADD213PS  Y13, Y12, Y10
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, (DI)
+	VCVTPS2PH    $0x00, Y10, X10
 	VMOVNTPS     X10, 16(DI)
 	VPUNPCKLWD   Y0, Y8, Y10
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 4(R8), Y11
 	VBROADCASTSS 4(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VCVTPS2PH    $0x00, Y13, X8
-	VMOVNTPS     X8, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X8
+	VFMADD213PS  Y12, Y11, Y8
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 32(DI)
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVNTPS     X8, 48(DI)
 	VPUNPCKLBW   Y2, Y9, Y8
 	VPUNPCKHBW   Y2, Y9, Y9
@@ -12816,27 +18127,23 @@ stream_rest:
 	VSUBPS       Y1, Y10, Y10
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 8(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y10, Y13
+	VFMADD213PS  Y12, Y11, Y10
 	VPUNPCKHWD   Y0, Y8, Y8
 	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y8, Y10
-	VCVTPS2PH    $0x00, Y13, X8
-	VMOVNTPS     X8, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X8
+	VFMADD213PS  Y12, Y11, Y8
+	VCVTPS2PH    $0x00, Y10, X10
+	VMOVNTPS     X10, 64(DI)
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVNTPS     X8, 80(DI)
 	VPUNPCKLWD   Y0, Y9, Y8
 	VSUBPS       Y1, Y8, Y8
 	VBROADCASTSS 12(R8), Y10
 	VBROADCASTSS 12(R9), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y10, Y8, Y12
-	VPUNPCKHWD   Y0, Y9, Y8
-	VSUBPS       Y1, Y8, Y8
-	VMOVAPS      Y11, Y9
-	VFMADD231PS  Y10, Y8, Y9
-	VCVTPS2PH    $0x00, Y12, X8
+	VFMADD213PS  Y11, Y10, Y8
+	VPUNPCKHWD   Y0, Y9, Y9
+	VSUBPS       Y1, Y9, Y9
+	VFMADD213PS  Y11, Y10, Y9
+	VCVTPS2PH    $0x00, Y8, X8
 	VMOVNTPS     X8, 96(DI)
 	VCVTPS2PH    $0x00, Y9, X8
 	VMOVNTPS     X8, 112(DI)
@@ -12844,8 +18151,10 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -12899,11 +18208,14 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -12911,11 +18223,12 @@ loop_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -12923,10 +18236,6 @@ loop_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
@@ -12978,7 +18287,9 @@ loop_rest:
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -13011,11 +18322,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000004, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y6, Y8
-	VMOVAPS      Y7, Y9
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -13023,11 +18337,12 @@ stream_round:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
-	VPSRLVD      Y7, Y6, Y6
+	VBROADCASTSS 4(R10), Y9
+	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
+	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	VBROADCASTSS 16(R10), Y10
@@ -13035,10 +18350,6 @@ stream_round:
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
-	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y8, Y10
 	VPUNPCKHBW   Y2, Y8, Y8
 	VPUNPCKLWD   Y0, Y10, Y11
@@ -13091,7 +18402,9 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -13126,6 +18439,7 @@ general:
 	VPBROADCASTQ   literals<>+216(SB), Y4
 	VPBROADCASTQ   literals<>+224(SB), Y5
 	VMOVUPS        literals<>+384(SB), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -13134,27 +18448,12 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y9
-	VPMULLW        Y8, Y9, Y9
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y9, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y9
+	VMOVUPS        (R10), Y9
 	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        96(R10), Y9
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y10
 	VPMULLW        Y9, Y10, Y10
 	VPAND          Y3, Y8, Y8
@@ -13163,130 +18462,135 @@ general:
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPOR           Y8, Y9, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y7, Y9, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	VMOVAPS        Y9, Y11
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y8, Y11, Y11
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y11, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        96(R10), Y11
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y12
-	VPMULLW        Y11, Y12, Y12
+	VPMULLW        Y9, Y12, Y12
 	VPAND          Y3, Y8, Y8
-	VPMULLW        Y11, Y8, Y8
-	VPMULHUW       Y4, Y12, Y11
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VPOR           Y8, Y11, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y7, Y11, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVUPS      Y15, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, 192(DI)
-	VMOVUPS      Y10, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13297,27 +18601,12 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y9
-	VPMULLW        Y8, Y9, Y9
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y9, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y9
+	VMOVUPS        (R10), Y9
 	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        96(R10), Y9
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y10
 	VPMULLW        Y9, Y10, Y10
 	VPAND          Y3, Y8, Y8
@@ -13326,129 +18615,134 @@ stream:
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPOR           Y8, Y9, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y7, Y9, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, R10
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	VMOVAPS        Y9, Y11
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y8, Y11, Y11
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y11, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        96(R10), Y11
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y12
-	VPMULLW        Y11, Y12, Y12
+	VPMULLW        Y9, Y12, Y12
 	VPAND          Y3, Y8, Y8
-	VPMULLW        Y11, Y8, Y8
-	VPMULHUW       Y4, Y12, Y11
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VPOR           Y8, Y11, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y7, Y11, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVNTPS     Y15, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, 192(DI)
-	VMOVNTPS     Y10, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13520,11 +18814,15 @@ TEXT ·scaleTritsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+loop_stages:
 	VMOVAPS        Y8, Y10
 	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -13564,60 +18862,58 @@ loop_round:
 	VPERMD         Y8, Y6, Y8
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVUPS        Y13, (DI)
+	VMOVUPS        Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 64(DI)
+	VMOVUPS        Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVUPS        Y12, 128(DI)
+	VMOVUPS        Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVUPS        Y10, 192(DI)
+	VMOVUPS        Y11, 224(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	PREFETCHT0     128(DI)(R13*1)
+	PREFETCHT0     192(DI)(R13*1)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 64(DI)
-	VMOVUPS      Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVUPS      Y12, 128(DI)
-	VMOVUPS      Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVUPS      Y10, 192(DI)
-	VMOVUPS      Y11, 224(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	PREFETCHT0   128(DI)(R13*1)
-	PREFETCHT0   192(DI)(R13*1)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13666,11 +18962,15 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+stream_stages:
 	VMOVAPS        Y8, Y10
 	VMOVAPS        Y9, Y11
-	LEAQ           256(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -13710,59 +19010,57 @@ stream_round:
 	VPERMD         Y8, Y6, Y8
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VMOVNTPS       Y13, (DI)
+	VMOVNTPS       Y12, 32(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 64(DI)
+	VMOVNTPS       Y10, 96(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VMOVNTPS       Y12, 128(DI)
+	VMOVNTPS       Y10, 160(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VMOVNTPS       Y10, 192(DI)
+	VMOVNTPS       Y11, 224(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VMOVNTPS     Y13, (DI)
-	VMOVNTPS     Y12, 32(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 64(DI)
-	VMOVNTPS     Y10, 96(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VMOVNTPS     Y12, 128(DI)
-	VMOVNTPS     Y10, 160(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VMOVNTPS     Y10, 192(DI)
-	VMOVNTPS     Y11, 224(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13793,6 +19091,7 @@ general:
 	VPBROADCASTQ   literals<>+216(SB), Y4
 	VPBROADCASTQ   literals<>+224(SB), Y5
 	VMOVUPS        literals<>+384(SB), Y6
+	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y7
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -13801,27 +19100,12 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y9
-	VPMULLW        Y8, Y9, Y9
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y9, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y9
+	VMOVUPS        (R10), Y9
 	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        96(R10), Y9
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y10
 	VPMULLW        Y9, Y10, Y10
 	VPAND          Y3, Y8, Y8
@@ -13830,136 +19114,141 @@ general:
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPOR           Y8, Y9, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y7, Y9, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+loop_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
+	VMOVAPS        Y9, Y11
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y8, Y11, Y11
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y11, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        96(R10), Y11
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y12
-	VPMULLW        Y11, Y12, Y12
+	VPMULLW        Y9, Y12, Y12
 	VPAND          Y3, Y8, Y8
-	VPMULLW        Y11, Y8, Y8
-	VPMULHUW       Y4, Y12, Y11
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VPOR           Y8, Y11, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y7, Y11, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVUPS      X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVUPS      X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVUPS      X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVUPS      X9, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -13970,27 +19259,12 @@ stream:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y9
-	VPMULLW        Y8, Y9, Y9
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y9, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y9
+	VMOVUPS        (R10), Y9
 	VPSHUFB        Y9, Y8, Y8
-	VMOVUPS        96(R10), Y9
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y10
 	VPMULLW        Y9, Y10, Y10
 	VPAND          Y3, Y8, Y8
@@ -13999,137 +19273,142 @@ stream:
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPOR           Y8, Y9, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y7, Y9, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y9
-	VPSHUFB        Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y10
+	VPSHUFB        Y10, Y9, Y9
+	VMOVUPS        96(R10), Y10
+	VPSLLW         $0x08, Y9, Y11
+	VPMULLW        Y10, Y11, Y11
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y10, Y9, Y9
+	VPMULHUW       Y4, Y11, Y10
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y10, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000080, R10
 	PCALIGN        $0x40
 
 stream_round:
-	VMOVAPS        Y7, Y9
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+stream_stages:
 	VMOVAPS        Y8, Y10
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
+	VMOVAPS        Y9, Y11
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        2(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VMOVUPS        (R10), Y8
-	VPSHUFB        Y8, Y7, Y7
-	VMOVUPS        64(R10), Y8
-	VPSLLW         $0x08, Y7, Y11
-	VPMULLW        Y8, Y11, Y11
-	VPAND          Y3, Y7, Y7
-	VPMULLW        Y8, Y7, Y7
-	VPMULHUW       Y4, Y11, Y8
-	VPMULHUW       Y5, Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPOR           Y7, Y8, Y7
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
-	VMOVUPS        32(R10), Y11
-	VPSHUFB        Y11, Y8, Y8
-	VMOVUPS        96(R10), Y11
+	VMOVUPS        (R10), Y9
+	VPSHUFB        Y9, Y8, Y8
+	VMOVUPS        64(R10), Y9
 	VPSLLW         $0x08, Y8, Y12
-	VPMULLW        Y11, Y12, Y12
+	VPMULLW        Y9, Y12, Y12
 	VPAND          Y3, Y8, Y8
-	VPMULLW        Y11, Y8, Y8
-	VPMULHUW       Y4, Y12, Y11
+	VPMULLW        Y9, Y8, Y8
+	VPMULHUW       Y4, Y12, Y9
 	VPMULHUW       Y5, Y8, Y8
 	VPAND          Y3, Y8, Y8
-	VPOR           Y8, Y11, Y8
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y7, Y11, Y7
-	VPERMD         Y7, Y6, Y7
-	VBROADCASTI128 levelParams_RaisedLevels+0(BX), Y11
-	VPSHUFB        Y8, Y11, Y8
+	VPOR           Y8, Y9, Y8
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        6(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VMOVUPS        32(R10), Y12
+	VPSHUFB        Y12, Y9, Y9
+	VMOVUPS        96(R10), Y12
+	VPSLLW         $0x08, Y9, Y13
+	VPMULLW        Y12, Y13, Y13
+	VPAND          Y3, Y9, Y9
+	VPMULLW        Y12, Y9, Y9
+	VPMULHUW       Y4, Y13, Y12
+	VPMULHUW       Y5, Y9, Y9
+	VPAND          Y3, Y9, Y9
+	VPOR           Y9, Y12, Y9
+	VPSHUFB        Y8, Y7, Y8
 	VPERMD         Y8, Y6, Y8
+	VPSHUFB        Y9, Y7, Y9
+	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VBROADCASTSS   (R9), Y15
+	VFMADD213PS    Y15, Y14, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VFMADD213PS    Y15, Y14, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VBROADCASTSS   4(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VBROADCASTSS   8(R9), Y14
+	VFMADD213PS    Y14, Y13, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VFMADD213PS    Y14, Y13, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VBROADCASTSS   12(R9), Y13
+	VFMADD213PS    Y13, Y12, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VFMADD213PS    Y13, Y12, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
+	ADDQ           $0x00000010, R9
 	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y9, Y11
-	VPUNPCKHBW   Y2, Y9, Y9
-	VPUNPCKLWD   Y0, Y11, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS (R8), Y13
-	VBROADCASTSS (R9), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
-	VMOVNTPS     X11, 16(DI)
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 4(R8), Y12
-	VBROADCASTSS 4(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 48(DI)
-	VPUNPCKLBW   Y2, Y10, Y9
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y9, Y11
-	VSUBPS       Y1, Y11, Y11
-	VBROADCASTSS 8(R8), Y12
-	VBROADCASTSS 8(R9), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
-	VPUNPCKHWD   Y0, Y9, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
-	VMOVNTPS     X9, 80(DI)
-	VPUNPCKLWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VBROADCASTSS 12(R8), Y11
-	VBROADCASTSS 12(R9), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
-	VMOVNTPS     X9, 96(DI)
-	VCVTPS2PH    $0x00, Y10, X9
-	VMOVNTPS     X9, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000010, R9
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14201,11 +19480,15 @@ TEXT ·scaleTritsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+loop_stages:
 	VMOVAPS        Y8, Y10
 	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            loop_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -14245,66 +19528,64 @@ loop_round:
 	VPERMD         Y8, Y6, Y8
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVUPS        X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVUPS        X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVUPS        X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVUPS        X10, 112(DI)
+	PREFETCHT0     (DI)(R13*1)
+	PREFETCHT0     64(DI)(R13*1)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
-
-loop_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVUPS      X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVUPS      X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVUPS      X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVUPS      X10, 112(DI)
-	PREFETCHT0   (DI)(R13*1)
-	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           loop_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             loop_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14353,11 +19634,15 @@ stream:
 	PCALIGN        $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000080, R10
+
+stream_stages:
 	VMOVAPS        Y8, Y10
 	VMOVAPS        Y9, Y11
-	LEAQ           128(DI), R11
-	CMPQ           R11, CX
-	JAE            stream_rest
 	MOVWQZX        (SI), R11
 	ADDQ           R12, R11
 	PREFETCHT0     (DX)(R11*1)
@@ -14397,67 +19682,65 @@ stream_round:
 	VPERMD         Y8, Y6, Y8
 	VPSHUFB        Y9, Y7, Y9
 	VPERMD         Y9, Y6, Y9
+	VPUNPCKLBW     Y2, Y10, Y12
+	VPUNPCKHBW     Y2, Y10, Y10
+	VPUNPCKLWD     Y0, Y12, Y13
+	VSUBPS         Y1, Y13, Y13
+	VBROADCASTSS   (R8), Y14
+	VMULPS         Y14, Y13, Y13
+	VPUNPCKHWD     Y0, Y12, Y12
+	VSUBPS         Y1, Y12, Y12
+	VMULPS         Y14, Y12, Y12
+	VCVTPS2PH      $0x00, Y13, X13
+	VMOVNTPS       X13, (DI)
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 16(DI)
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   4(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 32(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 48(DI)
+	VPUNPCKLBW     Y2, Y11, Y10
+	VPUNPCKHBW     Y2, Y11, Y11
+	VPUNPCKLWD     Y0, Y10, Y12
+	VSUBPS         Y1, Y12, Y12
+	VBROADCASTSS   8(R8), Y13
+	VMULPS         Y13, Y12, Y12
+	VPUNPCKHWD     Y0, Y10, Y10
+	VSUBPS         Y1, Y10, Y10
+	VMULPS         Y13, Y10, Y10
+	VCVTPS2PH      $0x00, Y12, X12
+	VMOVNTPS       X12, 64(DI)
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 80(DI)
+	VPUNPCKLWD     Y0, Y11, Y10
+	VSUBPS         Y1, Y10, Y10
+	VBROADCASTSS   12(R8), Y12
+	VMULPS         Y12, Y10, Y10
+	VPUNPCKHWD     Y0, Y11, Y11
+	VSUBPS         Y1, Y11, Y11
+	VMULPS         Y12, Y11, Y11
+	VCVTPS2PH      $0x00, Y10, X10
+	VMOVNTPS       X10, 96(DI)
+	VCVTPS2PH      $0x00, Y11, X10
+	VMOVNTPS       X10, 112(DI)
+	LEAQ           (DI)(R13*1), R11
+	ORQ            $0x00000fff, R11
+	PREFETCHT0     (R11)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000008, SI
+	ADDQ           $0x00000010, R8
 	ADDQ           $0x00000080, R10
-
-stream_rest:
-	VPUNPCKLBW   Y2, Y10, Y12
-	VPUNPCKHBW   Y2, Y10, Y10
-	VPUNPCKLWD   Y0, Y12, Y13
-	VSUBPS       Y1, Y13, Y13
-	VBROADCASTSS (R8), Y14
-	VMULPS       Y14, Y13, Y13
-	VPUNPCKHWD   Y0, Y12, Y12
-	VSUBPS       Y1, Y12, Y12
-	VMULPS       Y14, Y12, Y12
-	VCVTPS2PH    $0x00, Y13, X13
-	VMOVNTPS     X13, (DI)
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 16(DI)
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 32(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 48(DI)
-	VPUNPCKLBW   Y2, Y11, Y10
-	VPUNPCKHBW   Y2, Y11, Y11
-	VPUNPCKLWD   Y0, Y10, Y12
-	VSUBPS       Y1, Y12, Y12
-	VBROADCASTSS 8(R8), Y13
-	VMULPS       Y13, Y12, Y12
-	VPUNPCKHWD   Y0, Y10, Y10
-	VSUBPS       Y1, Y10, Y10
-	VMULPS       Y13, Y10, Y10
-	VCVTPS2PH    $0x00, Y12, X12
-	VMOVNTPS     X12, 64(DI)
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 80(DI)
-	VPUNPCKLWD   Y0, Y11, Y10
-	VSUBPS       Y1, Y10, Y10
-	VBROADCASTSS 12(R8), Y12
-	VMULPS       Y12, Y10, Y10
-	VPUNPCKHWD   Y0, Y11, Y11
-	VSUBPS       Y1, Y11, Y11
-	VMULPS       Y12, Y11, Y11
-	VCVTPS2PH    $0x00, Y10, X10
-	VMOVNTPS     X10, 96(DI)
-	VCVTPS2PH    $0x00, Y11, X10
-	VMOVNTPS     X10, 112(DI)
-	LEAQ         (DI)(R13*1), R11
-	ORQ          $0x00000fff, R11
-	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
-	CMPQ         DI, CX
-	JB           stream_round
-	XORL         AX, AX
-	MOVL         AX, ret+16(FP)
+	CMPQ           DI, CX
+	JB             stream_round
+	XORL           AX, AX
+	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -14518,16 +19801,74 @@ general:
 	VPOR           Y5, Y8, Y10
 	VPBLENDVB      Y9, Y10, Y8, Y8
 	VPERMQ         $0xd8, Y8, Y8
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y9
+	MOVWQZX        10(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	VBROADCASTSS   28(R10), Y11
+	VPSRLVD        Y11, Y9, Y9
+	VPAND          Y6, Y9, Y9
+	VBROADCASTSS   24(R10), Y11
+	VPSLLVD        Y11, Y10, Y10
+	VPOR           Y5, Y9, Y11
+	VPBLENDVB      Y10, Y11, Y9, Y9
+	VPERMQ         $0xd8, Y9, Y9
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y10
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	VBROADCASTSS   40(R10), Y12
+	VPSRLVD        Y12, Y10, Y10
+	VPAND          Y6, Y10, Y10
+	VBROADCASTSS   36(R10), Y12
+	VPSLLVD        Y12, Y11, Y11
+	VPOR           Y5, Y10, Y12
+	VPBLENDVB      Y11, Y12, Y10, Y10
+	VPERMQ         $0xd8, Y10, Y10
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y1, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VPSHUFB      Y3, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  Y12, Y11, Y7
+	VMOVAPS      Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVUPS      Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -14536,15 +19877,47 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y7, Y7
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 4(R10), Y12
+	VPSRLVD      Y12, Y7, Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS (R10), Y11
-	VPSLLVD      Y11, Y8, Y8
-	VPOR         Y5, Y7, Y11
-	VPBLENDVB    Y8, Y11, Y7, Y7
+	VBROADCASTSS (R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y7, Y12
+	VPBLENDVB    Y11, Y12, Y7, Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
+	VPSHUFB      Y1, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVUPS      Y13, 64(DI)
+	VPSHUFB      Y3, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVAPS      Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VPSRLD       $0x10, Y14, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -14557,84 +19930,102 @@ loop_round:
 	VPOR         Y5, Y8, Y12
 	VPBLENDVB    Y11, Y12, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 20(R8), Y12
 	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y12, Y15
-	VFMADD231PS  Y11, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVUPS      Y13, 128(DI)
 	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVUPS      Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVUPS      Y9, 160(DI)
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 28(R10), Y12
+	VPSRLVD      Y12, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VBROADCASTSS 24(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y9, Y12
+	VPBLENDVB    Y11, Y12, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPSHUFB      Y1, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y2, Y10, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VMOVUPS      Y12, 64(DI)
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVUPS      Y13, 192(DI)
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVUPS      Y9, 96(DI)
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSRLD       $0x10, Y14, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      Y10, 224(DI)
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 40(R10), Y12
+	VPSRLVD      Y12, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VBROADCASTSS 36(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y10, Y12
+	VPBLENDVB    Y11, Y12, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -14672,16 +20063,74 @@ stream:
 	VPOR         Y5, Y8, Y10
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	VBROADCASTSS 28(R10), Y11
+	VPSRLVD      Y11, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VBROADCASTSS 24(R10), Y11
+	VPSLLVD      Y11, Y10, Y10
+	VPOR         Y5, Y9, Y11
+	VPBLENDVB    Y10, Y11, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 40(R10), Y12
+	VPSRLVD      Y12, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VBROADCASTSS 36(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y10, Y12
+	VPBLENDVB    Y11, Y12, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS 4(R8), Y12
+	VPSHUFB      Y1, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VPSHUFB      Y3, Y7, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  Y12, Y11, Y7
+	VMOVAPS      Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VFMSUB231PS  Y0, Y7, Y11
+	VPSRLD       $0x10, Y14, Y7
+	VPOR         Y11, Y7, Y7
+	VMOVNTPS     Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -14690,15 +20139,47 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y11
-	VPSRLVD      Y11, Y7, Y7
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 4(R10), Y12
+	VPSRLVD      Y12, Y7, Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS (R10), Y11
-	VPSLLVD      Y11, Y8, Y8
-	VPOR         Y5, Y7, Y11
-	VPBLENDVB    Y8, Y11, Y7, Y7
+	VBROADCASTSS (R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y7, Y12
+	VPBLENDVB    Y11, Y12, Y7, Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 8(R8), Y11
+	VBROADCASTSS 12(R8), Y12
+	VPSHUFB      Y1, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVNTPS     Y13, 64(DI)
+	VPSHUFB      Y3, Y8, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VFMADD213PS  Y12, Y11, Y8
+	VMOVAPS      Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VFMSUB231PS  Y0, Y8, Y11
+	VPSRLD       $0x10, Y14, Y8
+	VPOR         Y11, Y8, Y8
+	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -14711,85 +20192,101 @@ stream_round:
 	VPOR         Y5, Y8, Y12
 	VPBLENDVB    Y11, Y12, Y8, Y8
 	VPERMQ       $0xd8, Y8, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 16(R8), Y11
+	VBROADCASTSS 20(R8), Y12
 	VPSHUFB      Y1, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSHUFB      Y2, Y9, Y14
-	VCVTDQ2PS    Y14, Y14
-	VMOVAPS      Y12, Y15
-	VFMADD231PS  Y11, Y14, Y15
-	VMOVAPS      Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VFMSUB231PS  Y0, Y15, Y14
-	VPSRLD       $0x10, Y13, Y13
-	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y2, Y9, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVNTPS     Y13, 128(DI)
 	VPSHUFB      Y3, Y9, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y12, Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD231PS  Y11, Y9, Y12
-	VMOVAPS      Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VFMSUB231PS  Y0, Y12, Y9
-	VPSRLD       $0x10, Y13, Y11
-	VPOR         Y9, Y11, Y9
-	VMOVNTPS     Y9, 32(DI)
-	VBROADCASTSS 8(R8), Y9
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y1, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y9
+	VMOVAPS      Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VFMSUB231PS  Y0, Y9, Y11
+	VPSRLD       $0x10, Y14, Y9
+	VPOR         Y11, Y9, Y9
+	VMOVNTPS     Y9, 160(DI)
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y9
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 28(R10), Y12
+	VPSRLVD      Y12, Y9, Y9
+	VPAND        Y6, Y9, Y9
+	VBROADCASTSS 24(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y9, Y12
+	VPBLENDVB    Y11, Y12, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 24(R8), Y11
+	VBROADCASTSS 28(R8), Y12
+	VPSHUFB      Y1, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y2, Y10, Y13
 	VCVTDQ2PS    Y13, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y9, Y13, Y14
-	VMOVAPS      Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VFMSUB231PS  Y0, Y14, Y13
-	VPSRLD       $0x10, Y12, Y12
-	VPOR         Y13, Y12, Y12
-	VMOVNTPS     Y12, 64(DI)
-	VPSHUFB      Y3, Y10, Y12
-	VCVTDQ2PS    Y12, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y9, Y12, Y13
-	VMOVAPS      Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
-	VFMSUB231PS  Y0, Y13, Y12
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VFMSUB231PS  Y0, Y13, Y15
+	VPSRLD       $0x10, Y14, Y13
+	VPOR         Y15, Y13, Y13
+	VMOVNTPS     Y13, 192(DI)
+	VPSHUFB      Y3, Y10, Y13
+	VCVTDQ2PS    Y13, Y13
+	VFMADD213PS  Y12, Y11, Y13
+	VMOVAPS      Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
+	VFMSUB231PS  Y0, Y13, Y14
 	VPSHUFB      Y4, Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD231PS  Y9, Y10, Y11
-	VMOVAPS      Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VFMSUB231PS  Y0, Y11, Y9
-	VPSRLD       $0x10, Y12, Y10
-	VPOR         Y9, Y10, Y9
-	VMOVNTPS     Y9, 96(DI)
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVAPS      Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VFMSUB231PS  Y0, Y10, Y11
+	VPSRLD       $0x10, Y14, Y10
+	VPOR         Y11, Y10, Y10
+	VMOVNTPS     Y10, 224(DI)
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y10
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	VBROADCASTSS 40(R10), Y12
+	VPSRLVD      Y12, Y10, Y10
+	VPAND        Y6, Y10, Y10
+	VBROADCASTSS 36(R10), Y12
+	VPSLLVD      Y12, Y11, Y11
+	VPOR         Y5, Y10, Y12
+	VPBLENDVB    Y11, Y12, Y10, Y10
+	VPERMQ       $0xd8, Y10, Y10
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -14855,16 +20352,78 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y11, Y7, Y11
 	VPADDB         Y10, Y11, Y10
 	VPERMQ         $0xd8, Y10, Y10
-	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	MOVWQZX        8(SI), R11
+	VMOVUPS        (DX)(R11*1), Y11
+	MOVWQZX        10(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	VBROADCASTSS   28(R10), Y13
+	VPSRLVD        Y13, Y11, Y11
+	VPAND          Y8, Y11, Y11
+	VBROADCASTSS   32(R10), Y13
+	VPSRLVD        Y13, Y12, Y12
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y13
+	VPAND          Y13, Y12, Y12
+	VPSHUFB        Y12, Y7, Y12
+	VPADDB         Y11, Y12, Y11
+	VPERMQ         $0xd8, Y11, Y11
+	MOVWQZX        12(SI), R11
+	VMOVUPS        (DX)(R11*1), Y12
+	MOVWQZX        14(SI), R11
+	VMOVUPS        (DX)(R11*1), Y13
+	VBROADCASTSS   40(R10), Y14
+	VPSRLVD        Y14, Y12, Y12
+	VPAND          Y8, Y12, Y12
+	VBROADCASTSS   44(R10), Y14
+	VPSRLVD        Y14, Y13, Y13
+	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
+	VPAND          Y14, Y13, Y13
+	VPSHUFB        Y13, Y7, Y13
+	VPADDB         Y12, Y13, Y12
+	VPERMQ         $0xd8, Y12, Y12
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x00000030, R10
 	PCALIGN        $0x40
 
 loop_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000030, R10
+
+loop_stages:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y3, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y5, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y13, Y9, Y9
+	VMOVAPS      Y9, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y9, Y13
+	VPSRLD       $0x10, Y15, Y9
+	VPOR         Y13, Y9, Y9
+	VMOVUPS      Y9, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -14873,17 +20432,49 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 4(R10), Y14
+	VPSRLVD      Y14, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
-	VPADDB       Y9, Y10, Y9
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y9, Y13, Y9
 	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 8(R8), Y13
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, 64(DI)
+	VBROADCASTSS 12(R8), Y13
+	VPSHUFB      Y5, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y10, Y13
+	VPSRLD       $0x10, Y15, Y10
+	VPOR         Y13, Y10, Y10
+	VMOVUPS      Y10, 96(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
@@ -14898,11 +20489,7 @@ loop_round:
 	VPSHUFB      Y13, Y7, Y13
 	VPADDB       Y10, Y13, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
-	VBROADCASTSS (R8), Y13
+	VBROADCASTSS 16(R8), Y13
 	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -14917,8 +20504,8 @@ loop_rest:
 	VFMSUB231PS  Y2, Y13, Y14
 	VPSRLD       $0x10, Y15, Y13
 	VPOR         Y14, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
+	VMOVUPS      Y13, 128(DI)
+	VBROADCASTSS 20(R8), Y13
 	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -14933,43 +20520,75 @@ loop_rest:
 	VFMSUB231PS  Y2, Y11, Y13
 	VPSRLD       $0x10, Y15, Y11
 	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
+	VMOVUPS      Y11, 160(DI)
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 28(R10), Y14
+	VPSRLVD      Y14, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VBROADCASTSS 32(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y11, Y13, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VBROADCASTSS 24(R8), Y13
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVUPS      Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVUPS      Y13, 192(DI)
+	VBROADCASTSS 28(R8), Y13
+	VPSHUFB      Y5, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
 	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVUPS      Y11, 96(DI)
+	VMULPS       Y13, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSRLD       $0x10, Y15, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVUPS      Y12, 224(DI)
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 40(R10), Y14
+	VPSRLVD      Y14, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VBROADCASTSS 44(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y12, Y13, Y12
+	VPERMQ       $0xd8, Y12, Y12
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	PREFETCHT0   128(DI)(R13*1)
+	PREFETCHT0   192(DI)(R13*1)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -15011,16 +20630,78 @@ stream:
 	VPSHUFB      Y11, Y7, Y11
 	VPADDB       Y10, Y11, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	VBROADCASTSS 28(R10), Y13
+	VPSRLVD      Y13, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VBROADCASTSS 32(R10), Y13
+	VPSRLVD      Y13, Y12, Y12
+	VPBROADCASTQ levelParams_Masks+8(BX), Y13
+	VPAND        Y13, Y12, Y12
+	VPSHUFB      Y12, Y7, Y12
+	VPADDB       Y11, Y12, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 40(R10), Y14
+	VPSRLVD      Y14, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VBROADCASTSS 44(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y12, Y13, Y12
+	VPERMQ       $0xd8, Y12, Y12
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000030, R10
 	PCALIGN      $0x40
 
 stream_round:
-	VMOVAPS      Y9, Y11
-	VMOVAPS      Y10, Y12
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000010, SI
+	SUBQ $0x00000030, R10
+
+stream_stages:
+	VBROADCASTSS (R8), Y13
+	VPSHUFB      Y3, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, (DI)
+	VBROADCASTSS 4(R8), Y13
+	VPSHUFB      Y5, Y9, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y13, Y9, Y9
+	VMOVAPS      Y9, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y9, Y13
+	VPSRLD       $0x10, Y15, Y9
+	VPOR         Y13, Y9, Y9
+	VMOVNTPS     Y9, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15029,17 +20710,49 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y13
-	VPSRLVD      Y13, Y9, Y9
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 4(R10), Y14
+	VPSRLVD      Y14, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y13
-	VPSRLVD      Y13, Y10, Y10
-	VPBROADCASTQ levelParams_Masks+8(BX), Y13
-	VPAND        Y13, Y10, Y10
-	VPSHUFB      Y10, Y7, Y10
-	VPADDB       Y9, Y10, Y9
+	VBROADCASTSS 8(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y9, Y13, Y9
 	VPERMQ       $0xd8, Y9, Y9
+	VBROADCASTSS 8(R8), Y13
+	VPSHUFB      Y3, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VMOVAPS      Y13, Y14
+	VFMADD213PS  Y0, Y1, Y14
+	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, 64(DI)
+	VBROADCASTSS 12(R8), Y13
+	VPSHUFB      Y5, Y10, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y6, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y10, Y13
+	VPSRLD       $0x10, Y15, Y10
+	VPOR         Y13, Y10, Y10
+	VMOVNTPS     Y10, 96(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
@@ -15054,11 +20767,7 @@ stream_round:
 	VPSHUFB      Y13, Y7, Y13
 	VPADDB       Y10, Y13, Y10
 	VPERMQ       $0xd8, Y10, Y10
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
-	VBROADCASTSS (R8), Y13
+	VBROADCASTSS 16(R8), Y13
 	VPSHUFB      Y3, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -15073,8 +20782,8 @@ stream_rest:
 	VFMSUB231PS  Y2, Y13, Y14
 	VPSRLD       $0x10, Y15, Y13
 	VPOR         Y14, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VBROADCASTSS 4(R8), Y13
+	VMOVNTPS     Y13, 128(DI)
+	VBROADCASTSS 20(R8), Y13
 	VPSHUFB      Y5, Y11, Y14
 	VCVTDQ2PS    Y14, Y14
 	VMULPS       Y13, Y14, Y14
@@ -15089,44 +20798,74 @@ stream_rest:
 	VFMSUB231PS  Y2, Y11, Y13
 	VPSRLD       $0x10, Y15, Y11
 	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 32(DI)
-	VBROADCASTSS 8(R8), Y11
-	VPSHUFB      Y3, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
+	VMOVNTPS     Y11, 160(DI)
+	MOVWQZX      8(SI), R11
+	VMOVUPS      (DX)(R11*1), Y11
+	MOVWQZX      10(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 28(R10), Y14
+	VPSRLVD      Y14, Y11, Y11
+	VPAND        Y8, Y11, Y11
+	VBROADCASTSS 32(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y11, Y13, Y11
+	VPERMQ       $0xd8, Y11, Y11
+	VBROADCASTSS 24(R8), Y13
+	VPSHUFB      Y3, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
+	VPSHUFB      Y4, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y13
 	VMOVAPS      Y13, Y14
 	VFMADD213PS  Y0, Y1, Y14
 	VFMSUB231PS  Y2, Y13, Y14
-	VPSHUFB      Y4, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y11
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y0, Y1, Y13
-	VFMSUB231PS  Y2, Y11, Y13
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y13, Y11, Y11
-	VMOVNTPS     Y11, 64(DI)
-	VBROADCASTSS 12(R8), Y11
-	VPSHUFB      Y5, Y12, Y13
-	VCVTDQ2PS    Y13, Y13
-	VMULPS       Y11, Y13, Y13
-	VMOVAPS      Y13, Y14
-	VFMADD213PS  Y0, Y1, Y14
-	VFMSUB231PS  Y2, Y13, Y14
+	VPSRLD       $0x10, Y15, Y13
+	VPOR         Y14, Y13, Y13
+	VMOVNTPS     Y13, 192(DI)
+	VBROADCASTSS 28(R8), Y13
+	VPSHUFB      Y5, Y12, Y14
+	VCVTDQ2PS    Y14, Y14
+	VMULPS       Y13, Y14, Y14
+	VMOVAPS      Y14, Y15
+	VFMADD213PS  Y0, Y1, Y15
+	VFMSUB231PS  Y2, Y14, Y15
 	VPSHUFB      Y6, Y12, Y12
 	VCVTDQ2PS    Y12, Y12
-	VMULPS       Y11, Y12, Y11
-	VMOVAPS      Y11, Y12
-	VFMADD213PS  Y0, Y1, Y12
-	VFMSUB231PS  Y2, Y11, Y12
-	VPSRLD       $0x10, Y14, Y11
-	VPOR         Y12, Y11, Y11
-	VMOVNTPS     Y11, 96(DI)
+	VMULPS       Y13, Y12, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y0, Y1, Y13
+	VFMSUB231PS  Y2, Y12, Y13
+	VPSRLD       $0x10, Y15, Y12
+	VPOR         Y13, Y12, Y12
+	VMOVNTPS     Y12, 224(DI)
+	MOVWQZX      12(SI), R11
+	VMOVUPS      (DX)(R11*1), Y12
+	MOVWQZX      14(SI), R11
+	VMOVUPS      (DX)(R11*1), Y13
+	VBROADCASTSS 40(R10), Y14
+	VPSRLVD      Y14, Y12, Y12
+	VPAND        Y8, Y12, Y12
+	VBROADCASTSS 44(R10), Y14
+	VPSRLVD      Y14, Y13, Y13
+	VPBROADCASTQ levelParams_Masks+8(BX), Y14
+	VPAND        Y14, Y13, Y13
+	VPSHUFB      Y13, Y7, Y13
+	VPADDB       Y12, Y13, Y12
+	VPERMQ       $0xd8, Y12, Y12
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000030, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -15198,11 +20937,14 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15211,16 +20953,17 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15234,68 +20977,58 @@ loop_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
+	VFMADD213PS  Y14, Y13, Y12
 	VPUNPCKHWD   Y0, Y11, Y11
 	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVUPS      Y15, (DI)
-	VMOVUPS      Y12, 32(DI)
+	VFMADD213PS  Y14, Y13, Y11
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y11, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y11, 96(DI)
+	VFMADD213PS  Y13, Y12, Y9
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y9, 96(DI)
 	VPUNPCKLBW   Y2, Y10, Y9
 	VPUNPCKHBW   Y2, Y10, Y10
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y11, 160(DI)
+	VFMADD213PS  Y13, Y12, Y9
+	VMOVUPS      Y11, 128(DI)
+	VMOVUPS      Y9, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVUPS      Y13, 192(DI)
+	VFMADD213PS  Y12, Y11, Y9
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVUPS      Y9, 192(DI)
 	VMOVUPS      Y10, 224(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -15340,11 +21073,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15353,16 +21089,17 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15376,67 +21113,57 @@ stream_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
+	VFMADD213PS  Y14, Y13, Y12
 	VPUNPCKHWD   Y0, Y11, Y11
 	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VMOVNTPS     Y15, (DI)
-	VMOVNTPS     Y12, 32(DI)
+	VFMADD213PS  Y14, Y13, Y11
+	VMOVNTPS     Y12, (DI)
+	VMOVNTPS     Y11, 32(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
+	VFMADD213PS  Y13, Y12, Y9
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y9, 96(DI)
 	VPUNPCKLBW   Y2, Y10, Y9
 	VPUNPCKHBW   Y2, Y10, Y10
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VMOVNTPS     Y14, 128(DI)
-	VMOVNTPS     Y11, 160(DI)
+	VFMADD213PS  Y13, Y12, Y9
+	VMOVNTPS     Y11, 128(DI)
+	VMOVNTPS     Y9, 160(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VMOVNTPS     Y13, 192(DI)
+	VFMADD213PS  Y12, Y11, Y9
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VFMADD213PS  Y12, Y11, Y10
+	VMOVNTPS     Y9, 192(DI)
 	VMOVNTPS     Y10, 224(DI)
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -15503,11 +21230,14 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15516,16 +21246,17 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15539,10 +21270,6 @@ loop_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
@@ -15588,7 +21315,9 @@ loop_rest:
 	PREFETCHT0   128(DI)(R13*1)
 	PREFETCHT0   192(DI)(R13*1)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -15633,11 +21362,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         256(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15646,16 +21378,17 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15669,10 +21402,6 @@ stream_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
@@ -15717,7 +21446,9 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -15789,11 +21520,14 @@ general:
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15802,16 +21536,17 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15825,39 +21560,31 @@ loop_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
+	VFMADD213PS  Y14, Y13, Y12
 	VPUNPCKHWD   Y0, Y11, Y11
 	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVUPS      X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
+	VFMADD213PS  Y14, Y13, Y11
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVUPS      X12, (DI)
+	VCVTPS2PH    $0x00, Y11, X11
 	VMOVUPS      X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
+	VFMADD213PS  Y13, Y12, Y9
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVUPS      X9, 48(DI)
 	VPUNPCKLBW   Y2, Y10, Y9
 	VPUNPCKHBW   Y2, Y10, Y10
@@ -15865,34 +21592,32 @@ loop_rest:
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVUPS      X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
+	VFMADD213PS  Y13, Y12, Y9
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVUPS      X11, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVUPS      X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
+	VFMADD213PS  Y12, Y11, Y9
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VFMADD213PS  Y12, Y11, Y10
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVUPS      X9, 96(DI)
 	VCVTPS2PH    $0x00, Y10, X9
 	VMOVUPS      X9, 112(DI)
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -15937,11 +21662,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -15950,16 +21678,17 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -15973,39 +21702,31 @@ stream_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
 	VSUBPS       Y1, Y12, Y12
 	VBROADCASTSS (R8), Y13
 	VBROADCASTSS 4(R8), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y13, Y12, Y15
+	VFMADD213PS  Y14, Y13, Y12
 	VPUNPCKHWD   Y0, Y11, Y11
 	VSUBPS       Y1, Y11, Y11
-	VMOVAPS      Y14, Y12
-	VFMADD231PS  Y13, Y11, Y12
-	VCVTPS2PH    $0x00, Y15, X11
-	VMOVNTPS     X11, (DI)
-	VCVTPS2PH    $0x00, Y12, X11
+	VFMADD213PS  Y14, Y13, Y11
+	VCVTPS2PH    $0x00, Y12, X12
+	VMOVNTPS     X12, (DI)
+	VCVTPS2PH    $0x00, Y11, X11
 	VMOVNTPS     X11, 16(DI)
 	VPUNPCKLWD   Y0, Y9, Y11
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS (R8), Y12
 	VBROADCASTSS 4(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 32(DI)
-	VCVTPS2PH    $0x00, Y11, X9
+	VFMADD213PS  Y13, Y12, Y9
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, 32(DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVNTPS     X9, 48(DI)
 	VPUNPCKLBW   Y2, Y10, Y9
 	VPUNPCKHBW   Y2, Y10, Y10
@@ -16013,27 +21734,23 @@ stream_rest:
 	VSUBPS       Y1, Y11, Y11
 	VBROADCASTSS 8(R8), Y12
 	VBROADCASTSS 12(R8), Y13
-	VMOVAPS      Y13, Y14
-	VFMADD231PS  Y12, Y11, Y14
+	VFMADD213PS  Y13, Y12, Y11
 	VPUNPCKHWD   Y0, Y9, Y9
 	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y13, Y11
-	VFMADD231PS  Y12, Y9, Y11
-	VCVTPS2PH    $0x00, Y14, X9
-	VMOVNTPS     X9, 64(DI)
-	VCVTPS2PH    $0x00, Y11, X9
+	VFMADD213PS  Y13, Y12, Y9
+	VCVTPS2PH    $0x00, Y11, X11
+	VMOVNTPS     X11, 64(DI)
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVNTPS     X9, 80(DI)
 	VPUNPCKLWD   Y0, Y10, Y9
 	VSUBPS       Y1, Y9, Y9
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y11, Y9, Y13
-	VPUNPCKHWD   Y0, Y10, Y9
-	VSUBPS       Y1, Y9, Y9
-	VMOVAPS      Y12, Y10
-	VFMADD231PS  Y11, Y9, Y10
-	VCVTPS2PH    $0x00, Y13, X9
+	VFMADD213PS  Y12, Y11, Y9
+	VPUNPCKHWD   Y0, Y10, Y10
+	VSUBPS       Y1, Y10, Y10
+	VFMADD213PS  Y12, Y11, Y10
+	VCVTPS2PH    $0x00, Y9, X9
 	VMOVNTPS     X9, 96(DI)
 	VCVTPS2PH    $0x00, Y10, X9
 	VMOVNTPS     X9, 112(DI)
@@ -16041,7 +21758,9 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -16108,11 +21827,14 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PCALIGN        $0x40
 
 loop_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   loop_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+loop_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          loop_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -16121,16 +21843,17 @@ loop_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -16144,10 +21867,6 @@ loop_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-loop_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
@@ -16199,7 +21918,9 @@ loop_rest:
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -16244,11 +21965,14 @@ stream:
 	PCALIGN      $0x40
 
 stream_round:
+	LEAQ 128(DI), R11
+	CMPQ R11, CX
+	JB   stream_stages
+	SUBQ $0x00000008, SI
+	SUBQ $0x00000018, R10
+
+stream_stages:
 	VMOVAPS      Y7, Y9
-	VMOVAPS      Y8, Y10
-	LEAQ         128(DI), R11
-	CMPQ         R11, CX
-	JAE          stream_rest
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
 	PREFETCHT0   (DX)(R11*1)
@@ -16257,16 +21981,17 @@ stream_round:
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
+	VMOVUPS      (DX)(R11*1), Y10
 	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VBROADCASTSS 8(R10), Y11
-	VPSRLVD      Y11, Y8, Y8
-	VPAND        Y5, Y8, Y8
-	VPSHUFB      Y8, Y6, Y8
-	VPADDB       Y7, Y8, Y7
+	VPSRLVD      Y11, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VPSHUFB      Y10, Y6, Y10
+	VPADDB       Y7, Y10, Y7
 	VPERMD       Y7, Y3, Y7
+	VMOVAPS      Y8, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
@@ -16280,10 +22005,6 @@ stream_round:
 	VPSHUFB      Y11, Y6, Y11
 	VPADDB       Y8, Y11, Y8
 	VPERMD       Y8, Y3, Y8
-	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
-
-stream_rest:
 	VPUNPCKLBW   Y2, Y9, Y11
 	VPUNPCKHBW   Y2, Y9, Y9
 	VPUNPCKLWD   Y0, Y11, Y12
@@ -16336,7 +22057,9 @@ stream_rest:
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000018, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -16399,7 +22122,7 @@ DATA literals<>+408(SB)/8, $0x0000000700000005
 DATA literals<>+416(SB)/8, $0x4b004b004b004b00
 DATA literals<>+424(SB)/8, $0x4b0000804b000080
 DATA literals<>+432(SB)/8, $0x8080808080808080
-DATA literals<>+440(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA literals<>+440(SB)/8, $0x7f7f7f7f7f7f7f7f
 DATA literals<>+448(SB)/8, $0x0101010101010101
 DATA literals<>+456(SB)/8, $0x1010101010101010
 GLOBL literals<>(SB), RODATA|NOPTR, $464

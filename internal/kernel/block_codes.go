@@ -31,7 +31,7 @@ const (
 	OneRun
 	TwoRuns
 	Nibbles
-	NibblesAndBit // without biases, its levels are −16 to 15
+	NibblesAndBit // must be paired; without biases, its levels are −16 to 15
 	Bits          // one field of one or two
 	Entries       // int8 in a codebook, with an offset for each [EntryBytes] of them
 	Trits         // digits of bytes that hold a fraction in base 3, with a window for each 16; they must be paired
@@ -146,8 +146,8 @@ func ScaleCodes(to FloatLayout, c BlockCodes) Op {
 				k.Results = SmallTable
 			}
 		}
-		p.setEntries(&c)
 	}
+	p.setEntries(&c)
 	return scaleCodes[k].with(p)
 }
 

@@ -34,38 +34,77 @@ type codeStep struct {
 	hasBiases bool
 }
 
-// scaleCodes on x86 takes two steps, and reads their codes a round before it finishes
-// them. The work on a step is one long chain, of which the processor holds too few.
+// scaleCodes on x86 takes several steps. It reads their codes, and makes their tables, a round
+// before it finishes them. The work on a step is one long chain, of which the processor holds too few.
 func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	const widestStride = 3 * 64 // bytes of blocks from the first field of a round to that of the next
-	const runScaleBytes = 4 * kernel.CodeRun / kernel.GroupSize
 	p.InCache(codeOffsets, codeScales, codeBiases, codeShifts)
 	takesBiases := kind.Results == 0 || kind.Shape.Fields() == 1 // two fields with biases have too many levels for a table
 	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), takesBiases && p.Uses(v.Param(&k.HasBiases))}
 	way := s.way()
-	var steps [][]v.Vec
-	if p.Target.Segments > 1 && kind.Shape != kernel.Entries {
-		p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+	for step := 0; step < s.stepsInRound(); step += s.stepsInRead() {
+		var codes, tables [][]v.Vec
+		p.Lead(func() []v.Vec {
+			if step == 0 && p.Target.Segments > 1 && kind.Shape != kernel.Entries {
+				p.LoadAhead(codeBlocks, codeOffsets, widestStride)
+			}
+			for _, fields := range s.readSteps() {
+				codes = append(codes, way.prepare(fields))
+				if way.tabulate != nil {
+					tables = append(tables, way.tabulate())
+					s.passFactors()
+				}
+			}
+			return slices.Concat(slices.Concat(codes, tables)...)
+		})
+		for i := range codes {
+			if way.tabulate != nil {
+				way.lookUp(codes[i], tables[i])
+				continue
+			}
+			way.scale(codes[i])
+			s.passFactors()
+		}
 	}
+}
+
+// stepsInRound is the most for bfloat16, where the vector units set the pace.
+func (s codeStep) stepsInRound() int {
 	switch {
-	case kind.Shape == kernel.Trits: // two steps take whole rows of patterns
-		for step := range slices.Chunk(readTrits(p, 2*s.runs*kernel.CodeRun), s.runs*kernel.CodeRun/p.Target.Bytes()) {
-			steps = append(steps, way.prepare([][]v.Vec{step}))
-		}
-	case p.Target.Segments > 1:
-		steps = [][]v.Vec{way.prepare(s.readFields()), way.prepare(s.readFields())}
-	default:
-		steps = [][]v.Vec{way.prepare(s.readFields())}
+	case s.p.Target.Segments <= 1:
+		return s.stepsInRead()
+	case s.To == kernel.BFloat:
+		return kernel.CodeBlock / kernel.CodeRun / s.runs
 	}
-	if p.Target.Segments > 1 {
-		p.EndLead(slices.Concat(steps...)...)
+	return 2
+}
+
+// stepsInRead is two for trits, so that each read takes whole rows of patterns.
+func (s codeStep) stepsInRead() int {
+	if s.Shape == kernel.Trits {
+		return 2
 	}
-	for _, prepared := range steps {
-		way.finish(prepared)
-		p.LoadNothing(codeScales, s.runs*runScaleBytes)
-		if s.hasBiases && !s.biasesAmongScales() {
-			p.LoadNothing(codeBiases, s.runs*runScaleBytes)
-		}
+	return 1
+}
+
+// readSteps returns the fields of each step of a read.
+func (s codeStep) readSteps() (steps [][][]v.Vec) {
+	if s.Shape != kernel.Trits {
+		return append(steps, s.readFields())
+	}
+	codes := s.runs * kernel.CodeRun
+	for digits := range slices.Chunk(readTrits(s.p, s.stepsInRead()*codes), codes/s.p.Target.Bytes()) {
+		steps = append(steps, [][]v.Vec{digits})
+	}
+	return steps
+}
+
+// passFactors moves past the scales and biases of a step.
+func (s codeStep) passFactors() {
+	const runBytes = 4 * kernel.CodeRun / kernel.GroupSize
+	s.p.LoadNothing(codeScales, s.runs*runBytes)
+	if s.hasBiases && !s.biasesAmongScales() {
+		s.p.LoadNothing(codeBiases, s.runs*runBytes)
 	}
 }
 
@@ -81,24 +120,34 @@ func (s codeStep) factorAt(factor, group int) (operand, index int) {
 	return factor, group
 }
 
-// codeWay makes a byte of each code's fields, and then stores the values of those bytes.
+// codeWay makes a byte of each code's fields. It then either scales those bytes, or
+// looks them up in a table of results.
 type codeWay struct {
-	prepare func(fields [][]v.Vec) []v.Vec
-	finish  func(prepared []v.Vec)
+	prepare  func(fields [][]v.Vec) []v.Vec
+	scale    func(codes []v.Vec)
+	tabulate func() []v.Vec
+	lookUp   func(codes, table []v.Vec)
 }
 
 func (s codeStep) way() codeWay {
+	isAVX2 := s.p.Target.Segments == 2
 	switch {
-	case s.Results == kernel.SmallTable && s.p.Target.Segments == 2:
-		return codeWay{s.placesOfFloats, s.storeByFloatTable}
-	case s.Results == kernel.TwoSmallTables && s.p.Target.Segments == 2:
-		return codeWay{s.placesInGroups, s.storeByGroupTables}
+	case s.Results == kernel.SmallTable && isAVX2:
+		return codeWay{prepare: s.placesOfFloats, tabulate: s.runFloatTable, lookUp: s.storeByFloatTable}
+	case s.Results == kernel.TwoSmallTables && isAVX2:
+		return codeWay{prepare: s.placesInGroups, tabulate: s.groupFloatTables, lookUp: s.storeByGroupTables}
+	case s.looksUpMagnitudes():
+		return codeWay{prepare: signedNibbles, tabulate: s.tableBySplitting, lookUp: s.storeByMagnitudes}
+	case s.Results > 0 && isAVX2:
+		return codeWay{prepare: s.entries, tabulate: s.tableBySplitting, lookUp: s.storeBySplitTable}
+	case s.Results > 0 && s.p.Target.Permutes:
+		return codeWay{prepare: s.entries, tabulate: s.wordTable, lookUp: s.storeByWordTable}
 	case s.Results > 0:
-		return codeWay{s.entries, s.storeByTable}
+		return codeWay{prepare: s.entries, tabulate: s.tableByHalves, lookUp: s.storeByByteTables}
 	case s.storesEvensAndOdds():
-		return codeWay{s.dealtLevels, s.storeEvensAndOdds}
+		return codeWay{prepare: s.dealtLevels, scale: s.storeEvensAndOdds}
 	}
-	return codeWay{s.raisedLevels, s.storeInOrder}
+	return codeWay{prepare: s.raisedLevels, scale: s.storeInOrder}
 }
 
 // order returns the parameters that place the codes of a step. Where the last shuffle
@@ -121,6 +170,9 @@ func (s codeStep) dealInHalves(codes v.Vec) v.Vec {
 func (s codeStep) addsFields() bool {
 	return s.storesEvensAndOdds() && s.Shape == kernel.NibblesAndBit
 }
+
+// looksUpMagnitudes reports whether the levels are −16 to 15, on a target that gains by a table of half of them.
+func (s codeStep) looksUpMagnitudes() bool { return s.addsFields() && !s.hasBiases }
 
 // selectsByBit reports whether readFields leaves a fifth bit at the top of its byte, which saves a mask.
 func (s codeStep) selectsByBit() bool {
@@ -151,10 +203,10 @@ func (s codeStep) readFields() [][]v.Vec {
 			case s.Shape == kernel.Bits:
 				masked := spread.And(picks)
 				windows[i] = masked.Or(masked.As(v.U16).Shr(4)).And(v.Lit(15))
+			case s.looksUpMagnitudes() && f == 1:
+				windows[i] = s.p.Vec(v.U8, v.Lit(0x80)).TimesSignOf(spread.And(picks)) // which is its own negative
 			case s.addsFields() && f == 1:
 				windows[i] = s.p.Vec(v.U8, s.p.VectorParam(&order.Sixteens, at)).TimesSignOf(spread.And(picks))
-			case s.addsFields() && !s.hasBiases:
-				windows[i] = spread.ShrEach(picks).Or(v.Lit(0xf0)) // the nibble less 16
 			case f == 1:
 				windows[i] = spread.And(picks).Min(v.Lit(1))
 			default:

@@ -2,25 +2,9 @@ package kernels
 
 import v "github.com/bufcast/bufcast/codec/asm/gen/vector"
 
-// This file finishes the kernels of block_codes.go that look bfloat16 results up.
-
-// storeByTable scales and rounds only a table of 16 levels for each run, and looks the
-// codes up in it. The run's second group has the table's second half, unless they share it.
-func (s codeStep) storeByTable(entries []v.Vec) {
-	var low, high v.Vec // the bytes of the table, in every segment
-	switch {
-	case s.p.Target.Permutes:
-		s.storeByWordTable(entries[0])
-		return
-	case s.p.Target.Segments == 2:
-		low, high = s.tableBySplitting()
-	default:
-		low, high = s.tableByHalves()
-	}
-	for _, index := range entries {
-		s.p.Store(dst, low.Shuffle(index).Zip(high.Shuffle(index))...)
-	}
-}
+// This file finishes the kernels of block_codes.go that look bfloat16 results up. They scale
+// and round only a table of 16 levels for each run. The run's second group has the table's
+// second half, unless they share it.
 
 // entries returns where the table has the result of each code, dealt for a zip.
 func (s codeStep) entries(fields [][]v.Vec) []v.Vec {
@@ -40,8 +24,8 @@ func (s codeStep) entryLevels(entry int) v.Vec {
 	return s.p.Vec(v.F32, s.p.VectorParam(&s.k.EntryLevels, 4*entry))
 }
 
-// storeByWordTable has the tables of two runs in one vector.
-func (s codeStep) storeByWordTable(entries v.Vec) {
+// wordTable has the tables of two runs in one vector.
+func (s codeStep) wordTable() []v.Vec {
 	factors := map[int]v.Vec{codeScales: s.p.LoadAt(codeScales, 0)}
 	if s.hasBiases {
 		factors[codeBiases] = s.p.LoadAt(codeBiases, 0)
@@ -51,29 +35,62 @@ func (s codeStep) storeByWordTable(entries v.Vec) {
 			return spreadWords(factors[operand], func(lane int) int { return 2*run + lane/8 })
 		})(s.entryLevels(0))
 	}
-	table := ordinaryToBFloats(results(0), results(1))
-	for _, index := range entries.Zip(v.Lit(0)) {
-		s.p.Store(dst, index.Permute(table))
+	return []v.Vec{ordinaryToBFloats(results(0), results(1))}
+}
+
+func (s codeStep) storeByWordTable(entries, table []v.Vec) {
+	for _, index := range entries[0].Zip(v.Lit(0)) {
+		s.p.Store(dst, index.Permute(table[0]))
 	}
 }
 
-func (s codeStep) tableBySplitting() (low, high v.Vec) {
-	half := func(group int) v.Vec { return roundBySplitting(s.scaler(group)(s.entryLevels(8 * group))) }
-	// Each word then has one byte of four entries.
-	sorted := joinUpperHalves(half(0), half(1)).Shuffle(v.Bytes{0, 4, 8, 12, 2, 6, 10, 14, 1, 5, 9, 13, 3, 7, 11, 15})
-	bytesFrom := func(word int) v.Vec {
-		return sorted.Arrange(v.Lanes(v.U32, func(i int) int { return word + i%2*4 + i/2%2 })).As(v.U8)
-	}
-	return bytesFrom(0), bytesFrom(2)
-}
-
-func (s codeStep) tableByHalves() (low, high v.Vec) {
+// tableByHalves returns the table's low bytes, and its high ones.
+func (s codeStep) tableByHalves() []v.Vec {
 	half := func(group int) v.Vec {
 		scale := s.scaler(group)
 		return ordinaryToBFloats(scale(s.entryLevels(8*group)), scale(s.entryLevels(8*group+4)))
 	}
 	first, second := half(0), half(1)
-	return first.LowerHalves(second), first.Shr(8).PackUnsigned(second.Shr(8))
+	return []v.Vec{first.LowerHalves(second), first.Shr(8).PackUnsigned(second.Shr(8))}
+}
+
+// storeByByteTables takes the table's low and its high bytes, each in every segment.
+func (s codeStep) storeByByteTables(entries, table []v.Vec) {
+	for _, index := range entries {
+		s.p.Store(dst, table[0].Shuffle(index).Zip(table[1].Shuffle(index))...)
+	}
+}
+
+// tableBySplitting returns one vector, in which each word has one byte of four entries.
+func (s codeStep) tableBySplitting() []v.Vec {
+	half := func(group int) v.Vec { return roundBySplitting(s.scaler(group)(s.entryLevels(8 * group))) }
+	return []v.Vec{joinUpperHalves(half(0), half(1)).Shuffle(v.Bytes{0, 4, 8, 12, 2, 6, 10, 14, 1, 5, 9, 13, 3, 7, 11, 15})}
+}
+
+// byteTables makes what tableBySplitting gives into what storeByByteTables takes.
+func byteTables(table []v.Vec) (low, high v.Vec) {
+	bytesFrom := func(word int) v.Vec {
+		return table[0].Arrange(v.Lanes(v.U32, func(i int) int { return word + i%2*4 + i/2%2 })).As(v.U8)
+	}
+	return bytesFrom(0), bytesFrom(2)
+}
+
+func (s codeStep) storeBySplitTable(entries, table []v.Vec) {
+	low, high := byteTables(table)
+	s.storeByByteTables(entries, []v.Vec{low, high})
+}
+
+// signedNibbles has the fifth bit of each code at the top of its byte.
+func signedNibbles(fields [][]v.Vec) []v.Vec { return []v.Vec{fields[0][0].Or(fields[1][0])} }
+
+// storeByMagnitudes looks levels of −16 to 15 up in a table of the negative ones, and
+// turns the sign of those with a fifth bit. Their entry is 16 less their nibble, which is how
+// the byte's absolute value ends. Level 0 stays 0x80, for which a shuffle gives zero.
+func (s codeStep) storeByMagnitudes(codes, table []v.Vec) {
+	low, high := byteTables(table)
+	entries := codes[0].TimesSignOf(codes[0])
+	signs := codes[0].Xor(high).And(v.Lit(0x80)) // the whole table has one sign
+	s.p.Store(dst, low.Shuffle(entries).Zip(high.And(v.Lit(0x7f)).Shuffle(entries).Or(signs))...)
 }
 
 // placesInGroups returns where the bfloat16 of each code starts in a table of four floats.
@@ -86,25 +103,32 @@ func (s codeStep) placesOfFloats(fields [][]v.Vec) []v.Vec {
 	return []v.Vec{s.dealInHalves(s.placesInGroups(fields)[0])}
 }
 
-// storeByFloatTable is for runs with only four results. Those fill a segment as rounded
+// runFloatTable is for runs with only four results. Those fill a segment as rounded
 // floats, so that their bytes can be looked up where they lie.
-func (s codeStep) storeByFloatTable(places []v.Vec) {
-	s.p.Store(dst, lookUpUpperHalves(s.scaler(0)(s.entryLevels(0)), places[0])...)
+func (s codeStep) runFloatTable() []v.Vec {
+	return []v.Vec{roundBySplitting(s.scaler(0)(s.entryLevels(0)))}
 }
 
-// storeByGroupTables is for groups with four results each. A group's codes and its table
+func (s codeStep) storeByFloatTable(places, table []v.Vec) {
+	s.p.Store(dst, lookUpUpperHalves(table[0], places[0])...)
+}
+
+// groupFloatTables is for groups with four results each. A group's codes and its table
 // have a segment, so one vector of arithmetic serves the run.
-func (s codeStep) storeByGroupTables(places []v.Vec) {
+func (s codeStep) groupFloatTables() []v.Vec {
 	scale := s.scalerOf(func(operand int) v.Vec {
 		bothGroups, _ := s.p.LoadWordAt(operand, 0, v.F32).UnzipSegments(s.p.LoadWordAt(operand, 4, v.F32))
 		return bothGroups
 	})
-	halves := lookUpUpperHalves(scale(s.entryLevels(0)), places[0])
+	return []v.Vec{roundBySplitting(scale(s.entryLevels(0)))}
+}
+
+func (s codeStep) storeByGroupTables(places, tables []v.Vec) {
+	halves := lookUpUpperHalves(tables[0], places[0])
 	first, second := halves[0].UnzipSegments(halves[1])
 	s.p.Store(dst, first, second)
 }
 
 func lookUpUpperHalves(floats, places v.Vec) []v.Vec {
-	table := roundBySplitting(floats).As(v.U32)
-	return table.As(v.U8).Shuffle(places).Zip(table.Shr(8).As(v.U8).Shuffle(places))
+	return floats.As(v.U8).Shuffle(places).Zip(floats.As(v.U32).Shr(8).As(v.U8).Shuffle(places))
 }

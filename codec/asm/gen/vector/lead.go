@@ -1,13 +1,17 @@
 package vector
 
-// EndLead says that what the body has done so far may run a round ahead of the rest,
-// which needs only the given vectors of it and none of the operands that it moved through.
-// That shortens the chains that a processor must hold. It is for a target with more than
-// one segment.
-func (p *Program) EndLead(carried ...Vec) {
-	args := make([]Arg, len(carried))
-	for i, v := range carried {
-		args[i] = v
+// Lead records a part of the body that may run a round ahead. What follows must need only the
+// vectors that it returns, and none of the operands that it moves through. That shortens the
+// chains that a processor must hold. A body with leads starts with one.
+func (p *Program) Lead(lead func() (carried []Vec)) {
+	if p.Target.Segments <= 1 {
+		lead()
+		return
+	}
+	p.record(Instruction{Op: "StartLead"}, Lane{}, 0)
+	var args []Arg
+	for _, v := range lead() {
+		args = append(args, v)
 	}
 	p.record(Instruction{Op: "EndLead"}, Lane{}, 0, args...)
 }

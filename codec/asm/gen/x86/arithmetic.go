@@ -74,7 +74,7 @@ func (f *function) compute(in vector.Instruction, a []reg.Register) []reg.Regist
 	case "Report":
 		f.emitTo(f.largest, "VPMAXUD", a[0], f.largest)
 		return nil
-	case "EndLead":
+	case "StartLead", "EndLead":
 		return nil
 	case "IsRare":
 		f.noteRare(a[0])
@@ -188,6 +188,8 @@ func (f *function) mulAdd(in vector.Instruction, a []reg.Register) reg.Register 
 	switch {
 	case slices.Contains(slices.Collect(maps.Values(f.hoisted)), a[2]):
 		return f.emitInto(f.clone(a[0]), "VFMADD213PS", a[2], a[1])
+	case f.general.Has("EndLead") && f.usedOnce(in.Args[0]):
+		return f.emitInto(a[0], "VFMADD213PS", a[2], a[1])
 	case a[0] == a[2] && f.program.Readers(in.Args[2]) == 1:
 		return f.emitInto(a[2], "VFMADD231PS", a[1], a[0])
 	}

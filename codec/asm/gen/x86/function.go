@@ -152,8 +152,7 @@ func (f *function) alignedLabel(label string) {
 
 // straightRounds writes the body count times, and moves the operands on.
 func (f *function) straightRounds(label string, count, interleaved int, trial *function) {
-	clear(f.offset)
-	clear(f.groupLanes)
+	f.startRound()
 	f.mixes = interleaved > 0
 	for round := 1; round <= count; round++ {
 		f.body()
@@ -162,6 +161,16 @@ func (f *function) straightRounds(label string, count, interleaved int, trial *f
 			f.flush()
 		}
 	}
+	f.endRound(label, trial)
+}
+
+func (f *function) startRound() {
+	clear(f.offset)
+	clear(f.groupLanes)
+}
+
+// endRound prefetches for the operands, and moves them on.
+func (f *function) endRound(label string, trial *function) {
 	f.flush()
 	f.checkSpeculation(label + "_rare")
 	for _, i := range slices.Sorted(maps.Keys(f.offset)) {
