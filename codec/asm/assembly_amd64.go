@@ -263,8 +263,10 @@ func init() {
 	kernel.Named("exponentToFloat").Install(int(AVX512), exponentToFloatAVX512, exponentToFloatMaskedAVX512)
 	kernel.Named("fieldToFloat").Install(int(AVX2), fieldToFloatAVX2, nil)
 	kernel.Named("fieldToFloat").Install(int(AVX512), fieldToFloatAVX512, fieldToFloatMaskedAVX512)
-	kernel.Named("firstWordPairs").Install(int(AVX2), firstWordPairsAVX2, nil)
-	kernel.Named("firstWordPairs").Install(int(AVX512), firstWordPairsAVX512, nil)
+	kernel.Named("firstHalfPairs").Install(int(AVX2), firstHalfPairsAVX2, nil)
+	kernel.Named("firstHalfPairs").Install(int(AVX512), firstHalfPairsAVX512, nil)
+	kernel.Named("firstHalvesTwice").Install(int(AVX2), firstHalvesTwiceAVX2, nil)
+	kernel.Named("firstHalvesTwice").Install(int(AVX512), firstHalvesTwiceAVX512, nil)
 	kernel.Named("firstWords").Install(int(AVX2), firstWordsAVX2, nil)
 	kernel.Named("firstWords").Install(int(AVX512), firstWordsAVX512, nil)
 	kernel.Named("float8Below").Install(int(AVX2), float8BelowAVX2, nil)
@@ -875,7 +877,8 @@ func scaleTwoRunsToHalfWithoutHasBiasesAVX2(c *kernel.Call, p kernel.Params) uin
 func lookUpCodebook4AVX2(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX2(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
-func firstWordPairsAVX2(c *kernel.Call, p kernel.Params) uint32
+func firstHalfPairsAVX2(c *kernel.Call, p kernel.Params) uint32
+func firstHalvesTwiceAVX2(c *kernel.Call, p kernel.Params) uint32
 func firstWordsAVX2(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX2(c *kernel.Call, p kernel.Params) uint32
 func halfScalesAVX2(c *kernel.Call, p kernel.Params) uint32
@@ -1372,7 +1375,8 @@ func lookUpCodebook4AVX512(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8AVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceMaskedAVX512(c *kernel.Call, p kernel.Params) uint32
-func firstWordPairsAVX512(c *kernel.Call, p kernel.Params) uint32
+func firstHalfPairsAVX512(c *kernel.Call, p kernel.Params) uint32
+func firstHalvesTwiceAVX512(c *kernel.Call, p kernel.Params) uint32
 func firstWordsAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesAVX512(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesMaskedAVX512(c *kernel.Call, p kernel.Params) uint32

@@ -169,7 +169,8 @@ func init() {
 	kernel.Named("exponentScalesTwice").Install(int(NEON), exponentScalesTwiceNEON, nil)
 	kernel.Named("exponentToFloat").Install(int(NEON), exponentToFloatNEON, nil)
 	kernel.Named("fieldToFloat").Install(int(NEON), fieldToFloatNEON, nil)
-	kernel.Named("firstWordPairs").Install(int(NEON), firstWordPairsNEON, nil)
+	kernel.Named("firstHalfPairs").Install(int(NEON), firstHalfPairsNEON, nil)
+	kernel.Named("firstHalvesTwice").Install(int(NEON), firstHalvesTwiceNEON, nil)
 	kernel.Named("firstWords").Install(int(NEON), firstWordsNEON, nil)
 	kernel.Named("float8Below").Install(int(NEON), float8BelowNEON, nil)
 	kernel.Named("float8Scales").Install(int(NEON), float8ScalesNEON, nil)
@@ -474,7 +475,8 @@ func scaleTwoRunsToHalfNEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook4NEON(c *kernel.Call, p kernel.Params) uint32
 func lookUpCodebook8NEON(c *kernel.Call, p kernel.Params) uint32
 func exponentScalesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
-func firstWordPairsNEON(c *kernel.Call, p kernel.Params) uint32
+func firstHalfPairsNEON(c *kernel.Call, p kernel.Params) uint32
+func firstHalvesTwiceNEON(c *kernel.Call, p kernel.Params) uint32
 func firstWordsNEON(c *kernel.Call, p kernel.Params) uint32
 func float8ScalesNEON(c *kernel.Call, p kernel.Params) uint32
 func halfScalesNEON(c *kernel.Call, p kernel.Params) uint32

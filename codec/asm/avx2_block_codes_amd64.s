@@ -1131,7 +1131,7 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y4
-	VBROADCASTSS   4(R10), Y5
+	VBROADCASTSS   (R10), Y5
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
@@ -1144,7 +1144,7 @@ general:
 	VFMSUB231PS    Y0, Y6, Y5
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   16(R10), Y7
+	VBROADCASTSS   8(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y3, Y6, Y6
 	VPSHUFB        Y6, Y1, Y6
@@ -1157,7 +1157,7 @@ general:
 	VFMSUB231PS    Y0, Y8, Y7
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   28(R10), Y9
+	VBROADCASTSS   16(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y1, Y8
@@ -1170,7 +1170,7 @@ general:
 	VFMSUB231PS    Y0, Y10, Y9
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   40(R10), Y11
+	VBROADCASTSS   24(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y10, Y1, Y10
@@ -1184,7 +1184,7 @@ general:
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
 	ADDQ           $0x00000020, R9
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -1194,7 +1194,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPSHUFB      Y4, Y5, Y12
@@ -1211,7 +1211,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1231,7 +1231,7 @@ loop_stages:
 	VMOVUPS      Y6, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -1251,7 +1251,7 @@ loop_stages:
 	VMOVUPS      Y8, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -1271,7 +1271,7 @@ loop_stages:
 	VMOVUPS      Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -1290,7 +1290,7 @@ loop_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -1306,7 +1306,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1319,7 +1319,7 @@ stream:
 	VFMSUB231PS  Y0, Y6, Y5
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -1332,7 +1332,7 @@ stream:
 	VFMSUB231PS  Y0, Y8, Y7
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -1345,7 +1345,7 @@ stream:
 	VFMSUB231PS  Y0, Y10, Y9
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -1359,7 +1359,7 @@ stream:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -1369,7 +1369,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPSHUFB      Y4, Y5, Y12
@@ -1386,7 +1386,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1406,7 +1406,7 @@ stream_stages:
 	VMOVNTPS     Y6, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -1426,7 +1426,7 @@ stream_stages:
 	VMOVNTPS     Y8, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -1446,7 +1446,7 @@ stream_stages:
 	VMOVNTPS     Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -1464,7 +1464,7 @@ stream_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -1499,7 +1499,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y4
-	VBROADCASTSS   4(R10), Y5
+	VBROADCASTSS   (R10), Y5
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
@@ -1511,7 +1511,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y5, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y7
+	VBROADCASTSS   8(R10), Y7
 	VPSRLVD        Y7, Y5, Y5
 	VPAND          Y3, Y5, Y5
 	VPSHUFB        Y5, Y1, Y5
@@ -1523,7 +1523,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y7, Y8
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   28(R10), Y9
+	VBROADCASTSS   16(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
 	VPSHUFB        Y7, Y1, Y7
@@ -1535,7 +1535,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y9, Y10
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   40(R10), Y11
+	VBROADCASTSS   24(R10), Y11
 	VPSRLVD        Y11, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y1, Y9
@@ -1547,7 +1547,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y11, Y12
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -1556,7 +1556,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPSHUFB      Y4, Y6, Y11
@@ -1573,7 +1573,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y6
+	VBROADCASTSS (R10), Y6
 	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1592,7 +1592,7 @@ loop_stages:
 	VMOVUPS      Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -1611,7 +1611,7 @@ loop_stages:
 	VMOVUPS      Y7, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -1630,7 +1630,7 @@ loop_stages:
 	VMOVUPS      Y9, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -1647,7 +1647,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -1663,7 +1663,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1675,7 +1675,7 @@ stream:
 	VFMSUB231PS  Y0, Y5, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -1687,7 +1687,7 @@ stream:
 	VFMSUB231PS  Y0, Y7, Y8
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -1699,7 +1699,7 @@ stream:
 	VFMSUB231PS  Y0, Y9, Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -1711,7 +1711,7 @@ stream:
 	VFMSUB231PS  Y0, Y11, Y12
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -1720,7 +1720,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPSHUFB      Y4, Y6, Y11
@@ -1737,7 +1737,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y6
+	VBROADCASTSS (R10), Y6
 	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -1756,7 +1756,7 @@ stream_stages:
 	VMOVNTPS     Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -1775,7 +1775,7 @@ stream_stages:
 	VMOVNTPS     Y7, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -1794,7 +1794,7 @@ stream_stages:
 	VMOVNTPS     Y9, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -1810,7 +1810,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -1883,14 +1883,14 @@ general:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VBROADCASTSS   (R9), Y9
 	VFMADD231PS    Y8, Y5, Y9
 	VMOVAPS        Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y9
 	VBROADCASTSS   8(R9), Y10
 	VFMADD231PS    Y9, Y5, Y10
@@ -1929,14 +1929,14 @@ general:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y10, Y2, Y10
 	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VBROADCASTSS   16(R9), Y13
 	VFMADD231PS    Y12, Y5, Y13
 	VMOVAPS        Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y13
 	VBROADCASTSS   24(R9), Y14
 	VFMADD231PS    Y13, Y5, Y14
@@ -2010,14 +2010,14 @@ loop_stages:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VBROADCASTSS   (R9), Y9
 	VFMADD231PS    Y8, Y5, Y9
 	VMOVAPS        Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y9
 	VBROADCASTSS   8(R9), Y14
 	VFMADD231PS    Y9, Y5, Y14
@@ -2070,14 +2070,14 @@ loop_stages:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y10, Y2, Y10
 	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VBROADCASTSS   16(R9), Y13
 	VFMADD231PS    Y12, Y5, Y13
 	VMOVAPS        Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y13
 	VBROADCASTSS   24(R9), Y14
 	VFMADD231PS    Y13, Y5, Y14
@@ -2138,14 +2138,14 @@ stream:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VBROADCASTSS   (R9), Y9
 	VFMADD231PS    Y8, Y5, Y9
 	VMOVAPS        Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y9
 	VBROADCASTSS   8(R9), Y10
 	VFMADD231PS    Y9, Y5, Y10
@@ -2184,14 +2184,14 @@ stream:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y10, Y2, Y10
 	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VBROADCASTSS   16(R9), Y13
 	VFMADD231PS    Y12, Y5, Y13
 	VMOVAPS        Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y13
 	VBROADCASTSS   24(R9), Y14
 	VFMADD231PS    Y13, Y5, Y14
@@ -2265,14 +2265,14 @@ stream_stages:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VBROADCASTSS   (R9), Y9
 	VFMADD231PS    Y8, Y5, Y9
 	VMOVAPS        Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
 	VFMSUB231PS    Y0, Y9, Y8
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y9
 	VBROADCASTSS   8(R9), Y14
 	VFMADD231PS    Y9, Y5, Y14
@@ -2325,14 +2325,14 @@ stream_stages:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y10, Y2, Y10
 	VPERMQ         $0xd8, Y10, Y10
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VBROADCASTSS   16(R9), Y13
 	VFMADD231PS    Y12, Y5, Y13
 	VMOVAPS        Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
 	VFMSUB231PS    Y0, Y13, Y12
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y13
 	VBROADCASTSS   24(R9), Y14
 	VFMADD231PS    Y13, Y5, Y14
@@ -2413,13 +2413,13 @@ TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VMULPS         Y8, Y5, Y8
 	VMOVAPS        Y8, Y9
 	VFMSUB231PS    Y0, Y8, Y9
 	VFMSUB231PS    Y0, Y8, Y9
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y8
 	VMULPS         Y8, Y5, Y8
 	VMOVAPS        Y8, Y10
@@ -2457,13 +2457,13 @@ TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y8, Y2, Y8
 	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y14
@@ -2534,13 +2534,13 @@ loop_stages:
 	VPOR           Y7, Y9, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y9
 	VMULPS         Y9, Y5, Y10
 	VMOVAPS        Y10, Y9
 	VFMSUB231PS    Y0, Y10, Y9
 	VFMSUB231PS    Y0, Y10, Y9
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y10
 	VMULPS         Y10, Y5, Y12
 	VMOVAPS        Y12, Y10
@@ -2592,13 +2592,13 @@ loop_stages:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y8, Y2, Y8
 	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y14
@@ -2657,13 +2657,13 @@ stream:
 	VPOR           Y7, Y8, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y8
 	VMULPS         Y8, Y5, Y8
 	VMOVAPS        Y8, Y9
 	VFMSUB231PS    Y0, Y8, Y9
 	VFMSUB231PS    Y0, Y8, Y9
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y8
 	VMULPS         Y8, Y5, Y8
 	VMOVAPS        Y8, Y10
@@ -2701,13 +2701,13 @@ stream:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y8, Y2, Y8
 	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y14
@@ -2778,13 +2778,13 @@ stream_stages:
 	VPOR           Y7, Y9, Y7
 	VPSHUFB        Y6, Y2, Y6
 	VPERMQ         $0xd8, Y6, Y6
+	VPSHUFB        Y7, Y2, Y7
+	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   (R8), Y9
 	VMULPS         Y9, Y5, Y10
 	VMOVAPS        Y10, Y9
 	VFMSUB231PS    Y0, Y10, Y9
 	VFMSUB231PS    Y0, Y10, Y9
-	VPSHUFB        Y7, Y2, Y7
-	VPERMQ         $0xd8, Y7, Y7
 	VBROADCASTSS   8(R8), Y10
 	VMULPS         Y10, Y5, Y12
 	VMOVAPS        Y12, Y10
@@ -2836,13 +2836,13 @@ stream_stages:
 	VPOR           Y11, Y12, Y11
 	VPSHUFB        Y8, Y2, Y8
 	VPERMQ         $0xd8, Y8, Y8
+	VPSHUFB        Y11, Y2, Y11
+	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   16(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
 	VFMSUB231PS    Y0, Y12, Y13
-	VPSHUFB        Y11, Y2, Y11
-	VPERMQ         $0xd8, Y11, Y11
 	VBROADCASTSS   24(R8), Y12
 	VMULPS         Y12, Y5, Y12
 	VMOVAPS        Y12, Y14
@@ -3926,7 +3926,7 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	VPAND          Y7, Y6, Y6
@@ -3949,7 +3949,7 @@ general:
 	VPSHUFB        Y1, Y7, Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   16(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
 	VPAND          Y9, Y8, Y8
@@ -3972,7 +3972,7 @@ general:
 	VPSHUFB        Y1, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   28(R10), Y11
+	VBROADCASTSS   16(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
 	VPAND          Y11, Y10, Y10
@@ -3995,7 +3995,7 @@ general:
 	VPSHUFB        Y1, Y11, Y11
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y12
-	VBROADCASTSS   40(R10), Y13
+	VBROADCASTSS   24(R10), Y13
 	VPSRLVD        Y13, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
 	VPAND          Y13, Y12, Y12
@@ -4019,7 +4019,7 @@ general:
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
 	ADDQ           $0x00000020, R9
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -4029,7 +4029,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPERMD       Y7, Y2, Y14
@@ -4047,7 +4047,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4078,7 +4078,7 @@ loop_stages:
 	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4109,7 +4109,7 @@ loop_stages:
 	VMOVUPS      Y10, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4140,7 +4140,7 @@ loop_stages:
 	VMOVUPS      Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4169,7 +4169,7 @@ loop_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -4185,7 +4185,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4208,7 +4208,7 @@ stream:
 	VPSHUFB      Y1, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4231,7 +4231,7 @@ stream:
 	VPSHUFB      Y1, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4254,7 +4254,7 @@ stream:
 	VPSHUFB      Y1, Y11, Y11
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4278,7 +4278,7 @@ stream:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -4288,7 +4288,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPERMD       Y7, Y2, Y14
@@ -4306,7 +4306,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4337,7 +4337,7 @@ stream_stages:
 	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4368,7 +4368,7 @@ stream_stages:
 	VMOVNTPS     Y10, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4399,7 +4399,7 @@ stream_stages:
 	VMOVNTPS     Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4427,7 +4427,7 @@ stream_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -4464,7 +4464,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y7
 	VPAND          Y7, Y6, Y6
@@ -4485,7 +4485,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y1, Y7, Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   16(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y9
 	VPAND          Y9, Y8, Y8
@@ -4506,7 +4506,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y1, Y9, Y9
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   28(R10), Y11
+	VBROADCASTSS   16(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y11
 	VPAND          Y11, Y10, Y10
@@ -4527,7 +4527,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y1, Y11, Y11
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y12
-	VBROADCASTSS   40(R10), Y13
+	VBROADCASTSS   24(R10), Y13
 	VPSRLVD        Y13, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y13
 	VPAND          Y13, Y12, Y12
@@ -4548,7 +4548,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y1, Y13, Y13
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -4557,7 +4557,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPERMD       Y7, Y2, Y14
@@ -4575,7 +4575,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4604,7 +4604,7 @@ loop_stages:
 	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4633,7 +4633,7 @@ loop_stages:
 	VMOVUPS      Y10, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4662,7 +4662,7 @@ loop_stages:
 	VMOVUPS      Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4688,7 +4688,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -4704,7 +4704,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4725,7 +4725,7 @@ stream:
 	VPSHUFB      Y1, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4746,7 +4746,7 @@ stream:
 	VPSHUFB      Y1, Y9, Y9
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4767,7 +4767,7 @@ stream:
 	VPSHUFB      Y1, Y11, Y11
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4788,7 +4788,7 @@ stream:
 	VPSHUFB      Y1, Y13, Y13
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -4797,7 +4797,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPERMD       Y7, Y2, Y14
@@ -4815,7 +4815,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPBROADCASTQ levelParams_Masks+0(BX), Y7
 	VPAND        Y7, Y6, Y6
@@ -4844,7 +4844,7 @@ stream_stages:
 	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPBROADCASTQ levelParams_Masks+0(BX), Y9
 	VPAND        Y9, Y8, Y8
@@ -4873,7 +4873,7 @@ stream_stages:
 	VMOVNTPS     Y10, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+0(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -4902,7 +4902,7 @@ stream_stages:
 	VMOVNTPS     Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+0(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -4927,7 +4927,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -4968,7 +4968,7 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y4
-	VBROADCASTSS   4(R10), Y5
+	VBROADCASTSS   (R10), Y5
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
@@ -4984,7 +4984,7 @@ general:
 	VFMSUB231PS    Y0, Y6, Y5
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   16(R10), Y7
+	VBROADCASTSS   8(R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y3, Y6, Y6
 	VPSHUFB        Y6, Y1, Y6
@@ -5000,7 +5000,7 @@ general:
 	VFMSUB231PS    Y0, Y8, Y7
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   28(R10), Y9
+	VBROADCASTSS   16(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y3, Y8, Y8
 	VPSHUFB        Y8, Y1, Y8
@@ -5016,7 +5016,7 @@ general:
 	VFMSUB231PS    Y0, Y10, Y9
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   40(R10), Y11
+	VBROADCASTSS   24(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPAND          Y3, Y10, Y10
 	VPSHUFB        Y10, Y1, Y10
@@ -5033,7 +5033,7 @@ general:
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
 	ADDQ           $0x00000020, R9
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -5043,7 +5043,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPSHUFB      Y4, Y5, Y12
@@ -5062,7 +5062,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5087,7 +5087,7 @@ loop_stages:
 	VMOVUPS      Y6, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -5112,7 +5112,7 @@ loop_stages:
 	VMOVUPS      Y8, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -5137,7 +5137,7 @@ loop_stages:
 	VMOVUPS      Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -5159,7 +5159,7 @@ loop_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -5175,7 +5175,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5191,7 +5191,7 @@ stream:
 	VFMSUB231PS  Y0, Y6, Y5
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -5207,7 +5207,7 @@ stream:
 	VFMSUB231PS  Y0, Y8, Y7
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -5223,7 +5223,7 @@ stream:
 	VFMSUB231PS  Y0, Y10, Y9
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -5240,7 +5240,7 @@ stream:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -5250,7 +5250,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPSHUFB      Y4, Y5, Y12
@@ -5269,7 +5269,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5294,7 +5294,7 @@ stream_stages:
 	VMOVNTPS     Y6, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y3, Y6, Y6
 	VPSHUFB      Y6, Y1, Y6
@@ -5319,7 +5319,7 @@ stream_stages:
 	VMOVNTPS     Y8, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y3, Y8, Y8
 	VPSHUFB      Y8, Y1, Y8
@@ -5344,7 +5344,7 @@ stream_stages:
 	VMOVNTPS     Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y3, Y10, Y10
 	VPSHUFB      Y10, Y1, Y10
@@ -5365,7 +5365,7 @@ stream_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -5400,7 +5400,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y4
-	VBROADCASTSS   4(R10), Y5
+	VBROADCASTSS   (R10), Y5
 	VPSRLVD        Y5, Y4, Y4
 	VPAND          Y3, Y4, Y4
 	VPSHUFB        Y4, Y1, Y4
@@ -5413,7 +5413,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y5, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y5
-	VBROADCASTSS   16(R10), Y7
+	VBROADCASTSS   8(R10), Y7
 	VPSRLVD        Y7, Y5, Y5
 	VPAND          Y3, Y5, Y5
 	VPSHUFB        Y5, Y1, Y5
@@ -5426,7 +5426,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y7, Y8
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   28(R10), Y9
+	VBROADCASTSS   16(R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y3, Y7, Y7
 	VPSHUFB        Y7, Y1, Y7
@@ -5439,7 +5439,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y9, Y10
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   40(R10), Y11
+	VBROADCASTSS   24(R10), Y11
 	VPSRLVD        Y11, Y9, Y9
 	VPAND          Y3, Y9, Y9
 	VPSHUFB        Y9, Y1, Y9
@@ -5452,7 +5452,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VFMSUB231PS    Y0, Y11, Y12
 	ADDQ           $0x00000008, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -5461,7 +5461,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPSHUFB      Y4, Y6, Y11
@@ -5480,7 +5480,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y6
+	VBROADCASTSS (R10), Y6
 	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5502,7 +5502,7 @@ loop_stages:
 	VMOVUPS      Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -5524,7 +5524,7 @@ loop_stages:
 	VMOVUPS      Y7, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -5546,7 +5546,7 @@ loop_stages:
 	VMOVUPS      Y9, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -5564,7 +5564,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -5580,7 +5580,7 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y5
+	VBROADCASTSS (R10), Y5
 	VPSRLVD      Y5, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5593,7 +5593,7 @@ stream:
 	VFMSUB231PS  Y0, Y5, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y7
+	VBROADCASTSS 8(R10), Y7
 	VPSRLVD      Y7, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -5606,7 +5606,7 @@ stream:
 	VFMSUB231PS  Y0, Y7, Y8
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y9
+	VBROADCASTSS 16(R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -5619,7 +5619,7 @@ stream:
 	VFMSUB231PS  Y0, Y9, Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -5632,7 +5632,7 @@ stream:
 	VFMSUB231PS  Y0, Y11, Y12
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -5641,7 +5641,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPSHUFB      Y4, Y6, Y11
@@ -5660,7 +5660,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y4
-	VBROADCASTSS 4(R10), Y6
+	VBROADCASTSS (R10), Y6
 	VPSRLVD      Y6, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPSHUFB      Y4, Y1, Y4
@@ -5682,7 +5682,7 @@ stream_stages:
 	VMOVNTPS     Y5, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y5
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPSHUFB      Y5, Y1, Y5
@@ -5704,7 +5704,7 @@ stream_stages:
 	VMOVNTPS     Y7, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 28(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y3, Y7, Y7
 	VPSHUFB      Y7, Y1, Y7
@@ -5726,7 +5726,7 @@ stream_stages:
 	VMOVNTPS     Y9, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y3, Y9, Y9
 	VPSHUFB      Y9, Y1, Y9
@@ -5743,7 +5743,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -5782,11 +5782,11 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   4(R10), Y8
+	VBROADCASTSS   (R10), Y8
 	VPSRLVD        Y8, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	VPAND          Y8, Y6, Y6
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   4(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
 	VPAND          Y8, Y7, Y7
@@ -5812,11 +5812,11 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
 	VPAND          Y10, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
 	VPAND          Y10, Y9, Y9
@@ -5842,11 +5842,11 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   28(R10), Y12
+	VBROADCASTSS   16(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
 	VPAND          Y12, Y10, Y10
-	VBROADCASTSS   32(R10), Y12
+	VBROADCASTSS   20(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
@@ -5872,11 +5872,11 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y12
 	MOVWQZX        14(SI), R11
 	VMOVUPS        (DX)(R11*1), Y13
-	VBROADCASTSS   40(R10), Y14
+	VBROADCASTSS   24(R10), Y14
 	VPSRLVD        Y14, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y12, Y12
-	VBROADCASTSS   44(R10), Y14
+	VBROADCASTSS   28(R10), Y14
 	VPSRLVD        Y14, Y13, Y13
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y13, Y13
@@ -5900,7 +5900,7 @@ TEXT ·lookUpTwoRunsToBFloatAVX2(SB), NOSPLIT, $0-20
 	VPSHUFB        Y1, Y13, Y13
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -5909,7 +5909,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VPERMD         Y7, Y2, Y14
@@ -5929,11 +5929,11 @@ loop_stages:
 	VMOVUPS        (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   4(R10), Y14
+	VBROADCASTSS   (R10), Y14
 	VPSRLVD        Y14, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y6, Y6
-	VBROADCASTSS   8(R10), Y14
+	VBROADCASTSS   4(R10), Y14
 	VPSRLVD        Y14, Y7, Y7
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y7, Y7
@@ -5967,11 +5967,11 @@ loop_stages:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y14
+	VBROADCASTSS   8(R10), Y14
 	VPSRLVD        Y14, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y8, Y8
-	VBROADCASTSS   20(R10), Y14
+	VBROADCASTSS   12(R10), Y14
 	VPSRLVD        Y14, Y9, Y9
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y9, Y9
@@ -6005,11 +6005,11 @@ loop_stages:
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   28(R10), Y14
+	VBROADCASTSS   16(R10), Y14
 	VPSRLVD        Y14, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y10, Y10
-	VBROADCASTSS   32(R10), Y14
+	VBROADCASTSS   20(R10), Y14
 	VPSRLVD        Y14, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y11, Y11
@@ -6043,11 +6043,11 @@ loop_stages:
 	VMOVUPS        (DX)(R11*1), Y12
 	MOVWQZX        14(SI), R11
 	VMOVUPS        (DX)(R11*1), Y13
-	VBROADCASTSS   40(R10), Y14
+	VBROADCASTSS   24(R10), Y14
 	VPSRLVD        Y14, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y12, Y12
-	VBROADCASTSS   44(R10), Y14
+	VBROADCASTSS   28(R10), Y14
 	VPSRLVD        Y14, Y13, Y13
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y13, Y13
@@ -6076,7 +6076,7 @@ loop_stages:
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	CMPQ           DI, CX
 	JB             loop_round
 	XORL           AX, AX
@@ -6094,11 +6094,11 @@ stream:
 	VMOVUPS        (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   4(R10), Y8
+	VBROADCASTSS   (R10), Y8
 	VPSRLVD        Y8, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y8
 	VPAND          Y8, Y6, Y6
-	VBROADCASTSS   8(R10), Y8
+	VBROADCASTSS   4(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y8
 	VPAND          Y8, Y7, Y7
@@ -6124,11 +6124,11 @@ stream:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y10
 	VPAND          Y10, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y10
 	VPAND          Y10, Y9, Y9
@@ -6154,11 +6154,11 @@ stream:
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   28(R10), Y12
+	VBROADCASTSS   16(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y12
 	VPAND          Y12, Y10, Y10
-	VBROADCASTSS   32(R10), Y12
+	VBROADCASTSS   20(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
@@ -6184,11 +6184,11 @@ stream:
 	VMOVUPS        (DX)(R11*1), Y12
 	MOVWQZX        14(SI), R11
 	VMOVUPS        (DX)(R11*1), Y13
-	VBROADCASTSS   40(R10), Y14
+	VBROADCASTSS   24(R10), Y14
 	VPSRLVD        Y14, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y12, Y12
-	VBROADCASTSS   44(R10), Y14
+	VBROADCASTSS   28(R10), Y14
 	VPSRLVD        Y14, Y13, Y13
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y13, Y13
@@ -6212,7 +6212,7 @@ stream:
 	VPSHUFB        Y1, Y13, Y13
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 stream_round:
@@ -6221,7 +6221,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VPERMD         Y7, Y2, Y14
@@ -6241,11 +6241,11 @@ stream_stages:
 	VMOVUPS        (DX)(R11*1), Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   4(R10), Y14
+	VBROADCASTSS   (R10), Y14
 	VPSRLVD        Y14, Y6, Y6
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y6, Y6
-	VBROADCASTSS   8(R10), Y14
+	VBROADCASTSS   4(R10), Y14
 	VPSRLVD        Y14, Y7, Y7
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y7, Y7
@@ -6279,11 +6279,11 @@ stream_stages:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y14
+	VBROADCASTSS   8(R10), Y14
 	VPSRLVD        Y14, Y8, Y8
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y8, Y8
-	VBROADCASTSS   20(R10), Y14
+	VBROADCASTSS   12(R10), Y14
 	VPSRLVD        Y14, Y9, Y9
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y9, Y9
@@ -6317,11 +6317,11 @@ stream_stages:
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   28(R10), Y14
+	VBROADCASTSS   16(R10), Y14
 	VPSRLVD        Y14, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y10, Y10
-	VBROADCASTSS   32(R10), Y14
+	VBROADCASTSS   20(R10), Y14
 	VPSRLVD        Y14, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y11, Y11
@@ -6355,11 +6355,11 @@ stream_stages:
 	VMOVUPS        (DX)(R11*1), Y12
 	MOVWQZX        14(SI), R11
 	VMOVUPS        (DX)(R11*1), Y13
-	VBROADCASTSS   40(R10), Y14
+	VBROADCASTSS   24(R10), Y14
 	VPSRLVD        Y14, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+0(BX), Y14
 	VPAND          Y14, Y12, Y12
-	VBROADCASTSS   44(R10), Y14
+	VBROADCASTSS   28(R10), Y14
 	VPSRLVD        Y14, Y13, Y13
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y13, Y13
@@ -6387,7 +6387,7 @@ stream_stages:
 	ADDQ           $0x00000100, DI
 	ADDQ           $0x00000010, SI
 	ADDQ           $0x00000020, R8
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	CMPQ           DI, CX
 	JB             stream_round
 	XORL           AX, AX
@@ -16488,34 +16488,34 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   4(R10), Y8
+	VBROADCASTSS   (R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y6, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMQ         $0xd8, Y7, Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   16(R10), Y9
+	VBROADCASTSS   8(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y6, Y8, Y8
 	VPSHUFB        Y8, Y5, Y8
 	VPERMQ         $0xd8, Y8, Y8
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   28(R10), Y10
+	VBROADCASTSS   16(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y6, Y9, Y9
 	VPSHUFB        Y9, Y5, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   40(R10), Y11
+	VBROADCASTSS   24(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPAND          Y6, Y10, Y10
 	VPSHUFB        Y10, Y5, Y10
 	VPERMQ         $0xd8, Y10, Y10
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -16523,7 +16523,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VBROADCASTSS (R8), Y11
@@ -16567,7 +16567,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -16608,7 +16608,7 @@ loop_stages:
 	VMOVUPS      Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
@@ -16649,7 +16649,7 @@ loop_stages:
 	VMOVUPS      Y9, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y6, Y9, Y9
 	VPSHUFB      Y9, Y5, Y9
@@ -16690,7 +16690,7 @@ loop_stages:
 	VMOVUPS      Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y6, Y10, Y10
 	VPSHUFB      Y10, Y5, Y10
@@ -16703,7 +16703,7 @@ loop_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -16719,34 +16719,34 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 4(R10), Y8
+	VBROADCASTSS (R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMQ       $0xd8, Y7, Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 8(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
 	VPERMQ       $0xd8, Y8, Y8
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 28(R10), Y10
+	VBROADCASTSS 16(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y6, Y9, Y9
 	VPSHUFB      Y9, Y5, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y6, Y10, Y10
 	VPSHUFB      Y10, Y5, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -16754,7 +16754,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VBROADCASTSS (R8), Y11
@@ -16798,7 +16798,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y6, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -16839,7 +16839,7 @@ stream_stages:
 	VMOVNTPS     Y8, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 16(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y8, Y8
 	VPAND        Y6, Y8, Y8
 	VPSHUFB      Y8, Y5, Y8
@@ -16880,7 +16880,7 @@ stream_stages:
 	VMOVNTPS     Y9, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 28(R10), Y11
+	VBROADCASTSS 16(R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y6, Y9, Y9
 	VPSHUFB      Y9, Y5, Y9
@@ -16921,7 +16921,7 @@ stream_stages:
 	VMOVNTPS     Y10, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 40(R10), Y11
+	VBROADCASTSS 24(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y6, Y10, Y10
 	VPSHUFB      Y10, Y5, Y10
@@ -16933,7 +16933,7 @@ stream_stages:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
 	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -16973,34 +16973,34 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   4(R10), Y10
+	VBROADCASTSS   (R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y8, Y9, Y9
 	VPSHUFB        Y9, Y7, Y9
 	VPERMQ         $0xd8, Y9, Y9
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   16(R10), Y11
+	VBROADCASTSS   8(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPAND          Y8, Y10, Y10
 	VPSHUFB        Y10, Y7, Y10
 	VPERMQ         $0xd8, Y10, Y10
 	MOVWQZX        4(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   28(R10), Y12
+	VBROADCASTSS   16(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPAND          Y8, Y11, Y11
 	VPSHUFB        Y11, Y7, Y11
 	VPERMQ         $0xd8, Y11, Y11
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y12
-	VBROADCASTSS   40(R10), Y13
+	VBROADCASTSS   24(R10), Y13
 	VPSRLVD        Y13, Y12, Y12
 	VPAND          Y8, Y12, Y12
 	VPSHUFB        Y12, Y7, Y12
 	VPERMQ         $0xd8, Y12, Y12
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -17008,7 +17008,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VBROADCASTSS (R8), Y13
@@ -17050,7 +17050,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS (R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
@@ -17089,7 +17089,7 @@ loop_stages:
 	VMOVUPS      Y10, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
@@ -17128,7 +17128,7 @@ loop_stages:
 	VMOVUPS      Y11, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 28(R10), Y13
+	VBROADCASTSS 16(R10), Y13
 	VPSRLVD      Y13, Y11, Y11
 	VPAND        Y8, Y11, Y11
 	VPSHUFB      Y11, Y7, Y11
@@ -17167,7 +17167,7 @@ loop_stages:
 	VMOVUPS      Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPAND        Y8, Y12, Y12
 	VPSHUFB      Y12, Y7, Y12
@@ -17179,7 +17179,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -17195,34 +17195,34 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 4(R10), Y10
+	VBROADCASTSS (R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
 	VPERMQ       $0xd8, Y9, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y11
+	VBROADCASTSS 8(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 28(R10), Y12
+	VBROADCASTSS 16(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y8, Y11, Y11
 	VPSHUFB      Y11, Y7, Y11
 	VPERMQ       $0xd8, Y11, Y11
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPAND        Y8, Y12, Y12
 	VPSHUFB      Y12, Y7, Y12
 	VPERMQ       $0xd8, Y12, Y12
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -17230,7 +17230,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VBROADCASTSS (R8), Y13
@@ -17272,7 +17272,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS (R10), Y13
 	VPSRLVD      Y13, Y9, Y9
 	VPAND        Y8, Y9, Y9
 	VPSHUFB      Y9, Y7, Y9
@@ -17311,7 +17311,7 @@ stream_stages:
 	VMOVNTPS     Y10, 96(DI)
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 16(R10), Y13
+	VBROADCASTSS 8(R10), Y13
 	VPSRLVD      Y13, Y10, Y10
 	VPAND        Y8, Y10, Y10
 	VPSHUFB      Y10, Y7, Y10
@@ -17350,7 +17350,7 @@ stream_stages:
 	VMOVNTPS     Y11, 160(DI)
 	MOVWQZX      4(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 28(R10), Y13
+	VBROADCASTSS 16(R10), Y13
 	VPSRLVD      Y13, Y11, Y11
 	VPAND        Y8, Y11, Y11
 	VPSHUFB      Y11, Y7, Y11
@@ -17389,7 +17389,7 @@ stream_stages:
 	VMOVNTPS     Y12, 224(DI)
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 40(R10), Y13
+	VBROADCASTSS 24(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPAND        Y8, Y12, Y12
 	VPSHUFB      Y12, Y7, Y12
@@ -17400,7 +17400,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -17443,20 +17443,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   16(R10), Y8
+	VBROADCASTSS   8(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -17464,7 +17464,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y6, Y8
@@ -17475,7 +17475,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -17483,7 +17483,7 @@ loop_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -17540,7 +17540,7 @@ loop_stages:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -17556,20 +17556,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -17577,7 +17577,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y6, Y8
@@ -17588,7 +17588,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -17596,7 +17596,7 @@ stream_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -17652,7 +17652,7 @@ stream_stages:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -17689,20 +17689,20 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   16(R10), Y8
+	VBROADCASTSS   8(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -17710,7 +17710,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y6, Y8
@@ -17721,7 +17721,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -17729,7 +17729,7 @@ loop_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -17781,7 +17781,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -17797,20 +17797,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -17818,7 +17818,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y6, Y8
@@ -17829,7 +17829,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -17837,7 +17837,7 @@ stream_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -17888,7 +17888,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -17931,20 +17931,20 @@ general:
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   16(R10), Y8
+	VBROADCASTSS   8(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -17952,7 +17952,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y6, Y8
@@ -17963,7 +17963,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -17971,7 +17971,7 @@ loop_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -18034,7 +18034,7 @@ loop_stages:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -18050,20 +18050,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -18071,7 +18071,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y6, Y8
@@ -18082,7 +18082,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -18090,7 +18090,7 @@ stream_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -18154,7 +18154,7 @@ stream_stages:
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
 	ADDQ         $0x00000010, R9
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -18191,20 +18191,20 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
 	VMOVUPS        (DX)(R11*1), Y6
-	VBROADCASTSS   4(R10), Y7
+	VBROADCASTSS   (R10), Y7
 	VPSRLVD        Y7, Y6, Y6
 	VPAND          Y4, Y6, Y6
 	VPSHUFB        Y6, Y5, Y6
 	VPERMD         Y6, Y3, Y6
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y7
-	VBROADCASTSS   16(R10), Y8
+	VBROADCASTSS   8(R10), Y8
 	VPSRLVD        Y8, Y7, Y7
 	VPAND          Y4, Y7, Y7
 	VPSHUFB        Y7, Y5, Y7
 	VPERMD         Y7, Y3, Y7
 	ADDQ           $0x00000004, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -18212,7 +18212,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y6, Y8
@@ -18223,7 +18223,7 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -18231,7 +18231,7 @@ loop_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -18289,7 +18289,7 @@ loop_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -18305,20 +18305,20 @@ stream:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y7
+	VBROADCASTSS (R10), Y7
 	VPSRLVD      Y7, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
 	VPERMD       Y6, Y3, Y6
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 8(R10), Y8
 	VPSRLVD      Y8, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
 	VPERMD       Y7, Y3, Y7
 	ADDQ         $0x00000004, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -18326,7 +18326,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000004, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y6, Y8
@@ -18337,7 +18337,7 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y6
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y6, Y6
 	VPAND        Y4, Y6, Y6
 	VPSHUFB      Y6, Y5, Y6
@@ -18345,7 +18345,7 @@ stream_stages:
 	VMOVAPS      Y7, Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPSHUFB      Y7, Y5, Y7
@@ -18404,7 +18404,7 @@ stream_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000004, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -19768,8 +19768,6 @@ general:
 	VBROADCASTI128 literals<>+256(SB), Y2
 	VBROADCASTI128 literals<>+272(SB), Y3
 	VBROADCASTI128 literals<>+288(SB), Y4
-	VPBROADCASTQ   literals<>+456(SB), Y5
-	VPBROADCASTQ   levelParams_Masks+0(BX), Y6
 	CMPB           call_Stream+0(AX), $0x00
 	JNE            stream
 	MOVWQZX        (SI), R11
@@ -19778,55 +19776,42 @@ general:
 	PREFETCHT0     64(DX)(R11*1)
 	PREFETCHT0     128(DX)(R11*1)
 	MOVWQZX        (SI), R11
-	VMOVUPS        (DX)(R11*1), Y7
+	VMOVUPS        (DX)(R11*1), Y5
+	VPERMQ         $0xd8, Y5, Y5
 	MOVWQZX        2(SI), R11
-	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
-	VPSRLVD        Y9, Y7, Y7
-	VPAND          Y6, Y7, Y7
-	VBROADCASTSS   (R10), Y9
-	VPSLLVD        Y9, Y8, Y8
-	VPOR           Y5, Y7, Y9
-	VPBLENDVB      Y8, Y9, Y7, Y7
-	VPERMQ         $0xd8, Y7, Y7
-	MOVWQZX        4(SI), R11
-	VMOVUPS        (DX)(R11*1), Y8
-	MOVWQZX        6(SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
-	VPSRLVD        Y10, Y8, Y8
-	VPAND          Y6, Y8, Y8
-	VBROADCASTSS   12(R10), Y10
-	VPSLLVD        Y10, Y9, Y9
-	VPOR           Y5, Y8, Y10
-	VPBLENDVB      Y9, Y10, Y8, Y8
-	VPERMQ         $0xd8, Y8, Y8
+	VMOVUPS        (DX)(R11*1), Y6
+	VPERMQ         $0xd8, Y6, Y6
+	VBROADCASTSS   4(R10), Y7
+	VPSRLVD        Y7, Y6, Y6
+	VPSLLW         $0x04, Y6, Y6
+	VPBROADCASTQ   literals<>+0(SB), Y7
+	VPAND          Y7, Y5, Y7
+	VPBROADCASTQ   literals<>+456(SB), Y8
+	VPAND          Y8, Y6, Y8
+	VPOR           Y8, Y7, Y7
+	VPSRLW         $0x03, Y5, Y5
+	VPBROADCASTQ   literals<>+464(SB), Y8
+	VPAND          Y8, Y5, Y5
+	VPBROADCASTQ   literals<>+472(SB), Y8
+	VPAND          Y8, Y6, Y8
+	VPAVGB         Y8, Y5, Y5
 	MOVWQZX        8(SI), R11
-	VMOVUPS        (DX)(R11*1), Y9
-	MOVWQZX        10(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   28(R10), Y11
-	VPSRLVD        Y11, Y9, Y9
-	VPAND          Y6, Y9, Y9
-	VBROADCASTSS   24(R10), Y11
-	VPSLLVD        Y11, Y10, Y10
-	VPOR           Y5, Y9, Y11
-	VPBLENDVB      Y10, Y11, Y9, Y9
-	VPERMQ         $0xd8, Y9, Y9
-	MOVWQZX        12(SI), R11
-	VMOVUPS        (DX)(R11*1), Y10
-	MOVWQZX        14(SI), R11
-	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   40(R10), Y12
-	VPSRLVD        Y12, Y10, Y10
-	VPAND          Y6, Y10, Y10
-	VBROADCASTSS   36(R10), Y12
-	VPSLLVD        Y12, Y11, Y11
-	VPOR           Y5, Y10, Y12
-	VPBLENDVB      Y11, Y12, Y10, Y10
-	VPERMQ         $0xd8, Y10, Y10
+	VMOVUPS        (DX)(R11*1), Y8
+	VPERMQ         $0xd8, Y8, Y8
+	VPSRLW         $0x02, Y6, Y6
+	VPBROADCASTQ   literals<>+0(SB), Y9
+	VPAND          Y9, Y8, Y9
+	VPBROADCASTQ   literals<>+456(SB), Y10
+	VPAND          Y10, Y6, Y10
+	VPOR           Y10, Y9, Y9
+	VPSRLW         $0x03, Y8, Y8
+	VPBROADCASTQ   literals<>+464(SB), Y10
+	VPAND          Y10, Y8, Y8
+	VPBROADCASTQ   literals<>+472(SB), Y10
+	VPAND          Y10, Y6, Y6
+	VPAVGB         Y6, Y8, Y6
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -19834,40 +19819,40 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
-	VPSHUFB      Y1, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VMOVUPS      Y13, (DI)
-	VPSHUFB      Y3, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y10
+	VPSHUFB      Y1, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VPSRLD       $0x10, Y12, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVUPS      Y11, (DI)
+	VPSHUFB      Y3, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD213PS  Y12, Y11, Y7
-	VMOVAPS      Y7, Y11
-	VFMSUB231PS  Y0, Y7, Y11
-	VFMSUB231PS  Y0, Y7, Y11
-	VPSRLD       $0x10, Y14, Y7
-	VPOR         Y11, Y7, Y7
+	VFMADD213PS  Y10, Y8, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VPSRLD       $0x10, Y12, Y7
+	VPOR         Y8, Y7, Y7
 	VMOVUPS      Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
@@ -19876,25 +19861,27 @@ loop_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y8
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 4(R10), Y12
-	VPSRLVD      Y12, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VBROADCASTSS (R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y7, Y12
-	VPBLENDVB    Y11, Y12, Y7, Y7
+	VMOVUPS      (DX)(R11*1), Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 4(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPSLLW       $0x04, Y7, Y10
+	VPBROADCASTQ literals<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VPBROADCASTQ literals<>+456(SB), Y11
+	VPAND        Y11, Y10, Y11
+	VPOR         Y11, Y7, Y7
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VPSHUFB      Y1, Y8, Y13
+	VPSHUFB      Y1, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y8, Y13
+	VPSHUFB      Y2, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y15
@@ -19903,86 +19890,77 @@ loop_stages:
 	VPSRLD       $0x10, Y14, Y13
 	VPOR         Y15, Y13, Y13
 	VMOVUPS      Y13, 64(DI)
-	VPSHUFB      Y3, Y8, Y13
+	VPSHUFB      Y3, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD213PS  Y12, Y11, Y8
-	VMOVAPS      Y8, Y11
-	VFMSUB231PS  Y0, Y8, Y11
-	VFMSUB231PS  Y0, Y8, Y11
-	VPSRLD       $0x10, Y14, Y8
-	VPOR         Y11, Y8, Y8
-	VMOVUPS      Y8, 96(DI)
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y8, Y8
-	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y8, Y12
-	VPBLENDVB    Y11, Y12, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 20(R8), Y12
-	VPSHUFB      Y1, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VMOVUPS      Y13, 128(DI)
-	VPSHUFB      Y3, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  Y12, Y11, Y5
+	VMOVAPS      Y5, Y11
+	VFMSUB231PS  Y0, Y5, Y11
+	VFMSUB231PS  Y0, Y5, Y11
+	VPSRLD       $0x10, Y14, Y5
+	VPOR         Y11, Y5, Y5
+	VMOVUPS      Y5, 96(DI)
+	VPSRLW       $0x03, Y8, Y5
+	VPBROADCASTQ literals<>+464(SB), Y8
+	VPAND        Y8, Y5, Y5
+	VPBROADCASTQ literals<>+472(SB), Y8
+	VPAND        Y8, Y10, Y8
+	VPAVGB       Y8, Y5, Y5
+	VBROADCASTSS 16(R8), Y8
+	VBROADCASTSS 20(R8), Y11
+	VPSHUFB      Y1, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VPSHUFB      Y2, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y14
+	VFMSUB231PS  Y0, Y12, Y14
+	VFMSUB231PS  Y0, Y12, Y14
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y14, Y12, Y12
+	VMOVUPS      Y12, 128(DI)
+	VPSHUFB      Y3, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD213PS  Y12, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVUPS      Y9, 160(DI)
+	VFMADD213PS  Y11, Y8, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y8, Y9, Y8
+	VMOVUPS      Y8, 160(DI)
 	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 24(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y9, Y12
-	VPBLENDVB    Y11, Y12, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLW       $0x02, Y10, Y10
+	VPBROADCASTQ literals<>+0(SB), Y9
+	VPAND        Y9, Y8, Y9
+	VPBROADCASTQ literals<>+456(SB), Y11
+	VPAND        Y11, Y10, Y11
+	VPOR         Y11, Y9, Y9
 	VBROADCASTSS 24(R8), Y11
 	VBROADCASTSS 28(R8), Y12
-	VPSHUFB      Y1, Y10, Y13
+	VPSHUFB      Y1, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y10, Y13
+	VPSHUFB      Y2, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y15
@@ -19991,33 +19969,27 @@ loop_stages:
 	VPSRLD       $0x10, Y14, Y13
 	VPOR         Y15, Y13, Y13
 	VMOVUPS      Y13, 192(DI)
-	VPSHUFB      Y3, Y10, Y13
+	VPSHUFB      Y3, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y4, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD213PS  Y12, Y11, Y10
-	VMOVAPS      Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VPSRLD       $0x10, Y14, Y10
-	VPOR         Y11, Y10, Y10
-	VMOVUPS      Y10, 224(DI)
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 40(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VBROADCASTSS 36(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y10, Y12
-	VPBLENDVB    Y11, Y12, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
+	VPSHUFB      Y4, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  Y12, Y11, Y6
+	VMOVAPS      Y6, Y11
+	VFMSUB231PS  Y0, Y6, Y11
+	VFMSUB231PS  Y0, Y6, Y11
+	VPSRLD       $0x10, Y14, Y6
+	VPOR         Y11, Y6, Y6
+	VMOVUPS      Y6, 224(DI)
+	VPSRLW       $0x03, Y8, Y6
+	VPBROADCASTQ literals<>+464(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VPBROADCASTQ literals<>+472(SB), Y8
+	VPAND        Y8, Y10, Y8
+	VPAVGB       Y8, Y6, Y6
 	PREFETCHT0   (DI)(R13*1)
 	PREFETCHT0   64(DI)(R13*1)
 	PREFETCHT0   128(DI)(R13*1)
@@ -20025,7 +19997,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -20040,55 +20012,42 @@ stream:
 	PREFETCHT0   64(DX)(R11*1)
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
-	VMOVUPS      (DX)(R11*1), Y7
+	VMOVUPS      (DX)(R11*1), Y5
+	VPERMQ       $0xd8, Y5, Y5
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
-	VPSRLVD      Y9, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VBROADCASTSS (R10), Y9
-	VPSLLVD      Y9, Y8, Y8
-	VPOR         Y5, Y7, Y9
-	VPBLENDVB    Y8, Y9, Y7, Y7
-	VPERMQ       $0xd8, Y7, Y7
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
-	VPSRLVD      Y10, Y8, Y8
-	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 12(R10), Y10
-	VPSLLVD      Y10, Y9, Y9
-	VPOR         Y5, Y8, Y10
-	VPBLENDVB    Y9, Y10, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
+	VMOVUPS      (DX)(R11*1), Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VBROADCASTSS 4(R10), Y7
+	VPSRLVD      Y7, Y6, Y6
+	VPSLLW       $0x04, Y6, Y6
+	VPBROADCASTQ literals<>+0(SB), Y7
+	VPAND        Y7, Y5, Y7
+	VPBROADCASTQ literals<>+456(SB), Y8
+	VPAND        Y8, Y6, Y8
+	VPOR         Y8, Y7, Y7
+	VPSRLW       $0x03, Y5, Y5
+	VPBROADCASTQ literals<>+464(SB), Y8
+	VPAND        Y8, Y5, Y5
+	VPBROADCASTQ literals<>+472(SB), Y8
+	VPAND        Y8, Y6, Y8
+	VPAVGB       Y8, Y5, Y5
 	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 28(R10), Y11
-	VPSRLVD      Y11, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 24(R10), Y11
-	VPSLLVD      Y11, Y10, Y10
-	VPOR         Y5, Y9, Y11
-	VPBLENDVB    Y10, Y11, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 40(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VBROADCASTSS 36(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y10, Y12
-	VPBLENDVB    Y11, Y12, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLW       $0x02, Y6, Y6
+	VPBROADCASTQ literals<>+0(SB), Y9
+	VPAND        Y9, Y8, Y9
+	VPBROADCASTQ literals<>+456(SB), Y10
+	VPAND        Y10, Y6, Y10
+	VPOR         Y10, Y9, Y9
+	VPSRLW       $0x03, Y8, Y8
+	VPBROADCASTQ literals<>+464(SB), Y10
+	VPAND        Y10, Y8, Y8
+	VPBROADCASTQ literals<>+472(SB), Y10
+	VPAND        Y10, Y6, Y6
+	VPAVGB       Y6, Y8, Y6
 	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -20096,40 +20055,40 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
-	VPSHUFB      Y1, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VMOVNTPS     Y13, (DI)
-	VPSHUFB      Y3, Y7, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y10
+	VPSHUFB      Y1, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VPSHUFB      Y2, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VFMSUB231PS  Y0, Y11, Y13
+	VPSRLD       $0x10, Y12, Y11
+	VPOR         Y13, Y11, Y11
+	VMOVNTPS     Y11, (DI)
+	VPSHUFB      Y3, Y7, Y11
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VMOVAPS      Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
+	VFMSUB231PS  Y0, Y11, Y12
 	VPSHUFB      Y4, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD213PS  Y12, Y11, Y7
-	VMOVAPS      Y7, Y11
-	VFMSUB231PS  Y0, Y7, Y11
-	VFMSUB231PS  Y0, Y7, Y11
-	VPSRLD       $0x10, Y14, Y7
-	VPOR         Y11, Y7, Y7
+	VFMADD213PS  Y10, Y8, Y7
+	VMOVAPS      Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VFMSUB231PS  Y0, Y7, Y8
+	VPSRLD       $0x10, Y12, Y7
+	VPOR         Y8, Y7, Y7
 	VMOVNTPS     Y7, 32(DI)
 	MOVWQZX      (SI), R11
 	ADDQ         R12, R11
@@ -20138,25 +20097,27 @@ stream_stages:
 	PREFETCHT0   128(DX)(R11*1)
 	MOVWQZX      (SI), R11
 	VMOVUPS      (DX)(R11*1), Y7
+	VPERMQ       $0xd8, Y7, Y8
 	MOVWQZX      2(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 4(R10), Y12
-	VPSRLVD      Y12, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VBROADCASTSS (R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y7, Y12
-	VPBLENDVB    Y11, Y12, Y7, Y7
+	VMOVUPS      (DX)(R11*1), Y7
 	VPERMQ       $0xd8, Y7, Y7
+	VBROADCASTSS 4(R10), Y10
+	VPSRLVD      Y10, Y7, Y7
+	VPSLLW       $0x04, Y7, Y10
+	VPBROADCASTQ literals<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VPBROADCASTQ literals<>+456(SB), Y11
+	VPAND        Y11, Y10, Y11
+	VPOR         Y11, Y7, Y7
 	VBROADCASTSS 8(R8), Y11
 	VBROADCASTSS 12(R8), Y12
-	VPSHUFB      Y1, Y8, Y13
+	VPSHUFB      Y1, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y8, Y13
+	VPSHUFB      Y2, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y15
@@ -20165,86 +20126,77 @@ stream_stages:
 	VPSRLD       $0x10, Y14, Y13
 	VPOR         Y15, Y13, Y13
 	VMOVNTPS     Y13, 64(DI)
-	VPSHUFB      Y3, Y8, Y13
+	VPSHUFB      Y3, Y5, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y4, Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VFMADD213PS  Y12, Y11, Y8
-	VMOVAPS      Y8, Y11
-	VFMSUB231PS  Y0, Y8, Y11
-	VFMSUB231PS  Y0, Y8, Y11
-	VPSRLD       $0x10, Y14, Y8
-	VPOR         Y11, Y8, Y8
-	VMOVNTPS     Y8, 96(DI)
-	MOVWQZX      4(SI), R11
-	VMOVUPS      (DX)(R11*1), Y8
-	MOVWQZX      6(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
-	VPSRLVD      Y12, Y8, Y8
-	VPAND        Y6, Y8, Y8
-	VBROADCASTSS 12(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y8, Y12
-	VPBLENDVB    Y11, Y12, Y8, Y8
-	VPERMQ       $0xd8, Y8, Y8
-	VBROADCASTSS 16(R8), Y11
-	VBROADCASTSS 20(R8), Y12
-	VPSHUFB      Y1, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VFMSUB231PS  Y0, Y13, Y15
-	VPSRLD       $0x10, Y14, Y13
-	VPOR         Y15, Y13, Y13
-	VMOVNTPS     Y13, 128(DI)
-	VPSHUFB      Y3, Y9, Y13
-	VCVTDQ2PS    Y13, Y13
-	VFMADD213PS  Y12, Y11, Y13
-	VMOVAPS      Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
-	VFMSUB231PS  Y0, Y13, Y14
+	VPSHUFB      Y4, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  Y12, Y11, Y5
+	VMOVAPS      Y5, Y11
+	VFMSUB231PS  Y0, Y5, Y11
+	VFMSUB231PS  Y0, Y5, Y11
+	VPSRLD       $0x10, Y14, Y5
+	VPOR         Y11, Y5, Y5
+	VMOVNTPS     Y5, 96(DI)
+	VPSRLW       $0x03, Y8, Y5
+	VPBROADCASTQ literals<>+464(SB), Y8
+	VPAND        Y8, Y5, Y5
+	VPBROADCASTQ literals<>+472(SB), Y8
+	VPAND        Y8, Y10, Y8
+	VPAVGB       Y8, Y5, Y5
+	VBROADCASTSS 16(R8), Y8
+	VBROADCASTSS 20(R8), Y11
+	VPSHUFB      Y1, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VPSHUFB      Y2, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y14
+	VFMSUB231PS  Y0, Y12, Y14
+	VFMSUB231PS  Y0, Y12, Y14
+	VPSRLD       $0x10, Y13, Y12
+	VPOR         Y14, Y12, Y12
+	VMOVNTPS     Y12, 128(DI)
+	VPSHUFB      Y3, Y9, Y12
+	VCVTDQ2PS    Y12, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
+	VFMSUB231PS  Y0, Y12, Y13
 	VPSHUFB      Y4, Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD213PS  Y12, Y11, Y9
-	VMOVAPS      Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VFMSUB231PS  Y0, Y9, Y11
-	VPSRLD       $0x10, Y14, Y9
-	VPOR         Y11, Y9, Y9
-	VMOVNTPS     Y9, 160(DI)
+	VFMADD213PS  Y11, Y8, Y9
+	VMOVAPS      Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VFMSUB231PS  Y0, Y9, Y8
+	VPSRLD       $0x10, Y13, Y9
+	VPOR         Y8, Y9, Y8
+	VMOVNTPS     Y8, 160(DI)
 	MOVWQZX      8(SI), R11
-	VMOVUPS      (DX)(R11*1), Y9
-	MOVWQZX      10(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 28(R10), Y12
-	VPSRLVD      Y12, Y9, Y9
-	VPAND        Y6, Y9, Y9
-	VBROADCASTSS 24(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y9, Y12
-	VPBLENDVB    Y11, Y12, Y9, Y9
-	VPERMQ       $0xd8, Y9, Y9
+	VMOVUPS      (DX)(R11*1), Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLW       $0x02, Y10, Y10
+	VPBROADCASTQ literals<>+0(SB), Y9
+	VPAND        Y9, Y8, Y9
+	VPBROADCASTQ literals<>+456(SB), Y11
+	VPAND        Y11, Y10, Y11
+	VPOR         Y11, Y9, Y9
 	VBROADCASTSS 24(R8), Y11
 	VBROADCASTSS 28(R8), Y12
-	VPSHUFB      Y1, Y10, Y13
+	VPSHUFB      Y1, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y2, Y10, Y13
+	VPSHUFB      Y2, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y15
@@ -20253,40 +20205,34 @@ stream_stages:
 	VPSRLD       $0x10, Y14, Y13
 	VPOR         Y15, Y13, Y13
 	VMOVNTPS     Y13, 192(DI)
-	VPSHUFB      Y3, Y10, Y13
+	VPSHUFB      Y3, Y6, Y13
 	VCVTDQ2PS    Y13, Y13
 	VFMADD213PS  Y12, Y11, Y13
 	VMOVAPS      Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
 	VFMSUB231PS  Y0, Y13, Y14
-	VPSHUFB      Y4, Y10, Y10
-	VCVTDQ2PS    Y10, Y10
-	VFMADD213PS  Y12, Y11, Y10
-	VMOVAPS      Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VFMSUB231PS  Y0, Y10, Y11
-	VPSRLD       $0x10, Y14, Y10
-	VPOR         Y11, Y10, Y10
-	VMOVNTPS     Y10, 224(DI)
-	MOVWQZX      12(SI), R11
-	VMOVUPS      (DX)(R11*1), Y10
-	MOVWQZX      14(SI), R11
-	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 40(R10), Y12
-	VPSRLVD      Y12, Y10, Y10
-	VPAND        Y6, Y10, Y10
-	VBROADCASTSS 36(R10), Y12
-	VPSLLVD      Y12, Y11, Y11
-	VPOR         Y5, Y10, Y12
-	VPBLENDVB    Y11, Y12, Y10, Y10
-	VPERMQ       $0xd8, Y10, Y10
+	VPSHUFB      Y4, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  Y12, Y11, Y6
+	VMOVAPS      Y6, Y11
+	VFMSUB231PS  Y0, Y6, Y11
+	VFMSUB231PS  Y0, Y6, Y11
+	VPSRLD       $0x10, Y14, Y6
+	VPOR         Y11, Y6, Y6
+	VMOVNTPS     Y6, 224(DI)
+	VPSRLW       $0x03, Y8, Y6
+	VPBROADCASTQ literals<>+464(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VPBROADCASTQ literals<>+472(SB), Y8
+	VPAND        Y8, Y10, Y8
+	VPAVGB       Y8, Y6, Y6
 	LEAQ         (DI)(R13*1), R11
 	ORQ          $0x00000fff, R11
 	PREFETCHT0   (R11)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -20328,10 +20274,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y9
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y10
-	VBROADCASTSS   4(R10), Y11
+	VBROADCASTSS   (R10), Y11
 	VPSRLVD        Y11, Y9, Y9
 	VPAND          Y8, Y9, Y9
-	VBROADCASTSS   8(R10), Y11
+	VBROADCASTSS   4(R10), Y11
 	VPSRLVD        Y11, Y10, Y10
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y11
 	VPAND          Y11, Y10, Y10
@@ -20342,10 +20288,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y10
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y11
-	VBROADCASTSS   16(R10), Y12
+	VBROADCASTSS   8(R10), Y12
 	VPSRLVD        Y12, Y10, Y10
 	VPAND          Y8, Y10, Y10
-	VBROADCASTSS   20(R10), Y12
+	VBROADCASTSS   12(R10), Y12
 	VPSRLVD        Y12, Y11, Y11
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y12
 	VPAND          Y12, Y11, Y11
@@ -20356,10 +20302,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y11
 	MOVWQZX        10(SI), R11
 	VMOVUPS        (DX)(R11*1), Y12
-	VBROADCASTSS   28(R10), Y13
+	VBROADCASTSS   16(R10), Y13
 	VPSRLVD        Y13, Y11, Y11
 	VPAND          Y8, Y11, Y11
-	VBROADCASTSS   32(R10), Y13
+	VBROADCASTSS   20(R10), Y13
 	VPSRLVD        Y13, Y12, Y12
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y13
 	VPAND          Y13, Y12, Y12
@@ -20370,10 +20316,10 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y12
 	MOVWQZX        14(SI), R11
 	VMOVUPS        (DX)(R11*1), Y13
-	VBROADCASTSS   40(R10), Y14
+	VBROADCASTSS   24(R10), Y14
 	VPSRLVD        Y14, Y12, Y12
 	VPAND          Y8, Y12, Y12
-	VBROADCASTSS   44(R10), Y14
+	VBROADCASTSS   28(R10), Y14
 	VPSRLVD        Y14, Y13, Y13
 	VPBROADCASTQ   levelParams_Masks+8(BX), Y14
 	VPAND          Y14, Y13, Y13
@@ -20381,7 +20327,7 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VPADDB         Y12, Y13, Y12
 	VPERMQ         $0xd8, Y12, Y12
 	ADDQ           $0x00000010, SI
-	ADDQ           $0x00000030, R10
+	ADDQ           $0x00000020, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -20389,7 +20335,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VBROADCASTSS (R8), Y13
@@ -20433,10 +20379,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS (R10), Y14
 	VPSRLVD      Y14, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 4(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20479,10 +20425,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 8(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20525,10 +20471,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y11
 	MOVWQZX      10(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y11, Y11
 	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 32(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20571,10 +20517,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y12
 	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 40(R10), Y14
+	VBROADCASTSS 24(R10), Y14
 	VPSRLVD      Y14, Y12, Y12
 	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 44(R10), Y14
+	VBROADCASTSS 28(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20588,7 +20534,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -20606,10 +20552,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPBROADCASTQ levelParams_Masks+8(BX), Y11
 	VPAND        Y11, Y10, Y10
@@ -20620,10 +20566,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPBROADCASTQ levelParams_Masks+8(BX), Y12
 	VPAND        Y12, Y11, Y11
@@ -20634,10 +20580,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y11
 	MOVWQZX      10(SI), R11
 	VMOVUPS      (DX)(R11*1), Y12
-	VBROADCASTSS 28(R10), Y13
+	VBROADCASTSS 16(R10), Y13
 	VPSRLVD      Y13, Y11, Y11
 	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 32(R10), Y13
+	VBROADCASTSS 20(R10), Y13
 	VPSRLVD      Y13, Y12, Y12
 	VPBROADCASTQ levelParams_Masks+8(BX), Y13
 	VPAND        Y13, Y12, Y12
@@ -20648,10 +20594,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y12
 	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 40(R10), Y14
+	VBROADCASTSS 24(R10), Y14
 	VPSRLVD      Y14, Y12, Y12
 	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 44(R10), Y14
+	VBROADCASTSS 28(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20659,7 +20605,7 @@ stream:
 	VPADDB       Y12, Y13, Y12
 	VPERMQ       $0xd8, Y12, Y12
 	ADDQ         $0x00000010, SI
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -20667,7 +20613,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VBROADCASTSS (R8), Y13
@@ -20711,10 +20657,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y9
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS (R10), Y14
 	VPSRLVD      Y14, Y9, Y9
 	VPAND        Y8, Y9, Y9
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 4(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20757,10 +20703,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y10
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 8(R10), Y14
 	VPSRLVD      Y14, Y10, Y10
 	VPAND        Y8, Y10, Y10
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 12(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20803,10 +20749,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y11
 	MOVWQZX      10(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 28(R10), Y14
+	VBROADCASTSS 16(R10), Y14
 	VPSRLVD      Y14, Y11, Y11
 	VPAND        Y8, Y11, Y11
-	VBROADCASTSS 32(R10), Y14
+	VBROADCASTSS 20(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20849,10 +20795,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y12
 	MOVWQZX      14(SI), R11
 	VMOVUPS      (DX)(R11*1), Y13
-	VBROADCASTSS 40(R10), Y14
+	VBROADCASTSS 24(R10), Y14
 	VPSRLVD      Y14, Y12, Y12
 	VPAND        Y8, Y12, Y12
-	VBROADCASTSS 44(R10), Y14
+	VBROADCASTSS 28(R10), Y14
 	VPSRLVD      Y14, Y13, Y13
 	VPBROADCASTQ levelParams_Masks+8(BX), Y14
 	VPAND        Y14, Y13, Y13
@@ -20865,7 +20811,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000010, SI
 	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000030, R10
+	ADDQ         $0x00000020, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -20910,10 +20856,10 @@ general:
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   (R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -20923,17 +20869,17 @@ general:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -20941,7 +20887,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y7, Y9
@@ -20954,10 +20900,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -20968,10 +20914,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21028,7 +20974,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -21046,10 +20992,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -21059,17 +21005,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y10
+	VBROADCASTSS 12(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -21077,7 +21023,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y7, Y9
@@ -21090,10 +21036,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21104,10 +21050,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21163,7 +21109,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -21203,10 +21149,10 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   (R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -21216,17 +21162,17 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -21234,7 +21180,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y7, Y9
@@ -21247,10 +21193,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21261,10 +21207,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21317,7 +21263,7 @@ loop_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -21335,10 +21281,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -21348,17 +21294,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y10
+	VBROADCASTSS 12(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -21366,7 +21312,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y7, Y9
@@ -21379,10 +21325,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21393,10 +21339,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21448,7 +21394,7 @@ stream_stages:
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -21493,10 +21439,10 @@ general:
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   (R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -21506,17 +21452,17 @@ general:
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -21524,7 +21470,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y7, Y9
@@ -21537,10 +21483,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21551,10 +21497,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21617,7 +21563,7 @@ loop_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -21635,10 +21581,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -21648,17 +21594,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y10
+	VBROADCASTSS 12(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -21666,7 +21612,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y7, Y9
@@ -21679,10 +21625,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21693,10 +21639,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21760,7 +21706,7 @@ stream_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -21800,10 +21746,10 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y7
 	MOVWQZX        2(SI), R11
 	VMOVUPS        (DX)(R11*1), Y8
-	VBROADCASTSS   4(R10), Y9
+	VBROADCASTSS   (R10), Y9
 	VPSRLVD        Y9, Y7, Y7
 	VPAND          Y4, Y7, Y7
-	VBROADCASTSS   8(R10), Y9
+	VBROADCASTSS   4(R10), Y9
 	VPSRLVD        Y9, Y8, Y8
 	VPAND          Y5, Y8, Y8
 	VPSHUFB        Y8, Y6, Y8
@@ -21813,17 +21759,17 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX2(SB), NOSPLIT, $0-20
 	VMOVUPS        (DX)(R11*1), Y8
 	MOVWQZX        6(SI), R11
 	VMOVUPS        (DX)(R11*1), Y9
-	VBROADCASTSS   16(R10), Y10
+	VBROADCASTSS   8(R10), Y10
 	VPSRLVD        Y10, Y8, Y8
 	VPAND          Y4, Y8, Y8
-	VBROADCASTSS   20(R10), Y10
+	VBROADCASTSS   12(R10), Y10
 	VPSRLVD        Y10, Y9, Y9
 	VPAND          Y5, Y9, Y9
 	VPSHUFB        Y9, Y6, Y9
 	VPADDB         Y8, Y9, Y8
 	VPERMD         Y8, Y3, Y8
 	ADDQ           $0x00000008, SI
-	ADDQ           $0x00000018, R10
+	ADDQ           $0x00000010, R10
 	PCALIGN        $0x40
 
 loop_round:
@@ -21831,7 +21777,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 loop_stages:
 	VMOVAPS      Y7, Y9
@@ -21844,10 +21790,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21858,10 +21804,10 @@ loop_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -21920,7 +21866,7 @@ loop_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           loop_round
 	XORL         AX, AX
@@ -21938,10 +21884,10 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y8
-	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS (R10), Y9
 	VPSRLVD      Y9, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 4(R10), Y9
 	VPSRLVD      Y9, Y8, Y8
 	VPAND        Y5, Y8, Y8
 	VPSHUFB      Y8, Y6, Y8
@@ -21951,17 +21897,17 @@ stream:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y9
-	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 8(R10), Y10
 	VPSRLVD      Y10, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y10
+	VBROADCASTSS 12(R10), Y10
 	VPSRLVD      Y10, Y9, Y9
 	VPAND        Y5, Y9, Y9
 	VPSHUFB      Y9, Y6, Y9
 	VPADDB       Y8, Y9, Y8
 	VPERMD       Y8, Y3, Y8
 	ADDQ         $0x00000008, SI
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	PCALIGN      $0x40
 
 stream_round:
@@ -21969,7 +21915,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000018, R10
+	SUBQ $0x00000010, R10
 
 stream_stages:
 	VMOVAPS      Y7, Y9
@@ -21982,10 +21928,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y7
 	MOVWQZX      2(SI), R11
 	VMOVUPS      (DX)(R11*1), Y10
-	VBROADCASTSS 4(R10), Y11
+	VBROADCASTSS (R10), Y11
 	VPSRLVD      Y11, Y7, Y7
 	VPAND        Y4, Y7, Y7
-	VBROADCASTSS 8(R10), Y11
+	VBROADCASTSS 4(R10), Y11
 	VPSRLVD      Y11, Y10, Y10
 	VPAND        Y5, Y10, Y10
 	VPSHUFB      Y10, Y6, Y10
@@ -21996,10 +21942,10 @@ stream_stages:
 	VMOVUPS      (DX)(R11*1), Y8
 	MOVWQZX      6(SI), R11
 	VMOVUPS      (DX)(R11*1), Y11
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 8(R10), Y12
 	VPSRLVD      Y12, Y8, Y8
 	VPAND        Y4, Y8, Y8
-	VBROADCASTSS 20(R10), Y12
+	VBROADCASTSS 12(R10), Y12
 	VPSRLVD      Y12, Y11, Y11
 	VPAND        Y5, Y11, Y11
 	VPSHUFB      Y11, Y6, Y11
@@ -22059,7 +22005,7 @@ stream_stages:
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000010, R8
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000010, R10
 	CMPQ         DI, CX
 	JB           stream_round
 	XORL         AX, AX
@@ -22125,4 +22071,6 @@ DATA literals<>+432(SB)/8, $0x8080808080808080
 DATA literals<>+440(SB)/8, $0x7f7f7f7f7f7f7f7f
 DATA literals<>+448(SB)/8, $0x0101010101010101
 DATA literals<>+456(SB)/8, $0x1010101010101010
-GLOBL literals<>(SB), RODATA|NOPTR, $464
+DATA literals<>+464(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA literals<>+472(SB)/8, $0x2020202020202020
+GLOBL literals<>(SB), RODATA|NOPTR, $480

@@ -108,66 +108,178 @@ loop:
 	VZEROUPPER
 	RET
 
-// func firstWordPairsAVX2(c *byte, p *byte) uint32
+// func firstHalfPairsAVX2(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·firstWordPairsAVX2(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	PCALIGN $0x40
+TEXT ·firstHalfPairsAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VPBROADCASTQ literals<>+40(SB), Y1
+	PCALIGN      $0x40
 
 loop:
 	MOVWQZX        (SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y0
-	MOVWQZX        2(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y1
-	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y2
-	MOVWQZX        6(SI), R11
+	MOVWQZX        2(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y3
-	MOVWQZX        8(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y0, Y0
-	MOVWQZX        10(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y1, Y1
-	MOVWQZX        12(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
-	MOVWQZX        14(SI), R11
-	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
-	MOVWQZX        16(SI), R11
+	MOVWQZX        4(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y4
-	MOVWQZX        18(SI), R11
+	MOVWQZX        6(SI), R11
 	VBROADCASTF128 (DX)(R11*1), Y5
-	MOVWQZX        20(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y6
-	MOVWQZX        22(SI), R11
-	VBROADCASTF128 (DX)(R11*1), Y7
-	MOVWQZX        24(SI), R11
+	MOVWQZX        8(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	MOVWQZX        10(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
+	MOVWQZX        12(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
-	MOVWQZX        26(SI), R11
+	MOVWQZX        14(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
-	MOVWQZX        28(SI), R11
+	MOVWQZX        16(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        18(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        20(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        22(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        24(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
-	MOVWQZX        30(SI), R11
+	MOVWQZX        26(SI), R11
 	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
-	VPUNPCKLDQ     Y1, Y0, Y0
-	VPUNPCKLDQ     Y3, Y2, Y1
-	VPUNPCKLDQ     Y5, Y4, Y2
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VPUNPCKLDQ     Y3, Y2, Y2
+	VPUNPCKLDQ     Y5, Y4, Y3
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y4
+	VPUNPCKLQDQ    Y3, Y2, Y2
 	VPUNPCKLDQ     Y7, Y6, Y3
-	VPUNPCKLQDQ    Y1, Y0, Y0
-	VPUNPCKLQDQ    Y3, Y2, Y1
-	VMOVUPS        Y0, (DI)
-	VMOVUPS        Y1, 32(DI)
-	ADDQ           $0x00000040, DI
+	VPUNPCKLDQ     Y4, Y8, Y5
+	VEXTRACTI128   $0x01, Y2, X4
+	VPUNPCKLQDQ    Y5, Y3, Y3
+	VCVTPH2PS      X2, Y2
+	VCVTPH2PS      X4, Y4
+	VEXTRACTI128   $0x01, Y3, X7
+	VPAND          Y0, Y2, Y5
+	VPAND          Y0, Y4, Y6
+	VCVTPH2PS      X3, Y3
+	VCVTPH2PS      X7, Y7
+	VPMAXUD        Y6, Y5, Y5
+	VPAND          Y0, Y3, Y6
+	VPAND          Y0, Y7, Y8
+	VPMAXUD        Y5, Y1, Y1
+	VPMAXUD        Y8, Y6, Y5
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        Y4, 32(DI)
+	VPMAXUD        Y5, Y1, Y1
+	VMOVUPS        Y3, 64(DI)
+	VMOVUPS        Y7, 96(DI)
+	ADDQ           $0x00000080, DI
 	ADDQ           $0x00000020, SI
 	CMPQ           DI, CX
 	JB             loop
-	XORL           AX, AX
+	VEXTRACTI128   $0x01, Y1, X0
+	VPMAXUD        X0, X1, X0
+	VPSHUFD        $0x4e, X0, X1
+	VPMAXUD        X1, X0, X0
+	VPSHUFD        $0xb1, X0, X1
+	VPMAXUD        X1, X0, X0
+	VMOVD          X0, AX
+	MOVL           AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func firstHalvesTwiceAVX2(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstHalvesTwiceAVX2(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Y0
+	VPBROADCASTQ literals<>+40(SB), Y1
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX        (SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y2
+	MOVWQZX        2(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y3
+	MOVWQZX        4(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y4
+	MOVWQZX        6(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y5
+	MOVWQZX        8(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y6
+	MOVWQZX        10(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y7
+	MOVWQZX        12(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y8
+	MOVWQZX        14(SI), R11
+	VBROADCASTF128 (DX)(R11*1), Y9
+	MOVWQZX        16(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y2, Y2
+	MOVWQZX        18(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y3, Y3
+	MOVWQZX        20(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y4, Y4
+	MOVWQZX        22(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y5, Y5
+	MOVWQZX        24(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y6, Y6
+	MOVWQZX        26(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y7, Y7
+	MOVWQZX        28(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y8, Y8
+	MOVWQZX        30(SI), R11
+	VINSERTF128    $0x01, (DX)(R11*1), Y9, Y9
+	VPUNPCKLWD     Y3, Y2, Y2
+	VPUNPCKLWD     Y5, Y4, Y3
+	VPUNPCKLWD     Y7, Y6, Y4
+	VPUNPCKLWD     Y9, Y8, Y5
+	VPUNPCKLDQ     Y3, Y2, Y2
+	VPUNPCKLDQ     Y5, Y4, Y3
+	VPUNPCKLQDQ    Y3, Y2, Y2
+	VEXTRACTI128   $0x01, Y2, X3
+	VCVTPH2PS      X2, Y2
+	VCVTPH2PS      X3, Y3
+	VPAND          Y0, Y2, Y4
+	VPAND          Y0, Y3, Y5
+	VPERMQ         $0xd8, Y2, Y2
+	VPERMQ         $0xd8, Y3, Y3
+	VPMAXUD        Y5, Y4, Y4
+	VPUNPCKLDQ     Y2, Y2, Y5
+	VPUNPCKHDQ     Y2, Y2, Y2
+	VPUNPCKLDQ     Y3, Y3, Y6
+	VPUNPCKHDQ     Y3, Y3, Y3
+	VPMAXUD        Y4, Y1, Y1
+	VMOVUPS        Y5, (DI)
+	VMOVUPS        Y2, 32(DI)
+	VMOVUPS        Y6, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	ADDQ           $0x00000080, DI
+	ADDQ           $0x00000020, SI
+	CMPQ           DI, CX
+	JB             loop
+	VEXTRACTI128   $0x01, Y1, X0
+	VPMAXUD        X0, X1, X0
+	VPSHUFD        $0x4e, X0, X1
+	VPMAXUD        X1, X0, X0
+	VPSHUFD        $0xb1, X0, X1
+	VPMAXUD        X1, X0, X0
+	VMOVD          X0, AX
 	MOVL           AX, ret+16(FP)
 	VZEROUPPER
 	RET
@@ -367,40 +479,40 @@ general:
 
 loop:
 	VPMOVZXWD    (DX), Y5
-	VPXOR        Y1, Y5, Y5
 	VPMOVZXWD    16(DX), Y6
+	VPXOR        Y1, Y5, Y5
+	VPXOR        Y1, Y6, Y6
+	VPMOVZXWD    32(DX), Y7
+	VPMOVZXWD    48(DX), Y8
 	VSUBPS       Y2, Y5, Y5
-	VPXOR        Y1, Y6, Y7
-	VPMOVZXWD    32(DX), Y8
-	VCVTPH2PS    (SI), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPXOR        Y1, Y7, Y7
+	VPXOR        Y1, Y8, Y9
+	VCVTPH2PS    (SI), Y8
 	VMULPS       Y3, Y5, Y5
+	VCVTPH2PS    16(SI), Y10
+	VMULPS       Y3, Y6, Y6
 	VSUBPS       Y2, Y7, Y7
-	VPXOR        Y1, Y8, Y8
-	VPMOVZXWD    48(DX), Y9
-	VMULPS       Y5, Y6, Y5
-	VCVTPH2PS    16(SI), Y6
+	VSUBPS       Y2, Y9, Y9
+	VMULPS       Y5, Y8, Y5
+	VMULPS       Y6, Y10, Y6
+	VCVTPH2PS    32(SI), Y8
 	VMULPS       Y3, Y7, Y7
-	VSUBPS       Y2, Y8, Y8
-	VPXOR        Y1, Y9, Y10
+	VCVTPH2PS    48(SI), Y10
+	VMULPS       Y3, Y9, Y12
 	VPAND        Y0, Y5, Y9
-	VMULPS       Y7, Y6, Y6
-	VCVTPH2PS    32(SI), Y7
-	VMULPS       Y3, Y8, Y8
-	VSUBPS       Y2, Y10, Y10
+	VPAND        Y0, Y6, Y11
+	VMULPS       Y7, Y8, Y7
+	VMULPS       Y12, Y10, Y8
+	VPMAXUD      Y11, Y9, Y9
+	VPAND        Y0, Y7, Y10
+	VPAND        Y0, Y8, Y11
 	VPMAXUD      Y9, Y4, Y4
-	VPAND        Y0, Y6, Y9
-	VMULPS       Y8, Y7, Y7
-	VCVTPH2PS    48(SI), Y8
-	VMULPS       Y3, Y10, Y10
-	VPMAXUD      Y9, Y4, Y4
-	VPAND        Y0, Y7, Y9
-	VMULPS       Y10, Y8, Y8
-	VPMAXUD      Y9, Y4, Y4
-	VPAND        Y0, Y8, Y9
+	VPMAXUD      Y11, Y10, Y9
 	VMOVUPS      Y5, (DI)
 	VMOVUPS      Y6, 32(DI)
-	VMOVUPS      Y7, 64(DI)
 	VPMAXUD      Y9, Y4, Y4
+	VMOVUPS      Y7, 64(DI)
 	VMOVUPS      Y8, 96(DI)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000040, SI
@@ -435,21 +547,21 @@ TEXT ·halfScalesWithoutStepAVX2(SB), NOSPLIT, $0-20
 
 loop:
 	VCVTPH2PS    (SI), Y2
-	VPAND        Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
+	VCVTPH2PS    16(SI), Y3
+	VPAND        Y0, Y2, Y4
+	VPAND        Y0, Y3, Y5
+	VCVTPH2PS    32(SI), Y6
+	VCVTPH2PS    48(SI), Y7
+	VPMAXUD      Y5, Y4, Y4
+	VPAND        Y0, Y6, Y5
+	VPAND        Y0, Y7, Y8
+	VPMAXUD      Y4, Y1, Y1
+	VPMAXUD      Y8, Y5, Y4
 	VMOVUPS      Y2, (DI)
-	VCVTPH2PS    16(SI), Y2
-	VPAND        Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      Y2, 32(DI)
-	VCVTPH2PS    32(SI), Y2
-	VPAND        Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      Y2, 64(DI)
-	VCVTPH2PS    48(SI), Y2
-	VPAND        Y0, Y2, Y3
-	VPMAXUD      Y3, Y1, Y1
-	VMOVUPS      Y2, 96(DI)
+	VMOVUPS      Y3, 32(DI)
+	VPMAXUD      Y4, Y1, Y1
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000040, SI
 	CMPQ         DI, CX

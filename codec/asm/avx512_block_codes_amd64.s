@@ -1341,7 +1341,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1367,7 +1367,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1392,7 +1392,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -1402,7 +1402,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -1416,7 +1416,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1444,7 +1444,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1486,7 +1486,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -1504,7 +1504,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1530,7 +1530,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1555,7 +1555,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -1565,7 +1565,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -1579,7 +1579,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1607,7 +1607,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1648,7 +1648,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -1692,7 +1692,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1715,7 +1715,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1736,7 +1736,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -1745,7 +1745,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -1759,7 +1759,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1784,7 +1784,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1822,7 +1822,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -1840,7 +1840,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1863,7 +1863,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1884,7 +1884,7 @@ stream:
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -1893,7 +1893,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -1907,7 +1907,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -1932,7 +1932,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -1969,7 +1969,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -2016,7 +2016,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2036,7 +2036,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2055,7 +2055,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2065,7 +2065,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -2079,7 +2079,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2101,7 +2101,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2137,7 +2137,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -2155,7 +2155,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2175,7 +2175,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2194,7 +2194,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -2204,7 +2204,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -2218,7 +2218,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2240,7 +2240,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2275,7 +2275,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -2316,7 +2316,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2333,7 +2333,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2348,7 +2348,7 @@ TEXT ·lookUpFourOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -2357,7 +2357,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -2371,7 +2371,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2390,7 +2390,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2422,7 +2422,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -2440,7 +2440,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2457,7 +2457,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2472,7 +2472,7 @@ stream:
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -2481,7 +2481,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -2495,7 +2495,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -2514,7 +2514,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -2545,7 +2545,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -2630,24 +2630,24 @@ general:
 	VPTERNLOGD      $0xf8, Z3, Z12, Z14
 	VPORD           Z11, Z13, Z12
 	VPERMD          Z12, Z5, Z12
-	VBROADCASTI32X4 (R8), Z13
+	VPORD           Z11, Z14, Z13
+	VPERMD          Z13, Z5, Z13
+	VBROADCASTI32X4 (R8), Z14
 	VBROADCASTI32X4 (R9), Z15
-	VPSHUFB         Z1, Z13, Z16
+	VPSHUFB         Z1, Z14, Z16
 	VPSHUFB         Z1, Z15, Z17
 	VFMADD231PS     Z16, Z4, Z17
-	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
 	VPSHUFB         Z2, Z15, Z15
-	VFMADD231PS     Z13, Z4, Z15
-	VMOVAPS         Z6, Z13
-	VPERMI2W        Z15, Z17, Z13
+	VFMADD231PS     Z14, Z4, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z15, Z17, Z14
 	VMOVAPS         Z7, Z16
 	VPERMI2W        Z15, Z17, Z16
-	VPANDND         Z8, Z13, Z15
+	VPANDND         Z8, Z14, Z15
 	VPSUBUSW        Z15, Z16, Z15
 	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z13, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z5, Z14
+	VPADDW          Z15, Z14, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VBROADCASTI32X4 16(R9), Z16
 	VPSHUFB         Z1, Z15, Z17
@@ -2681,8 +2681,8 @@ loop_round:
 
 loop_stages:
 	VMOVAPS         Z12, Z16
-	VMOVAPS         Z14, Z17
-	VMOVAPS         Z13, Z18
+	VMOVAPS         Z13, Z17
+	VMOVAPS         Z14, Z18
 	VMOVAPS         Z15, Z19
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -2716,35 +2716,35 @@ loop_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
 	VMOVUPS         128(R10), Z14
-	VPSHUFB         Z14, Z13, Z13
+	VPSHUFB         Z14, Z13, Z14
 	VMOVUPS         192(R10), Z15
-	VPSLLW          $0x08, Z13, Z14
-	VPMULLW         Z15, Z14, Z14
-	VPANDD          Z3, Z13, Z13
+	VPSLLW          $0x08, Z14, Z13
 	VPMULLW         Z15, Z13, Z13
-	VPMULHUW        Z9, Z14, Z14
-	VPMULHUW        Z10, Z13, Z13
-	VPTERNLOGD      $0xf8, Z3, Z13, Z14
+	VPANDD          Z3, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z3, Z14, Z13
 	VPORD           Z11, Z12, Z12
 	VPERMD          Z12, Z5, Z12
-	VBROADCASTI32X4 (R8), Z13
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	VBROADCASTI32X4 (R8), Z14
 	VBROADCASTI32X4 (R9), Z15
-	VPSHUFB         Z1, Z13, Z20
+	VPSHUFB         Z1, Z14, Z20
 	VPSHUFB         Z1, Z15, Z21
 	VFMADD231PS     Z20, Z4, Z21
-	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
 	VPSHUFB         Z2, Z15, Z15
-	VFMADD231PS     Z13, Z4, Z15
-	VMOVAPS         Z6, Z13
-	VPERMI2W        Z15, Z21, Z13
+	VFMADD231PS     Z14, Z4, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z15, Z21, Z14
 	VMOVAPS         Z7, Z20
 	VPERMI2W        Z15, Z21, Z20
-	VPANDND         Z8, Z13, Z15
+	VPANDND         Z8, Z14, Z15
 	VPSUBUSW        Z15, Z20, Z15
 	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z13, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z5, Z14
+	VPADDW          Z15, Z14, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VBROADCASTI32X4 16(R9), Z20
 	VPSHUFB         Z1, Z15, Z21
@@ -2833,24 +2833,24 @@ stream:
 	VPTERNLOGD      $0xf8, Z3, Z12, Z14
 	VPORD           Z11, Z13, Z12
 	VPERMD          Z12, Z5, Z12
-	VBROADCASTI32X4 (R8), Z13
+	VPORD           Z11, Z14, Z13
+	VPERMD          Z13, Z5, Z13
+	VBROADCASTI32X4 (R8), Z14
 	VBROADCASTI32X4 (R9), Z15
-	VPSHUFB         Z1, Z13, Z16
+	VPSHUFB         Z1, Z14, Z16
 	VPSHUFB         Z1, Z15, Z17
 	VFMADD231PS     Z16, Z4, Z17
-	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
 	VPSHUFB         Z2, Z15, Z15
-	VFMADD231PS     Z13, Z4, Z15
-	VMOVAPS         Z6, Z13
-	VPERMI2W        Z15, Z17, Z13
+	VFMADD231PS     Z14, Z4, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z15, Z17, Z14
 	VMOVAPS         Z7, Z16
 	VPERMI2W        Z15, Z17, Z16
-	VPANDND         Z8, Z13, Z15
+	VPANDND         Z8, Z14, Z15
 	VPSUBUSW        Z15, Z16, Z15
 	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z13, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z5, Z14
+	VPADDW          Z15, Z14, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VBROADCASTI32X4 16(R9), Z16
 	VPSHUFB         Z1, Z15, Z17
@@ -2884,8 +2884,8 @@ stream_round:
 
 stream_stages:
 	VMOVAPS         Z12, Z16
-	VMOVAPS         Z14, Z17
-	VMOVAPS         Z13, Z18
+	VMOVAPS         Z13, Z17
+	VMOVAPS         Z14, Z18
 	VMOVAPS         Z15, Z19
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -2919,35 +2919,35 @@ stream_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
 	VMOVUPS         128(R10), Z14
-	VPSHUFB         Z14, Z13, Z13
+	VPSHUFB         Z14, Z13, Z14
 	VMOVUPS         192(R10), Z15
-	VPSLLW          $0x08, Z13, Z14
-	VPMULLW         Z15, Z14, Z14
-	VPANDD          Z3, Z13, Z13
+	VPSLLW          $0x08, Z14, Z13
 	VPMULLW         Z15, Z13, Z13
-	VPMULHUW        Z9, Z14, Z14
-	VPMULHUW        Z10, Z13, Z13
-	VPTERNLOGD      $0xf8, Z3, Z13, Z14
+	VPANDD          Z3, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z3, Z14, Z13
 	VPORD           Z11, Z12, Z12
 	VPERMD          Z12, Z5, Z12
-	VBROADCASTI32X4 (R8), Z13
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z5, Z13
+	VBROADCASTI32X4 (R8), Z14
 	VBROADCASTI32X4 (R9), Z15
-	VPSHUFB         Z1, Z13, Z20
+	VPSHUFB         Z1, Z14, Z20
 	VPSHUFB         Z1, Z15, Z21
 	VFMADD231PS     Z20, Z4, Z21
-	VPSHUFB         Z2, Z13, Z13
+	VPSHUFB         Z2, Z14, Z14
 	VPSHUFB         Z2, Z15, Z15
-	VFMADD231PS     Z13, Z4, Z15
-	VMOVAPS         Z6, Z13
-	VPERMI2W        Z15, Z21, Z13
+	VFMADD231PS     Z14, Z4, Z15
+	VMOVAPS         Z6, Z14
+	VPERMI2W        Z15, Z21, Z14
 	VMOVAPS         Z7, Z20
 	VPERMI2W        Z15, Z21, Z20
-	VPANDND         Z8, Z13, Z15
+	VPANDND         Z8, Z14, Z15
 	VPSUBUSW        Z15, Z20, Z15
 	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z13, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z5, Z14
+	VPADDW          Z15, Z14, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VBROADCASTI32X4 16(R9), Z20
 	VPSHUFB         Z1, Z15, Z21
@@ -3062,21 +3062,21 @@ TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VPTERNLOGD      $0xf8, Z1, Z12, Z14
 	VPORD           Z11, Z13, Z12
 	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z4, Z13, Z15
+	VPORD           Z11, Z14, Z13
+	VPERMD          Z13, Z3, Z13
+	VBROADCASTI32X4 (R8), Z14
+	VPSHUFB         Z4, Z14, Z15
 	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z13, Z13
-	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
 	VMOVAPS         Z6, Z16
-	VPERMI2W        Z13, Z15, Z16
+	VPERMI2W        Z14, Z15, Z16
 	VMOVAPS         Z7, Z17
-	VPERMI2W        Z13, Z15, Z17
-	VPANDND         Z8, Z16, Z13
-	VPSUBUSW        Z13, Z17, Z13
-	VPSRLW          $0x0f, Z13, Z13
-	VPADDW          Z13, Z16, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z3, Z14
+	VPERMI2W        Z14, Z15, Z17
+	VPANDND         Z8, Z16, Z14
+	VPSUBUSW        Z14, Z17, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z16, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z4, Z15, Z16
 	VMULPS          Z16, Z2, Z16
@@ -3105,8 +3105,8 @@ loop_round:
 
 loop_stages:
 	VMOVAPS         Z12, Z16
-	VMOVAPS         Z14, Z17
-	VMOVAPS         Z13, Z18
+	VMOVAPS         Z13, Z17
+	VMOVAPS         Z14, Z18
 	VMOVAPS         Z15, Z19
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -3140,32 +3140,32 @@ loop_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
 	VMOVUPS         128(R10), Z14
-	VPSHUFB         Z14, Z13, Z13
+	VPSHUFB         Z14, Z13, Z14
 	VMOVUPS         192(R10), Z15
-	VPSLLW          $0x08, Z13, Z14
-	VPMULLW         Z15, Z14, Z14
-	VPANDD          Z1, Z13, Z13
+	VPSLLW          $0x08, Z14, Z13
 	VPMULLW         Z15, Z13, Z13
-	VPMULHUW        Z9, Z14, Z14
-	VPMULHUW        Z10, Z13, Z13
-	VPTERNLOGD      $0xf8, Z1, Z13, Z14
+	VPANDD          Z1, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z1, Z14, Z13
 	VPORD           Z11, Z12, Z12
 	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z4, Z13, Z15
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	VBROADCASTI32X4 (R8), Z14
+	VPSHUFB         Z4, Z14, Z15
 	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z13, Z13
-	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
 	VMOVAPS         Z6, Z20
-	VPERMI2W        Z13, Z15, Z20
+	VPERMI2W        Z14, Z15, Z20
 	VMOVAPS         Z7, Z21
-	VPERMI2W        Z13, Z15, Z21
-	VPANDND         Z8, Z20, Z13
-	VPSUBUSW        Z13, Z21, Z13
-	VPSRLW          $0x0f, Z13, Z13
-	VPADDW          Z13, Z20, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z3, Z14
+	VPERMI2W        Z14, Z15, Z21
+	VPANDND         Z8, Z20, Z14
+	VPSUBUSW        Z14, Z21, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z20, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z4, Z15, Z20
 	VMULPS          Z20, Z2, Z20
@@ -3250,21 +3250,21 @@ stream:
 	VPTERNLOGD      $0xf8, Z1, Z12, Z14
 	VPORD           Z11, Z13, Z12
 	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z4, Z13, Z15
+	VPORD           Z11, Z14, Z13
+	VPERMD          Z13, Z3, Z13
+	VBROADCASTI32X4 (R8), Z14
+	VPSHUFB         Z4, Z14, Z15
 	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z13, Z13
-	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
 	VMOVAPS         Z6, Z16
-	VPERMI2W        Z13, Z15, Z16
+	VPERMI2W        Z14, Z15, Z16
 	VMOVAPS         Z7, Z17
-	VPERMI2W        Z13, Z15, Z17
-	VPANDND         Z8, Z16, Z13
-	VPSUBUSW        Z13, Z17, Z13
-	VPSRLW          $0x0f, Z13, Z13
-	VPADDW          Z13, Z16, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z3, Z14
+	VPERMI2W        Z14, Z15, Z17
+	VPANDND         Z8, Z16, Z14
+	VPSUBUSW        Z14, Z17, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z16, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z4, Z15, Z16
 	VMULPS          Z16, Z2, Z16
@@ -3293,8 +3293,8 @@ stream_round:
 
 stream_stages:
 	VMOVAPS         Z12, Z16
-	VMOVAPS         Z14, Z17
-	VMOVAPS         Z13, Z18
+	VMOVAPS         Z13, Z17
+	VMOVAPS         Z14, Z18
 	VMOVAPS         Z15, Z19
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -3328,32 +3328,32 @@ stream_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z13, Z13
 	VMOVUPS         128(R10), Z14
-	VPSHUFB         Z14, Z13, Z13
+	VPSHUFB         Z14, Z13, Z14
 	VMOVUPS         192(R10), Z15
-	VPSLLW          $0x08, Z13, Z14
-	VPMULLW         Z15, Z14, Z14
-	VPANDD          Z1, Z13, Z13
+	VPSLLW          $0x08, Z14, Z13
 	VPMULLW         Z15, Z13, Z13
-	VPMULHUW        Z9, Z14, Z14
-	VPMULHUW        Z10, Z13, Z13
-	VPTERNLOGD      $0xf8, Z1, Z13, Z14
+	VPANDD          Z1, Z14, Z14
+	VPMULLW         Z15, Z14, Z14
+	VPMULHUW        Z9, Z13, Z13
+	VPMULHUW        Z10, Z14, Z14
+	VPTERNLOGD      $0xf8, Z1, Z14, Z13
 	VPORD           Z11, Z12, Z12
 	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 (R8), Z13
-	VPSHUFB         Z4, Z13, Z15
+	VPORD           Z11, Z13, Z13
+	VPERMD          Z13, Z3, Z13
+	VBROADCASTI32X4 (R8), Z14
+	VPSHUFB         Z4, Z14, Z15
 	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z13, Z13
-	VMULPS          Z13, Z2, Z13
+	VPSHUFB         Z5, Z14, Z14
+	VMULPS          Z14, Z2, Z14
 	VMOVAPS         Z6, Z20
-	VPERMI2W        Z13, Z15, Z20
+	VPERMI2W        Z14, Z15, Z20
 	VMOVAPS         Z7, Z21
-	VPERMI2W        Z13, Z15, Z21
-	VPANDND         Z8, Z20, Z13
-	VPSUBUSW        Z13, Z21, Z13
-	VPSRLW          $0x0f, Z13, Z13
-	VPADDW          Z13, Z20, Z13
-	VPORD           Z11, Z14, Z14
-	VPERMD          Z14, Z3, Z14
+	VPERMI2W        Z14, Z15, Z21
+	VPANDND         Z8, Z20, Z14
+	VPSUBUSW        Z14, Z21, Z14
+	VPSRLW          $0x0f, Z14, Z14
+	VPADDW          Z14, Z20, Z14
 	VBROADCASTI32X4 16(R8), Z15
 	VPSHUFB         Z4, Z15, Z20
 	VMULPS          Z20, Z2, Z20
@@ -3467,18 +3467,18 @@ general:
 	VPTERNLOGD      $0xf8, Z3, Z9, Z11
 	VPORD           Z8, Z10, Z9
 	VPERMD          Z9, Z5, Z9
-	VBROADCASTI32X4 (R8), Z10
+	VPORD           Z8, Z11, Z10
+	VPERMD          Z10, Z5, Z10
+	VBROADCASTI32X4 (R8), Z11
 	VBROADCASTI32X4 (R9), Z12
-	VPSHUFB         Z1, Z10, Z13
+	VPSHUFB         Z1, Z11, Z13
 	VPSHUFB         Z1, Z12, Z14
 	VFMADD231PS     Z13, Z4, Z14
-	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z11, Z11
 	VPSHUFB         Z2, Z12, Z12
-	VFMADD231PS     Z10, Z4, Z12
+	VFMADD231PS     Z11, Z4, Z12
 	LONG            $0x481f5262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z14, Z12, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z5, Z11
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z12, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VBROADCASTI32X4 16(R9), Z13
 	VPSHUFB         Z1, Z12, Z14
@@ -3506,8 +3506,8 @@ loop_round:
 
 loop_stages:
 	VMOVAPS         Z9, Z13
-	VMOVAPS         Z11, Z14
-	VMOVAPS         Z10, Z15
+	VMOVAPS         Z10, Z14
+	VMOVAPS         Z11, Z15
 	VMOVAPS         Z12, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -3541,29 +3541,29 @@ loop_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	VMOVUPS         128(R10), Z11
-	VPSHUFB         Z11, Z10, Z10
+	VPSHUFB         Z11, Z10, Z11
 	VMOVUPS         192(R10), Z12
-	VPSLLW          $0x08, Z10, Z11
-	VPMULLW         Z12, Z11, Z11
-	VPANDD          Z3, Z10, Z10
+	VPSLLW          $0x08, Z11, Z10
 	VPMULLW         Z12, Z10, Z10
-	VPMULHUW        Z6, Z11, Z11
-	VPMULHUW        Z7, Z10, Z10
-	VPTERNLOGD      $0xf8, Z3, Z10, Z11
+	VPANDD          Z3, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z3, Z11, Z10
 	VPORD           Z8, Z9, Z9
 	VPERMD          Z9, Z5, Z9
-	VBROADCASTI32X4 (R8), Z10
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	VBROADCASTI32X4 (R8), Z11
 	VBROADCASTI32X4 (R9), Z12
-	VPSHUFB         Z1, Z10, Z17
+	VPSHUFB         Z1, Z11, Z17
 	VPSHUFB         Z1, Z12, Z18
 	VFMADD231PS     Z17, Z4, Z18
-	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z11, Z11
 	VPSHUFB         Z2, Z12, Z12
-	VFMADD231PS     Z10, Z4, Z12
+	VFMADD231PS     Z11, Z4, Z12
 	LONG            $0x481f3262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z18, Z12, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z5, Z11
+	WORD            $0xda72 // VCVTNE2PS2BF16 Z18, Z12, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VBROADCASTI32X4 16(R9), Z17
 	VPSHUFB         Z1, Z12, Z18
@@ -3646,18 +3646,18 @@ stream:
 	VPTERNLOGD      $0xf8, Z3, Z9, Z11
 	VPORD           Z8, Z10, Z9
 	VPERMD          Z9, Z5, Z9
-	VBROADCASTI32X4 (R8), Z10
+	VPORD           Z8, Z11, Z10
+	VPERMD          Z10, Z5, Z10
+	VBROADCASTI32X4 (R8), Z11
 	VBROADCASTI32X4 (R9), Z12
-	VPSHUFB         Z1, Z10, Z13
+	VPSHUFB         Z1, Z11, Z13
 	VPSHUFB         Z1, Z12, Z14
 	VFMADD231PS     Z13, Z4, Z14
-	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z11, Z11
 	VPSHUFB         Z2, Z12, Z12
-	VFMADD231PS     Z10, Z4, Z12
+	VFMADD231PS     Z11, Z4, Z12
 	LONG            $0x481f5262
-	WORD            $0xd672 // VCVTNE2PS2BF16 Z14, Z12, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z5, Z11
+	WORD            $0xde72 // VCVTNE2PS2BF16 Z14, Z12, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VBROADCASTI32X4 16(R9), Z13
 	VPSHUFB         Z1, Z12, Z14
@@ -3685,8 +3685,8 @@ stream_round:
 
 stream_stages:
 	VMOVAPS         Z9, Z13
-	VMOVAPS         Z11, Z14
-	VMOVAPS         Z10, Z15
+	VMOVAPS         Z10, Z14
+	VMOVAPS         Z11, Z15
 	VMOVAPS         Z12, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -3720,29 +3720,29 @@ stream_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	VMOVUPS         128(R10), Z11
-	VPSHUFB         Z11, Z10, Z10
+	VPSHUFB         Z11, Z10, Z11
 	VMOVUPS         192(R10), Z12
-	VPSLLW          $0x08, Z10, Z11
-	VPMULLW         Z12, Z11, Z11
-	VPANDD          Z3, Z10, Z10
+	VPSLLW          $0x08, Z11, Z10
 	VPMULLW         Z12, Z10, Z10
-	VPMULHUW        Z6, Z11, Z11
-	VPMULHUW        Z7, Z10, Z10
-	VPTERNLOGD      $0xf8, Z3, Z10, Z11
+	VPANDD          Z3, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z3, Z11, Z10
 	VPORD           Z8, Z9, Z9
 	VPERMD          Z9, Z5, Z9
-	VBROADCASTI32X4 (R8), Z10
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z5, Z10
+	VBROADCASTI32X4 (R8), Z11
 	VBROADCASTI32X4 (R9), Z12
-	VPSHUFB         Z1, Z10, Z17
+	VPSHUFB         Z1, Z11, Z17
 	VPSHUFB         Z1, Z12, Z18
 	VFMADD231PS     Z17, Z4, Z18
-	VPSHUFB         Z2, Z10, Z10
+	VPSHUFB         Z2, Z11, Z11
 	VPSHUFB         Z2, Z12, Z12
-	VFMADD231PS     Z10, Z4, Z12
+	VFMADD231PS     Z11, Z4, Z12
 	LONG            $0x481f3262
-	WORD            $0xd272 // VCVTNE2PS2BF16 Z18, Z12, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z5, Z11
+	WORD            $0xda72 // VCVTNE2PS2BF16 Z18, Z12, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VBROADCASTI32X4 16(R9), Z17
 	VPSHUFB         Z1, Z12, Z18
@@ -3848,15 +3848,15 @@ TEXT ·lookUpFourTritsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VPTERNLOGD      $0xf8, Z1, Z9, Z11
 	VPORD           Z8, Z10, Z9
 	VPERMD          Z9, Z3, Z9
-	VBROADCASTI32X4 (R8), Z10
-	VPSHUFB         Z4, Z10, Z12
+	VPORD           Z8, Z11, Z10
+	VPERMD          Z10, Z3, Z10
+	VBROADCASTI32X4 (R8), Z11
+	VPSHUFB         Z4, Z11, Z12
 	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z10, Z10
-	VMULPS          Z10, Z2, Z10
-	LONG            $0x482f5262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z10, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z3, Z11
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VPSHUFB         Z4, Z12, Z13
 	VMULPS          Z13, Z2, Z13
@@ -3879,8 +3879,8 @@ loop_round:
 
 loop_stages:
 	VMOVAPS         Z9, Z13
-	VMOVAPS         Z11, Z14
-	VMOVAPS         Z10, Z15
+	VMOVAPS         Z10, Z14
+	VMOVAPS         Z11, Z15
 	VMOVAPS         Z12, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -3914,26 +3914,26 @@ loop_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	VMOVUPS         128(R10), Z11
-	VPSHUFB         Z11, Z10, Z10
+	VPSHUFB         Z11, Z10, Z11
 	VMOVUPS         192(R10), Z12
-	VPSLLW          $0x08, Z10, Z11
-	VPMULLW         Z12, Z11, Z11
-	VPANDD          Z1, Z10, Z10
+	VPSLLW          $0x08, Z11, Z10
 	VPMULLW         Z12, Z10, Z10
-	VPMULHUW        Z6, Z11, Z11
-	VPMULHUW        Z7, Z10, Z10
-	VPTERNLOGD      $0xf8, Z1, Z10, Z11
+	VPANDD          Z1, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z1, Z11, Z10
 	VPORD           Z8, Z9, Z9
 	VPERMD          Z9, Z3, Z9
-	VBROADCASTI32X4 (R8), Z10
-	VPSHUFB         Z4, Z10, Z12
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	VBROADCASTI32X4 (R8), Z11
+	VPSHUFB         Z4, Z11, Z12
 	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z10, Z10
-	VMULPS          Z10, Z2, Z10
-	LONG            $0x482f5262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z10, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z3, Z11
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VPSHUFB         Z4, Z12, Z17
 	VMULPS          Z17, Z2, Z17
@@ -4012,15 +4012,15 @@ stream:
 	VPTERNLOGD      $0xf8, Z1, Z9, Z11
 	VPORD           Z8, Z10, Z9
 	VPERMD          Z9, Z3, Z9
-	VBROADCASTI32X4 (R8), Z10
-	VPSHUFB         Z4, Z10, Z12
+	VPORD           Z8, Z11, Z10
+	VPERMD          Z10, Z3, Z10
+	VBROADCASTI32X4 (R8), Z11
+	VPSHUFB         Z4, Z11, Z12
 	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z10, Z10
-	VMULPS          Z10, Z2, Z10
-	LONG            $0x482f5262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z10, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z3, Z11
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VPSHUFB         Z4, Z12, Z13
 	VMULPS          Z13, Z2, Z13
@@ -4043,8 +4043,8 @@ stream_round:
 
 stream_stages:
 	VMOVAPS         Z9, Z13
-	VMOVAPS         Z11, Z14
-	VMOVAPS         Z10, Z15
+	VMOVAPS         Z10, Z14
+	VMOVAPS         Z11, Z15
 	VMOVAPS         Z12, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
@@ -4078,26 +4078,26 @@ stream_stages:
 	MOVWQZX         14(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
 	VMOVUPS         128(R10), Z11
-	VPSHUFB         Z11, Z10, Z10
+	VPSHUFB         Z11, Z10, Z11
 	VMOVUPS         192(R10), Z12
-	VPSLLW          $0x08, Z10, Z11
-	VPMULLW         Z12, Z11, Z11
-	VPANDD          Z1, Z10, Z10
+	VPSLLW          $0x08, Z11, Z10
 	VPMULLW         Z12, Z10, Z10
-	VPMULHUW        Z6, Z11, Z11
-	VPMULHUW        Z7, Z10, Z10
-	VPTERNLOGD      $0xf8, Z1, Z10, Z11
+	VPANDD          Z1, Z11, Z11
+	VPMULLW         Z12, Z11, Z11
+	VPMULHUW        Z6, Z10, Z10
+	VPMULHUW        Z7, Z11, Z11
+	VPTERNLOGD      $0xf8, Z1, Z11, Z10
 	VPORD           Z8, Z9, Z9
 	VPERMD          Z9, Z3, Z9
-	VBROADCASTI32X4 (R8), Z10
-	VPSHUFB         Z4, Z10, Z12
+	VPORD           Z8, Z10, Z10
+	VPERMD          Z10, Z3, Z10
+	VBROADCASTI32X4 (R8), Z11
+	VPSHUFB         Z4, Z11, Z12
 	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z10, Z10
-	VMULPS          Z10, Z2, Z10
-	LONG            $0x482f5262
-	WORD            $0xd472 // VCVTNE2PS2BF16 Z12, Z10, Z10
-	VPORD           Z8, Z11, Z11
-	VPERMD          Z11, Z3, Z11
+	VPSHUFB         Z5, Z11, Z11
+	VMULPS          Z11, Z2, Z11
+	LONG            $0x48275262
+	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
 	VBROADCASTI32X4 16(R8), Z12
 	VPSHUFB         Z4, Z12, Z17
 	VMULPS          Z17, Z2, Z17
@@ -5403,7 +5403,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5429,7 +5429,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5454,7 +5454,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -5464,7 +5464,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -5478,7 +5478,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5506,7 +5506,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5548,7 +5548,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -5566,7 +5566,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5592,7 +5592,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5617,7 +5617,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -5627,7 +5627,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -5641,7 +5641,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5669,7 +5669,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5710,7 +5710,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -5754,7 +5754,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5777,7 +5777,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5798,7 +5798,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -5807,7 +5807,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -5821,7 +5821,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5846,7 +5846,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5884,7 +5884,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -5902,7 +5902,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5925,7 +5925,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -5946,7 +5946,7 @@ stream:
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -5955,7 +5955,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -5969,7 +5969,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -5994,7 +5994,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -6031,7 +6031,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -6078,7 +6078,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6098,7 +6098,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6117,7 +6117,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -6127,7 +6127,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -6141,7 +6141,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6163,7 +6163,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6199,7 +6199,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -6217,7 +6217,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6237,7 +6237,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6256,7 +6256,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -6266,7 +6266,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -6280,7 +6280,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6302,7 +6302,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6337,7 +6337,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -6378,7 +6378,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6395,7 +6395,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6410,7 +6410,7 @@ TEXT ·lookUpOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -6419,7 +6419,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -6433,7 +6433,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6452,7 +6452,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6484,7 +6484,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -6502,7 +6502,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6519,7 +6519,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6534,7 +6534,7 @@ stream:
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -6543,7 +6543,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -6557,7 +6557,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -6576,7 +6576,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -6607,7 +6607,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -6657,7 +6657,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -6683,7 +6683,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -6708,7 +6708,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -6718,7 +6718,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -6732,7 +6732,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -6760,7 +6760,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -6802,7 +6802,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -6820,7 +6820,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -6846,7 +6846,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -6871,7 +6871,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -6881,7 +6881,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -6895,7 +6895,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -6923,7 +6923,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -6964,7 +6964,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -7008,7 +7008,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -7031,7 +7031,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -7052,7 +7052,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -7061,7 +7061,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z11, Z16
@@ -7075,7 +7075,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -7100,7 +7100,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -7138,7 +7138,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -7156,7 +7156,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -7179,7 +7179,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -7200,7 +7200,7 @@ stream:
 	VPADDW          Z15, Z17, Z15
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -7209,7 +7209,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z11, Z16
@@ -7223,7 +7223,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	VBROADCASTI32X4 4(R10), Z12
+	VBROADCASTI32X4 (R10), Z12
 	VPSHUFB         Z8, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z10, Z11, Z11
@@ -7248,7 +7248,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y13
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z14
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z8, Z15, Z15
 	VPSRLVD         Z15, Z14, Z14
 	VPANDD          Z10, Z14, Z14
@@ -7285,7 +7285,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -7332,7 +7332,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7352,7 +7352,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7371,7 +7371,7 @@ general:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -7381,7 +7381,7 @@ loop_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -7395,7 +7395,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7417,7 +7417,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7453,7 +7453,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -7471,7 +7471,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7491,7 +7491,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7510,7 +7510,7 @@ stream:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -7520,7 +7520,7 @@ stream_round:
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
 	SUBQ $0x00000020, R9
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -7534,7 +7534,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7556,7 +7556,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7591,7 +7591,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -7632,7 +7632,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-2
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7649,7 +7649,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-2
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7664,7 +7664,7 @@ TEXT ·lookUpTwoFoursOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-2
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -7673,7 +7673,7 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z8, Z13
@@ -7687,7 +7687,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7706,7 +7706,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7738,7 +7738,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -7756,7 +7756,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y8
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z8, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7773,7 +7773,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7788,7 +7788,7 @@ stream:
 	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -7797,7 +7797,7 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000008, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z8, Z13
@@ -7811,7 +7811,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z8
-	VBROADCASTI32X4 4(R10), Z9
+	VBROADCASTI32X4 (R10), Z9
 	VPSHUFB         Z5, Z9, Z9
 	VPSRLVD         Z9, Z8, Z8
 	VPANDD          Z7, Z8, Z8
@@ -7830,7 +7830,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y10
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z11
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z5, Z12, Z12
 	VPSRLVD         Z12, Z11, Z11
 	VPANDD          Z7, Z11, Z11
@@ -7861,7 +7861,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -7884,18 +7884,19 @@ TEXT ·lookUpTwoRunsToBFloatAVX512(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         literals<>+448(SB), Z1
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
-	VMOVUPS         literals<>+64(SB), Z3
-	VMOVUPS         literals<>+128(SB), Z4
-	VMOVUPS         literals<>+192(SB), Z5
-	VMOVUPS         literals<>+256(SB), Z6
-	VMOVUPS         literals<>+320(SB), Z7
-	VPBROADCASTQ    literals<>+384(SB), Z8
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z9
-	VMOVUPS         levelParams_InOrder+256(BX), Z10
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+256(SB), Z5
+	VMOVUPS         literals<>+320(SB), Z6
+	VPBROADCASTQ    literals<>+384(SB), Z7
+	VMOVUPS         literals<>+448(SB), Z8
+	VMOVUPS         literals<>+576(SB), Z9
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z10
+	VMOVUPS         levelParams_InOrder+256(BX), Z11
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z12
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -7904,74 +7905,74 @@ TEXT ·lookUpTwoRunsToBFloatAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z1, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z11, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z1, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z14, Z9, Z14
-	VPADDB          Z13, Z14, Z13
-	VPORD           Z10, Z13, Z13
-	VPERMD          Z13, Z3, Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z4, Z14, Z15
-	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z14, Z14
-	VMULPS          Z14, Z2, Z14
-	VMOVAPS         Z6, Z18
-	VPERMI2W        Z14, Z15, Z18
-	VMOVAPS         Z7, Z19
-	VPERMI2W        Z14, Z15, Z19
-	VPANDND         Z8, Z18, Z14
-	VPSUBUSW        Z14, Z19, Z14
-	VPSRLW          $0x0f, Z14, Z14
-	VPADDW          Z14, Z18, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 28(R10), Z19
-	VPSHUFB         Z1, Z19, Z19
-	VPSRLVD         Z19, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VBROADCASTI32X4 32(R10), Z19
-	VPSHUFB         Z1, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z9, Z18
-	VPADDB          Z15, Z18, Z15
-	VPORD           Z10, Z15, Z15
-	VPERMD          Z15, Z3, Z15
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z4, Z18, Z19
-	VMULPS          Z19, Z2, Z19
-	VPSHUFB         Z5, Z18, Z18
-	VMULPS          Z18, Z2, Z18
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z9, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z13, Z15, Z15
+	VPSHUFB         Z15, Z10, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z11, Z14, Z14
+	VPERMD          Z14, Z2, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z3, Z15, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z15, Z1, Z15
+	VMOVAPS         Z5, Z19
+	VPERMI2W        Z15, Z16, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2W        Z18, Z19, Z20
-	VMOVAPS         Z7, Z21
-	VPERMI2W        Z18, Z19, Z21
-	VPANDND         Z8, Z20, Z18
-	VPSUBUSW        Z18, Z21, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z20, Z18
+	VPERMI2W        Z15, Z16, Z20
+	VPANDND         Z7, Z19, Z15
+	VPSUBUSW        Z15, Z20, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z19, Z15
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z16
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z20, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z13, Z19, Z19
+	VPSHUFB         Z19, Z10, Z19
+	VPADDB          Z16, Z19, Z16
+	VPORD           Z11, Z16, Z16
+	VPERMD          Z16, Z2, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z19, Z20
+	VMULPS          Z20, Z1, Z20
+	VPSHUFB         Z4, Z19, Z19
+	VMULPS          Z19, Z1, Z19
+	VMOVAPS         Z5, Z21
+	VPERMI2W        Z19, Z20, Z21
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z22
+	VPANDND         Z7, Z21, Z19
+	VPSUBUSW        Z19, Z22, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z21, Z19
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -7980,96 +7981,96 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z13, Z19
 	VMOVAPS         Z14, Z20
+	VMOVAPS         Z15, Z21
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
-	VBROADCASTI32X4 4(R10), Z21
-	VPSHUFB         Z1, Z21, Z21
-	VPSRLVD         Z21, Z13, Z13
-	VPANDD          Z11, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z21
-	VPSHUFB         Z1, Z21, Z21
-	VPSRLVD         Z21, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z22
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z22, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z14, Z9, Z14
-	VPADDB          Z13, Z14, Z13
-	VPORD           Z10, Z13, Z13
-	VPERMD          Z13, Z3, Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z4, Z14, Z21
-	VMULPS          Z21, Z2, Z21
-	VPSHUFB         Z5, Z14, Z14
-	VMULPS          Z14, Z2, Z14
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z14, Z21, Z22
-	VMOVAPS         Z7, Z23
-	VPERMI2W        Z14, Z21, Z23
-	VPANDND         Z8, Z22, Z14
-	VPSUBUSW        Z14, Z23, Z14
-	VPSRLW          $0x0f, Z14, Z14
-	VPADDW          Z14, Z22, Z14
-	VMOVAPS         Z15, Z21
-	VMOVAPS         Z18, Z22
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 28(R10), Z23
-	VPSHUFB         Z1, Z23, Z23
-	VPSRLVD         Z23, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VBROADCASTI32X4 32(R10), Z23
-	VPSHUFB         Z1, Z23, Z23
-	VPSRLVD         Z23, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z9, Z18
-	VPADDB          Z15, Z18, Z15
-	VPORD           Z10, Z15, Z15
-	VPERMD          Z15, Z3, Z15
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z4, Z18, Z23
-	VMULPS          Z23, Z2, Z23
-	VPSHUFB         Z5, Z18, Z18
-	VMULPS          Z18, Z2, Z18
+	VBROADCASTI32X4 (R10), Z22
+	VPSHUFB         Z9, Z22, Z22
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z15, Z15
+	VPSHUFB         Z15, Z10, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z11, Z14, Z14
+	VPERMD          Z14, Z2, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z3, Z15, Z22
+	VMULPS          Z22, Z1, Z22
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z15, Z1, Z15
+	VMOVAPS         Z5, Z23
+	VPERMI2W        Z15, Z22, Z23
 	VMOVAPS         Z6, Z24
-	VPERMI2W        Z18, Z23, Z24
-	VMOVAPS         Z7, Z25
-	VPERMI2W        Z18, Z23, Z25
-	VPANDND         Z8, Z24, Z18
-	VPSUBUSW        Z18, Z25, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z24, Z18
-	VPUNPCKLBW      Z0, Z19, Z23
-	VPUNPCKHBW      Z0, Z19, Z19
-	VPERMW          Z20, Z23, Z23
-	VMOVUPS         Z23, (DI)
-	VPERMW          Z20, Z19, Z19
-	VMOVUPS         Z19, 64(DI)
-	VPUNPCKLBW      Z0, Z21, Z19
-	VPUNPCKHBW      Z0, Z21, Z20
-	VPERMW          Z22, Z19, Z19
-	VMOVUPS         Z19, 128(DI)
-	VPERMW          Z22, Z20, Z19
-	VMOVUPS         Z19, 192(DI)
+	VPERMI2W        Z15, Z22, Z24
+	VPANDND         Z7, Z23, Z15
+	VPSUBUSW        Z15, Z24, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z23, Z15
+	VMOVAPS         Z16, Z22
+	VMOVAPS         Z19, Z23
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z16
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 16(R10), Z24
+	VPSHUFB         Z8, Z24, Z24
+	VPSRLVD         Z24, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z24
+	VPSHUFB         Z9, Z24, Z24
+	VPSRLVD         Z24, Z19, Z19
+	VPANDD          Z13, Z19, Z19
+	VPSHUFB         Z19, Z10, Z19
+	VPADDB          Z16, Z19, Z16
+	VPORD           Z11, Z16, Z16
+	VPERMD          Z16, Z2, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z19, Z24
+	VMULPS          Z24, Z1, Z24
+	VPSHUFB         Z4, Z19, Z19
+	VMULPS          Z19, Z1, Z19
+	VMOVAPS         Z5, Z25
+	VPERMI2W        Z19, Z24, Z25
+	VMOVAPS         Z6, Z26
+	VPERMI2W        Z19, Z24, Z26
+	VPANDND         Z7, Z25, Z19
+	VPSUBUSW        Z19, Z26, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z25, Z19
+	VPUNPCKLBW      Z0, Z20, Z24
+	VPUNPCKHBW      Z0, Z20, Z20
+	VPERMW          Z21, Z24, Z24
+	VMOVUPS         Z24, (DI)
+	VPERMW          Z21, Z20, Z20
+	VMOVUPS         Z20, 64(DI)
+	VPUNPCKLBW      Z0, Z22, Z20
+	VPUNPCKHBW      Z0, Z22, Z21
+	VPERMW          Z23, Z20, Z20
+	VMOVUPS         Z20, 128(DI)
+	VPERMW          Z23, Z21, Z20
+	VMOVUPS         Z20, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -8077,7 +8078,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -8092,74 +8093,74 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z1, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z11, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z1, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z8, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z14, Z9, Z14
-	VPADDB          Z13, Z14, Z13
-	VPORD           Z10, Z13, Z13
-	VPERMD          Z13, Z3, Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z4, Z14, Z15
-	VMULPS          Z15, Z2, Z15
-	VPSHUFB         Z5, Z14, Z14
-	VMULPS          Z14, Z2, Z14
-	VMOVAPS         Z6, Z18
-	VPERMI2W        Z14, Z15, Z18
-	VMOVAPS         Z7, Z19
-	VPERMI2W        Z14, Z15, Z19
-	VPANDND         Z8, Z18, Z14
-	VPSUBUSW        Z14, Z19, Z14
-	VPSRLW          $0x0f, Z14, Z14
-	VPADDW          Z14, Z18, Z14
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 28(R10), Z19
-	VPSHUFB         Z1, Z19, Z19
-	VPSRLVD         Z19, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VBROADCASTI32X4 32(R10), Z19
-	VPSHUFB         Z1, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z9, Z18
-	VPADDB          Z15, Z18, Z15
-	VPORD           Z10, Z15, Z15
-	VPERMD          Z15, Z3, Z15
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z4, Z18, Z19
-	VMULPS          Z19, Z2, Z19
-	VPSHUFB         Z5, Z18, Z18
-	VMULPS          Z18, Z2, Z18
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z9, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z13, Z15, Z15
+	VPSHUFB         Z15, Z10, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z11, Z14, Z14
+	VPERMD          Z14, Z2, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z3, Z15, Z16
+	VMULPS          Z16, Z1, Z16
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z15, Z1, Z15
+	VMOVAPS         Z5, Z19
+	VPERMI2W        Z15, Z16, Z19
 	VMOVAPS         Z6, Z20
-	VPERMI2W        Z18, Z19, Z20
-	VMOVAPS         Z7, Z21
-	VPERMI2W        Z18, Z19, Z21
-	VPANDND         Z8, Z20, Z18
-	VPSUBUSW        Z18, Z21, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z20, Z18
+	VPERMI2W        Z15, Z16, Z20
+	VPANDND         Z7, Z19, Z15
+	VPSUBUSW        Z15, Z20, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z19, Z15
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z16
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z8, Z20, Z20
+	VPSRLVD         Z20, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z20
+	VPSHUFB         Z9, Z20, Z20
+	VPSRLVD         Z20, Z19, Z19
+	VPANDD          Z13, Z19, Z19
+	VPSHUFB         Z19, Z10, Z19
+	VPADDB          Z16, Z19, Z16
+	VPORD           Z11, Z16, Z16
+	VPERMD          Z16, Z2, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z19, Z20
+	VMULPS          Z20, Z1, Z20
+	VPSHUFB         Z4, Z19, Z19
+	VMULPS          Z19, Z1, Z19
+	VMOVAPS         Z5, Z21
+	VPERMI2W        Z19, Z20, Z21
+	VMOVAPS         Z6, Z22
+	VPERMI2W        Z19, Z20, Z22
+	VPANDND         Z7, Z21, Z19
+	VPSUBUSW        Z19, Z22, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z21, Z19
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -8168,103 +8169,103 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z13, Z19
 	VMOVAPS         Z14, Z20
+	VMOVAPS         Z15, Z21
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
-	VBROADCASTI32X4 4(R10), Z21
-	VPSHUFB         Z1, Z21, Z21
-	VPSRLVD         Z21, Z13, Z13
-	VPANDD          Z11, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z21
-	VPSHUFB         Z1, Z21, Z21
-	VPSRLVD         Z21, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z15
+	VBROADCASTI32X4 (R10), Z22
+	VPSHUFB         Z8, Z22, Z22
+	VPSRLVD         Z22, Z14, Z14
 	VPANDD          Z12, Z14, Z14
-	VPSHUFB         Z14, Z9, Z14
-	VPADDB          Z13, Z14, Z13
-	VPORD           Z10, Z13, Z13
-	VPERMD          Z13, Z3, Z13
-	VBROADCASTI32X4 (R8), Z14
-	VPSHUFB         Z4, Z14, Z21
-	VMULPS          Z21, Z2, Z21
-	VPSHUFB         Z5, Z14, Z14
-	VMULPS          Z14, Z2, Z14
-	VMOVAPS         Z6, Z22
-	VPERMI2W        Z14, Z21, Z22
-	VMOVAPS         Z7, Z23
-	VPERMI2W        Z14, Z21, Z23
-	VPANDND         Z8, Z22, Z14
-	VPSUBUSW        Z14, Z23, Z14
-	VPSRLW          $0x0f, Z14, Z14
-	VPADDW          Z14, Z22, Z14
-	VMOVAPS         Z15, Z21
-	VMOVAPS         Z18, Z22
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z15
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 28(R10), Z23
-	VPSHUFB         Z1, Z23, Z23
-	VPSRLVD         Z23, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VBROADCASTI32X4 32(R10), Z23
-	VPSHUFB         Z1, Z23, Z23
-	VPSRLVD         Z23, Z18, Z18
-	VPANDD          Z12, Z18, Z18
-	VPSHUFB         Z18, Z9, Z18
-	VPADDB          Z15, Z18, Z15
-	VPORD           Z10, Z15, Z15
-	VPERMD          Z15, Z3, Z15
-	VBROADCASTI32X4 16(R8), Z18
-	VPSHUFB         Z4, Z18, Z23
-	VMULPS          Z23, Z2, Z23
-	VPSHUFB         Z5, Z18, Z18
-	VMULPS          Z18, Z2, Z18
+	VBROADCASTI32X4 (R10), Z22
+	VPSHUFB         Z9, Z22, Z22
+	VPSRLVD         Z22, Z15, Z15
+	VPANDD          Z13, Z15, Z15
+	VPSHUFB         Z15, Z10, Z15
+	VPADDB          Z14, Z15, Z14
+	VPORD           Z11, Z14, Z14
+	VPERMD          Z14, Z2, Z14
+	VBROADCASTI32X4 (R8), Z15
+	VPSHUFB         Z3, Z15, Z22
+	VMULPS          Z22, Z1, Z22
+	VPSHUFB         Z4, Z15, Z15
+	VMULPS          Z15, Z1, Z15
+	VMOVAPS         Z5, Z23
+	VPERMI2W        Z15, Z22, Z23
 	VMOVAPS         Z6, Z24
-	VPERMI2W        Z18, Z23, Z24
-	VMOVAPS         Z7, Z25
-	VPERMI2W        Z18, Z23, Z25
-	VPANDND         Z8, Z24, Z18
-	VPSUBUSW        Z18, Z25, Z18
-	VPSRLW          $0x0f, Z18, Z18
-	VPADDW          Z18, Z24, Z18
-	VPUNPCKLBW      Z0, Z19, Z23
-	VPUNPCKHBW      Z0, Z19, Z19
-	VPERMW          Z20, Z23, Z23
-	VMOVNTPS        Z23, (DI)
-	VPERMW          Z20, Z19, Z19
-	VMOVNTPS        Z19, 64(DI)
-	VPUNPCKLBW      Z0, Z21, Z19
-	VPUNPCKHBW      Z0, Z21, Z20
-	VPERMW          Z22, Z19, Z19
-	VMOVNTPS        Z19, 128(DI)
-	VPERMW          Z22, Z20, Z19
-	VMOVNTPS        Z19, 192(DI)
+	VPERMI2W        Z15, Z22, Z24
+	VPANDND         Z7, Z23, Z15
+	VPSUBUSW        Z15, Z24, Z15
+	VPSRLW          $0x0f, Z15, Z15
+	VPADDW          Z15, Z23, Z15
+	VMOVAPS         Z16, Z22
+	VMOVAPS         Z19, Z23
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z16
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 16(R10), Z24
+	VPSHUFB         Z8, Z24, Z24
+	VPSRLVD         Z24, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VBROADCASTI32X4 16(R10), Z24
+	VPSHUFB         Z9, Z24, Z24
+	VPSRLVD         Z24, Z19, Z19
+	VPANDD          Z13, Z19, Z19
+	VPSHUFB         Z19, Z10, Z19
+	VPADDB          Z16, Z19, Z16
+	VPORD           Z11, Z16, Z16
+	VPERMD          Z16, Z2, Z16
+	VBROADCASTI32X4 16(R8), Z19
+	VPSHUFB         Z3, Z19, Z24
+	VMULPS          Z24, Z1, Z24
+	VPSHUFB         Z4, Z19, Z19
+	VMULPS          Z19, Z1, Z19
+	VMOVAPS         Z5, Z25
+	VPERMI2W        Z19, Z24, Z25
+	VMOVAPS         Z6, Z26
+	VPERMI2W        Z19, Z24, Z26
+	VPANDND         Z7, Z25, Z19
+	VPSUBUSW        Z19, Z26, Z19
+	VPSRLW          $0x0f, Z19, Z19
+	VPADDW          Z19, Z25, Z19
+	VPUNPCKLBW      Z0, Z20, Z24
+	VPUNPCKHBW      Z0, Z20, Z20
+	VPERMW          Z21, Z24, Z24
+	VMOVNTPS        Z24, (DI)
+	VPERMW          Z21, Z20, Z20
+	VMOVNTPS        Z20, 64(DI)
+	VPUNPCKLBW      Z0, Z22, Z20
+	VPUNPCKHBW      Z0, Z22, Z21
+	VPERMW          Z23, Z20, Z20
+	VMOVNTPS        Z20, 128(DI)
+	VPERMW          Z23, Z21, Z20
+	VMOVNTPS        Z20, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -8287,15 +8288,16 @@ TEXT ·lookUpTwoRunsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
 	VPBROADCASTQ    literals<>+8(SB), Z0
-	VMOVUPS         literals<>+448(SB), Z1
-	VMOVUPS         levelParams_EntryLevels+0(BX), Z2
-	VMOVUPS         literals<>+64(SB), Z3
-	VMOVUPS         literals<>+128(SB), Z4
-	VMOVUPS         literals<>+192(SB), Z5
-	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z6
-	VMOVUPS         levelParams_InOrder+256(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VMOVUPS         levelParams_EntryLevels+0(BX), Z1
+	VMOVUPS         literals<>+64(SB), Z2
+	VMOVUPS         literals<>+128(SB), Z3
+	VMOVUPS         literals<>+192(SB), Z4
+	VMOVUPS         literals<>+448(SB), Z5
+	VMOVUPS         literals<>+576(SB), Z6
+	VBROADCASTI32X4 levelParams_HighEntries+0(BX), Z7
+	VMOVUPS         levelParams_InOrder+256(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z9
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -8304,62 +8306,62 @@ TEXT ·lookUpTwoRunsToBFloatAVX512BF16(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z1, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z8, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z1, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z11, Z6, Z11
-	VPADDB          Z10, Z11, Z10
-	VPORD           Z7, Z10, Z10
-	VPERMD          Z10, Z3, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VPSHUFB         Z4, Z11, Z12
-	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VMULPS          Z11, Z2, Z11
-	LONG            $0x48275262
-	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z6, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z7, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z8, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	VBROADCASTI32X4 (R8), Z12
+	VPSHUFB         Z3, Z12, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z12, Z12
+	VMULPS          Z12, Z1, Z12
+	LONG            $0x481f5262
+	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 28(R10), Z16
-	VPSHUFB         Z1, Z16, Z16
-	VPSRLVD         Z16, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VBROADCASTI32X4 32(R10), Z16
-	VPSHUFB         Z1, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z15, Z6, Z15
-	VPADDB          Z12, Z15, Z12
-	VPORD           Z7, Z12, Z12
-	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z4, Z15, Z16
-	VMULPS          Z16, Z2, Z16
-	VPSHUFB         Z5, Z15, Z15
-	VMULPS          Z15, Z2, Z15
-	LONG            $0x48073262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPSHUFB         Z16, Z7, Z16
+	VPADDB          Z13, Z16, Z13
+	VPORD           Z8, Z13, Z13
+	VPERMD          Z13, Z2, Z13
+	VBROADCASTI32X4 16(R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x407fa262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z17, Z16, Z16
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -8368,84 +8370,84 @@ loop_round:
 	JB   loop_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z16
 	VMOVAPS         Z11, Z17
+	VMOVAPS         Z12, Z18
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
-	VBROADCASTI32X4 4(R10), Z18
-	VPSHUFB         Z1, Z18, Z18
-	VPSRLVD         Z18, Z10, Z10
-	VPANDD          Z8, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z18
-	VPSHUFB         Z1, Z18, Z18
-	VPSRLVD         Z18, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z11, Z6, Z11
-	VPADDB          Z10, Z11, Z10
-	VPORD           Z7, Z10, Z10
-	VPERMD          Z10, Z3, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VPSHUFB         Z4, Z11, Z18
-	VMULPS          Z18, Z2, Z18
-	VPSHUFB         Z5, Z11, Z11
-	VMULPS          Z11, Z2, Z11
-	LONG            $0x48273262
-	WORD            $0xda72 // VCVTNE2PS2BF16 Z18, Z11, Z11
-	VMOVAPS         Z12, Z18
-	VMOVAPS         Z15, Z19
+	VBROADCASTI32X4 (R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z7, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z8, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	VBROADCASTI32X4 (R8), Z12
+	VPSHUFB         Z3, Z12, Z19
+	VMULPS          Z19, Z1, Z19
+	VPSHUFB         Z4, Z12, Z12
+	VMULPS          Z12, Z1, Z12
+	LONG            $0x481f3262
+	WORD            $0xe372 // VCVTNE2PS2BF16 Z19, Z12, Z12
+	VMOVAPS         Z13, Z19
+	VMOVAPS         Z16, Z20
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 28(R10), Z20
-	VPSHUFB         Z1, Z20, Z20
-	VPSRLVD         Z20, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z1, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z15, Z6, Z15
-	VPADDB          Z12, Z15, Z12
-	VPORD           Z7, Z12, Z12
-	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z4, Z15, Z20
-	VMULPS          Z20, Z2, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VMULPS          Z15, Z2, Z15
-	LONG            $0x48073262
-	WORD            $0xfc72 // VCVTNE2PS2BF16 Z20, Z15, Z15
-	VPUNPCKLBW      Z0, Z16, Z20
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z17, Z20, Z20
-	VMOVUPS         Z20, (DI)
-	VPERMW          Z17, Z16, Z16
-	VMOVUPS         Z16, 64(DI)
-	VPUNPCKLBW      Z0, Z18, Z16
-	VPUNPCKHBW      Z0, Z18, Z17
-	VPERMW          Z19, Z16, Z16
-	VMOVUPS         Z16, 128(DI)
-	VPERMW          Z19, Z17, Z16
-	VMOVUPS         Z16, 192(DI)
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPSHUFB         Z16, Z7, Z16
+	VPADDB          Z13, Z16, Z13
+	VPORD           Z8, Z13, Z13
+	VPERMD          Z13, Z2, Z13
+	VBROADCASTI32X4 16(R8), Z16
+	VPSHUFB         Z3, Z16, Z21
+	VMULPS          Z21, Z1, Z21
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x407fa262
+	WORD            $0xc572 // VCVTNE2PS2BF16 Z21, Z16, Z16
+	VPUNPCKLBW      Z0, Z17, Z21
+	VPUNPCKHBW      Z0, Z17, Z17
+	VPERMW          Z18, Z21, Z21
+	VMOVUPS         Z21, (DI)
+	VPERMW          Z18, Z17, Z17
+	VMOVUPS         Z17, 64(DI)
+	VPUNPCKLBW      Z0, Z19, Z17
+	VPUNPCKHBW      Z0, Z19, Z18
+	VPERMW          Z20, Z17, Z17
+	VMOVUPS         Z17, 128(DI)
+	VPERMW          Z20, Z18, Z17
+	VMOVUPS         Z17, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -8453,7 +8455,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -8468,62 +8470,62 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z1, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z8, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z1, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z5, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z11, Z6, Z11
-	VPADDB          Z10, Z11, Z10
-	VPORD           Z7, Z10, Z10
-	VPERMD          Z10, Z3, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VPSHUFB         Z4, Z11, Z12
-	VMULPS          Z12, Z2, Z12
-	VPSHUFB         Z5, Z11, Z11
-	VMULPS          Z11, Z2, Z11
-	LONG            $0x48275262
-	WORD            $0xdc72 // VCVTNE2PS2BF16 Z12, Z11, Z11
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z6, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z7, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z8, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	VBROADCASTI32X4 (R8), Z12
+	VPSHUFB         Z3, Z12, Z13
+	VMULPS          Z13, Z1, Z13
+	VPSHUFB         Z4, Z12, Z12
+	VMULPS          Z12, Z1, Z12
+	LONG            $0x481f5262
+	WORD            $0xe572 // VCVTNE2PS2BF16 Z13, Z12, Z12
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 28(R10), Z16
-	VPSHUFB         Z1, Z16, Z16
-	VPSRLVD         Z16, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VBROADCASTI32X4 32(R10), Z16
-	VPSHUFB         Z1, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z15, Z6, Z15
-	VPADDB          Z12, Z15, Z12
-	VPORD           Z7, Z12, Z12
-	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z4, Z15, Z16
-	VMULPS          Z16, Z2, Z16
-	VPSHUFB         Z5, Z15, Z15
-	VMULPS          Z15, Z2, Z15
-	LONG            $0x48073262
-	WORD            $0xf872 // VCVTNE2PS2BF16 Z16, Z15, Z15
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z5, Z17, Z17
+	VPSRLVD         Z17, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VBROADCASTI32X4 16(R10), Z17
+	VPSHUFB         Z6, Z17, Z17
+	VPSRLVD         Z17, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPSHUFB         Z16, Z7, Z16
+	VPADDB          Z13, Z16, Z13
+	VPORD           Z8, Z13, Z13
+	VPERMD          Z13, Z2, Z13
+	VBROADCASTI32X4 16(R8), Z16
+	VPSHUFB         Z3, Z16, Z17
+	VMULPS          Z17, Z1, Z17
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x407fa262
+	WORD            $0xc172 // VCVTNE2PS2BF16 Z17, Z16, Z16
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -8532,91 +8534,91 @@ stream_round:
 	JB   stream_stages
 	SUBQ $0x00000010, SI
 	SUBQ $0x00000020, R8
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z16
 	VMOVAPS         Z11, Z17
+	VMOVAPS         Z12, Z18
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
-	VBROADCASTI32X4 4(R10), Z18
-	VPSHUFB         Z1, Z18, Z18
-	VPSRLVD         Z18, Z10, Z10
-	VPANDD          Z8, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z18
-	VPSHUFB         Z1, Z18, Z18
-	VPSRLVD         Z18, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z12
+	VBROADCASTI32X4 (R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z11, Z11
 	VPANDD          Z9, Z11, Z11
-	VPSHUFB         Z11, Z6, Z11
-	VPADDB          Z10, Z11, Z10
-	VPORD           Z7, Z10, Z10
-	VPERMD          Z10, Z3, Z10
-	VBROADCASTI32X4 (R8), Z11
-	VPSHUFB         Z4, Z11, Z18
-	VMULPS          Z18, Z2, Z18
-	VPSHUFB         Z5, Z11, Z11
-	VMULPS          Z11, Z2, Z11
-	LONG            $0x48273262
-	WORD            $0xda72 // VCVTNE2PS2BF16 Z18, Z11, Z11
-	VMOVAPS         Z12, Z18
-	VMOVAPS         Z15, Z19
+	VBROADCASTI32X4 (R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z12, Z12
+	VPANDD          Z10, Z12, Z12
+	VPSHUFB         Z12, Z7, Z12
+	VPADDB          Z11, Z12, Z11
+	VPORD           Z8, Z11, Z11
+	VPERMD          Z11, Z2, Z11
+	VBROADCASTI32X4 (R8), Z12
+	VPSHUFB         Z3, Z12, Z19
+	VMULPS          Z19, Z1, Z19
+	VPSHUFB         Z4, Z12, Z12
+	VMULPS          Z12, Z1, Z12
+	LONG            $0x481f3262
+	WORD            $0xe372 // VCVTNE2PS2BF16 Z19, Z12, Z12
+	VMOVAPS         Z13, Z19
+	VMOVAPS         Z16, Z20
 	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z12
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
 	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 28(R10), Z20
-	VPSHUFB         Z1, Z20, Z20
-	VPSRLVD         Z20, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z1, Z20, Z20
-	VPSRLVD         Z20, Z15, Z15
-	VPANDD          Z9, Z15, Z15
-	VPSHUFB         Z15, Z6, Z15
-	VPADDB          Z12, Z15, Z12
-	VPORD           Z7, Z12, Z12
-	VPERMD          Z12, Z3, Z12
-	VBROADCASTI32X4 16(R8), Z15
-	VPSHUFB         Z4, Z15, Z20
-	VMULPS          Z20, Z2, Z20
-	VPSHUFB         Z5, Z15, Z15
-	VMULPS          Z15, Z2, Z15
-	LONG            $0x48073262
-	WORD            $0xfc72 // VCVTNE2PS2BF16 Z20, Z15, Z15
-	VPUNPCKLBW      Z0, Z16, Z20
-	VPUNPCKHBW      Z0, Z16, Z16
-	VPERMW          Z17, Z20, Z20
-	VMOVNTPS        Z20, (DI)
-	VPERMW          Z17, Z16, Z16
-	VMOVNTPS        Z16, 64(DI)
-	VPUNPCKLBW      Z0, Z18, Z16
-	VPUNPCKHBW      Z0, Z18, Z17
-	VPERMW          Z19, Z16, Z16
-	VMOVNTPS        Z16, 128(DI)
-	VPERMW          Z19, Z17, Z16
-	VMOVNTPS        Z16, 192(DI)
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z16, Z16
+	VPANDD          Z10, Z16, Z16
+	VPSHUFB         Z16, Z7, Z16
+	VPADDB          Z13, Z16, Z13
+	VPORD           Z8, Z13, Z13
+	VPERMD          Z13, Z2, Z13
+	VBROADCASTI32X4 16(R8), Z16
+	VPSHUFB         Z3, Z16, Z21
+	VMULPS          Z21, Z1, Z21
+	VPSHUFB         Z4, Z16, Z16
+	VMULPS          Z16, Z1, Z16
+	LONG            $0x407fa262
+	WORD            $0xc572 // VCVTNE2PS2BF16 Z21, Z16, Z16
+	VPUNPCKLBW      Z0, Z17, Z21
+	VPUNPCKHBW      Z0, Z17, Z17
+	VPERMW          Z18, Z21, Z21
+	VMOVNTPS        Z21, (DI)
+	VPERMW          Z18, Z17, Z17
+	VMOVNTPS        Z17, 64(DI)
+	VPUNPCKLBW      Z0, Z19, Z17
+	VPUNPCKHBW      Z0, Z19, Z18
+	VPERMW          Z20, Z17, Z17
+	VMOVNTPS        Z17, 128(DI)
+	VPERMW          Z20, Z18, Z17
+	VMOVNTPS        Z17, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -8643,16 +8645,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -9001,16 +9003,16 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -9347,13 +9349,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -9654,13 +9656,13 @@ TEXT ·scaleBitsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -9949,13 +9951,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -10252,13 +10254,13 @@ TEXT ·scaleBitsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -10543,13 +10545,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -10858,13 +10860,13 @@ TEXT ·scaleBitsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -11161,16 +11163,16 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+576(SB), Z5
-	VMOVUPS      literals<>+704(SB), Z6
-	VMOVUPS      literals<>+768(SB), Z7
-	VMOVUPS      literals<>+832(SB), Z8
-	VPBROADCASTQ literals<>+896(SB), Z9
+	VMOVUPS      literals<>+640(SB), Z5
+	VMOVUPS      literals<>+768(SB), Z6
+	VMOVUPS      literals<>+832(SB), Z7
+	VMOVUPS      literals<>+896(SB), Z8
+	VPBROADCASTQ literals<>+960(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -11468,16 +11470,16 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
 	VMOVUPS      literals<>+256(SB), Z2
 	VMOVUPS      literals<>+320(SB), Z3
 	VPBROADCASTQ literals<>+384(SB), Z4
-	VMOVUPS      literals<>+576(SB), Z5
-	VMOVUPS      literals<>+704(SB), Z6
-	VMOVUPS      literals<>+768(SB), Z7
-	VMOVUPS      literals<>+832(SB), Z8
-	VPBROADCASTQ literals<>+896(SB), Z9
+	VMOVUPS      literals<>+640(SB), Z5
+	VMOVUPS      literals<>+768(SB), Z6
+	VMOVUPS      literals<>+832(SB), Z7
+	VMOVUPS      literals<>+896(SB), Z8
+	VPBROADCASTQ literals<>+960(SB), Z9
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -11763,13 +11765,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -12019,13 +12021,13 @@ TEXT ·scaleBytesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -12263,13 +12265,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -12515,13 +12517,13 @@ TEXT ·scaleBytesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -12755,13 +12757,13 @@ general:
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -13019,13 +13021,13 @@ TEXT ·scaleBytesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ         DI, CX
 	MOVQ         call_InputAhead+0(AX), R12
 	MOVQ         call_OutputAhead+0(AX), R13
-	VPBROADCASTQ literals<>+640(SB), Z0
-	VPBROADCASTQ literals<>+648(SB), Z1
-	VMOVUPS      literals<>+576(SB), Z2
-	VMOVUPS      literals<>+704(SB), Z3
-	VMOVUPS      literals<>+768(SB), Z4
-	VMOVUPS      literals<>+832(SB), Z5
-	VPBROADCASTQ literals<>+896(SB), Z6
+	VPBROADCASTQ literals<>+704(SB), Z0
+	VPBROADCASTQ literals<>+712(SB), Z1
+	VMOVUPS      literals<>+640(SB), Z2
+	VMOVUPS      literals<>+768(SB), Z3
+	VMOVUPS      literals<>+832(SB), Z4
+	VMOVUPS      literals<>+896(SB), Z5
+	VPBROADCASTQ literals<>+960(SB), Z6
 	CMPB         call_Stream+0(AX), $0x00
 	JNE          stream
 	MOVWQZX      (SI), R11
@@ -13271,16 +13273,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
-	VPBROADCASTQ    literals<>+896(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
+	VPBROADCASTQ    literals<>+960(SB), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -13662,16 +13664,16 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
-	VPBROADCASTQ    literals<>+896(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
+	VPBROADCASTQ    literals<>+960(SB), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -14041,13 +14043,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -14381,13 +14383,13 @@ TEXT ·scaleEntriesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -14709,13 +14711,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -15045,13 +15047,13 @@ TEXT ·scaleEntriesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -15369,13 +15371,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -15717,13 +15719,13 @@ TEXT ·scaleEntriesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
-	VMOVUPS         literals<>+576(SB), Z2
-	VMOVUPS         literals<>+704(SB), Z3
-	VMOVUPS         literals<>+768(SB), Z4
-	VMOVUPS         literals<>+832(SB), Z5
-	VPBROADCASTQ    literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
+	VMOVUPS         literals<>+640(SB), Z2
+	VMOVUPS         literals<>+768(SB), Z3
+	VMOVUPS         literals<>+832(SB), Z4
+	VMOVUPS         literals<>+896(SB), Z5
+	VPBROADCASTQ    literals<>+960(SB), Z6
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -16052,17 +16054,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
+	VPBROADCASTQ    literals<>+968(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -16467,17 +16469,17 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    literals<>+904(SB), Z10
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
+	VPBROADCASTQ    literals<>+968(SB), Z10
 	VMOVUPS         levelParams_InOrder+0(BX), Z11
 	VMOVUPS         levelParams_InOrder+64(BX), Z12
 	VMOVUPS         levelParams_InOrder+128(BX), Z13
@@ -16871,14 +16873,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -17235,14 +17237,14 @@ TEXT ·scaleNibblesAndBitToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -17588,14 +17590,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -17948,14 +17950,14 @@ TEXT ·scaleNibblesAndBitToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -18297,14 +18299,14 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -18669,14 +18671,14 @@ TEXT ·scaleNibblesAndBitToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    literals<>+904(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
+	VPBROADCASTQ    literals<>+968(SB), Z7
 	VMOVUPS         levelParams_InOrder+0(BX), Z8
 	VMOVUPS         levelParams_InOrder+64(BX), Z9
 	VMOVUPS         levelParams_InOrder+128(BX), Z10
@@ -19031,16 +19033,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -19373,16 +19375,16 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VPBROADCASTQ    literals<>+0(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VMOVUPS         levelParams_InOrder+0(BX), Z10
 	VMOVUPS         levelParams_InOrder+128(BX), Z11
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
@@ -19703,13 +19705,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -19994,13 +19996,13 @@ TEXT ·scaleNibblesToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -20273,13 +20275,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -20560,13 +20562,13 @@ TEXT ·scaleNibblesToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -20835,13 +20837,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -21134,13 +21136,13 @@ TEXT ·scaleNibblesToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+0(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VMOVUPS         levelParams_InOrder+0(BX), Z7
 	VMOVUPS         levelParams_InOrder+128(BX), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
@@ -21422,16 +21424,16 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -21445,7 +21447,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21454,13 +21456,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z5, Z15, Z15
 	VPSRLVD         Z15, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -21468,7 +21470,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z12, Z15
@@ -21481,7 +21483,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 4(R10), Z16
+	VBROADCASTI32X4 (R10), Z16
 	VPSHUFB         Z5, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21491,7 +21493,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z17
+	VBROADCASTI32X4 16(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
@@ -21588,7 +21590,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -21606,7 +21608,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21615,13 +21617,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z5, Z15, Z15
 	VPSRLVD         Z15, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -21629,7 +21631,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z12, Z15
@@ -21642,7 +21644,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 4(R10), Z16
+	VBROADCASTI32X4 (R10), Z16
 	VPSHUFB         Z5, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21652,7 +21654,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z17
+	VBROADCASTI32X4 16(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
@@ -21748,7 +21750,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -21770,16 +21772,16 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
-	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
-	VMOVUPS         literals<>+768(SB), Z8
-	VMOVUPS         literals<>+832(SB), Z9
+	VMOVUPS         literals<>+640(SB), Z6
+	VMOVUPS         literals<>+768(SB), Z7
+	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+896(SB), Z9
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z11
 	CMPB            call_Stream+0(AX), $0x00
@@ -21793,7 +21795,7 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21802,13 +21804,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z5, Z15, Z15
 	VPSRLVD         Z15, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -21816,7 +21818,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z12, Z15
@@ -21829,7 +21831,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 4(R10), Z16
+	VBROADCASTI32X4 (R10), Z16
 	VPSHUFB         Z5, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21839,7 +21841,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z17
+	VBROADCASTI32X4 16(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
@@ -21927,7 +21929,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -21945,7 +21947,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z5, Z13, Z13
 	VPSRLVD         Z13, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21954,13 +21956,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z15
+	VBROADCASTI32X4 16(R10), Z15
 	VPSHUFB         Z5, Z15, Z15
 	VPSRLVD         Z15, Z13, Z13
 	VPANDD          Z10, Z13, Z13
 	VPSHUFB         Z13, Z11, Z13
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -21968,7 +21970,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z12, Z15
@@ -21981,7 +21983,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 4(R10), Z16
+	VBROADCASTI32X4 (R10), Z16
 	VPSHUFB         Z5, Z16, Z16
 	VPSRLVD         Z16, Z12, Z12
 	VPANDD          Z10, Z12, Z12
@@ -21991,7 +21993,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z13
-	VBROADCASTI32X4 28(R10), Z17
+	VBROADCASTI32X4 16(R10), Z17
 	VPSHUFB         Z5, Z17, Z17
 	VPSRLVD         Z17, Z13, Z13
 	VPANDD          Z10, Z13, Z13
@@ -22078,7 +22080,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -22106,13 +22108,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -22126,7 +22128,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22135,13 +22137,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -22149,7 +22151,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -22162,7 +22164,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22172,7 +22174,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22245,7 +22247,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -22263,7 +22265,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22272,13 +22274,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -22286,7 +22288,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -22299,7 +22301,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22309,7 +22311,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22381,7 +22383,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -22403,13 +22405,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -22423,7 +22425,7 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22432,13 +22434,13 @@ TEXT ·scaleOneRunToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -22446,7 +22448,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -22459,7 +22461,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22469,7 +22471,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22533,7 +22535,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -22551,7 +22553,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22560,13 +22562,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -22574,7 +22576,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -22587,7 +22589,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22597,7 +22599,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22660,7 +22662,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -22688,13 +22690,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -22708,7 +22710,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22717,13 +22719,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -22731,7 +22733,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -22744,7 +22746,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22754,7 +22756,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22827,7 +22829,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -22845,7 +22847,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22854,13 +22856,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -22868,7 +22870,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -22881,7 +22883,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -22891,7 +22893,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -22959,7 +22961,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -22981,13 +22983,13 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -23001,7 +23003,7 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23010,13 +23012,13 @@ TEXT ·scaleOneRunToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -23024,7 +23026,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -23037,7 +23039,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23047,7 +23049,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23111,7 +23113,7 @@ loop_stages:
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -23129,7 +23131,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23138,13 +23140,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -23152,7 +23154,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -23165,7 +23167,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23175,7 +23177,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23234,7 +23236,7 @@ stream_stages:
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -23262,13 +23264,13 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -23282,7 +23284,7 @@ general:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23291,13 +23293,13 @@ general:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -23305,7 +23307,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -23318,7 +23320,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23328,7 +23330,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23405,7 +23407,7 @@ loop_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -23423,7 +23425,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23432,13 +23434,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -23446,7 +23448,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -23459,7 +23461,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23469,7 +23471,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23545,7 +23547,7 @@ stream_stages:
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
 	ADDQ            $0x00000020, R9
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -23567,13 +23569,13 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
-	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
-	VMOVUPS         literals<>+768(SB), Z5
-	VMOVUPS         literals<>+832(SB), Z6
+	VMOVUPS         literals<>+640(SB), Z3
+	VMOVUPS         literals<>+768(SB), Z4
+	VMOVUPS         literals<>+832(SB), Z5
+	VMOVUPS         literals<>+896(SB), Z6
 	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z8
 	CMPB            call_Stream+0(AX), $0x00
@@ -23587,7 +23589,7 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23596,13 +23598,13 @@ TEXT ·scaleOneRunToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -23610,7 +23612,7 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
 	VMOVAPS         Z9, Z12
@@ -23623,7 +23625,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23633,7 +23635,7 @@ loop_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23701,7 +23703,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -23719,7 +23721,7 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y9
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z9, Z9
-	VBROADCASTI32X4 4(R10), Z10
+	VBROADCASTI32X4 (R10), Z10
 	VPSHUFB         Z2, Z10, Z10
 	VPSRLVD         Z10, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23728,13 +23730,13 @@ stream:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z12
+	VBROADCASTI32X4 16(R10), Z12
 	VPSHUFB         Z2, Z12, Z12
 	VPSRLVD         Z12, Z10, Z10
 	VPANDD          Z7, Z10, Z10
 	VPSHUFB         Z10, Z8, Z10
 	ADDQ            $0x00000008, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -23742,7 +23744,7 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000008, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
 	VMOVAPS         Z9, Z12
@@ -23755,7 +23757,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         2(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z9
-	VBROADCASTI32X4 4(R10), Z13
+	VBROADCASTI32X4 (R10), Z13
 	VPSHUFB         Z2, Z13, Z13
 	VPSRLVD         Z13, Z9, Z9
 	VPANDD          Z7, Z9, Z9
@@ -23765,7 +23767,7 @@ stream_stages:
 	VMOVUPS         (DX)(R11*1), Y11
 	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z10
-	VBROADCASTI32X4 28(R10), Z14
+	VBROADCASTI32X4 16(R10), Z14
 	VPSHUFB         Z2, Z14, Z14
 	VPSRLVD         Z14, Z10, Z10
 	VPANDD          Z7, Z10, Z10
@@ -23832,7 +23834,7 @@ stream_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000008, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -23860,15 +23862,15 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+512(SB), Z2
 	VPBROADCASTQ    literals<>+520(SB), Z3
 	VPBROADCASTQ    literals<>+528(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -24234,15 +24236,15 @@ TEXT ·scaleTritsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+512(SB), Z2
 	VPBROADCASTQ    literals<>+520(SB), Z3
 	VPBROADCASTQ    literals<>+528(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -24596,15 +24598,15 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+512(SB), Z2
 	VPBROADCASTQ    literals<>+520(SB), Z3
 	VPBROADCASTQ    literals<>+528(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -24982,15 +24984,15 @@ TEXT ·scaleTritsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VPBROADCASTQ    literals<>+512(SB), Z2
 	VPBROADCASTQ    literals<>+520(SB), Z3
 	VPBROADCASTQ    literals<>+528(SB), Z4
-	VMOVUPS         literals<>+576(SB), Z5
-	VMOVUPS         literals<>+704(SB), Z6
-	VMOVUPS         literals<>+768(SB), Z7
-	VMOVUPS         literals<>+832(SB), Z8
+	VMOVUPS         literals<>+640(SB), Z5
+	VMOVUPS         literals<>+768(SB), Z6
+	VMOVUPS         literals<>+832(SB), Z7
+	VMOVUPS         literals<>+896(SB), Z8
 	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
@@ -25355,19 +25357,20 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z7
 	VMOVUPS         literals<>+768(SB), Z8
 	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
+	VMOVUPS         literals<>+896(SB), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -25376,43 +25379,43 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VPADDB          Z13, Z14, Z13
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
-	VBROADCASTI32X4 28(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
 	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z16
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -25420,136 +25423,136 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 4(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z18, Z12, Z18
-	VPADDB          Z13, Z18, Z13
-	VMOVAPS         Z14, Z18
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
-	VBROADCASTI32X4 28(R10), Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 (R10), Z20
 	VPSHUFB         Z5, Z20, Z20
 	VPSRLVD         Z20, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z5, Z20, Z20
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z6, Z20, Z20
 	VPSRLVD         Z20, Z19, Z19
-	VPANDD          Z11, Z19, Z19
-	VPSHUFB         Z19, Z12, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z14, Z19, Z14
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VBROADCASTSS    4(R8), Z21
-	VFMADD213PS     Z21, Z20, Z19
+	VMOVAPS         Z15, Z19
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
 	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z15, Z20
+	VPERMI2B        Z0, Z16, Z20
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    (R8), Z21
 	VBROADCASTSS    4(R8), Z22
 	VFMADD213PS     Z22, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z22
-	VPERMI2W        Z20, Z19, Z22
-	VPANDND         Z4, Z21, Z19
-	VPSUBUSW        Z19, Z22, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z21, Z19
-	VMOVUPS         Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    12(R8), Z21
-	VFMADD213PS     Z21, Z20, Z19
+	VMOVAPS         Z8, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    (R8), Z22
+	VBROADCASTSS    4(R8), Z23
+	VFMADD213PS     Z23, Z22, Z21
+	VMOVAPS         Z2, Z22
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z21, Z20, Z23
+	VPANDND         Z4, Z22, Z20
+	VPSUBUSW        Z20, Z23, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z22, Z20
+	VMOVUPS         Z20, (DI)
 	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z15, Z20
-	VSUBPS          Z1, Z20, Z15
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    12(R8), Z21
-	VFMADD213PS     Z21, Z20, Z15
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z15, Z19, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z15, Z19, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVUPS         Z15, 64(DI)
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z19
-	VBROADCASTSS    20(R8), Z20
-	VFMADD213PS     Z20, Z19, Z15
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
+	VPERMI2B        Z0, Z16, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    12(R8), Z22
+	VFMADD213PS     Z22, Z21, Z20
+	VMOVAPS         Z10, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z16
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    12(R8), Z22
+	VFMADD213PS     Z22, Z21, Z16
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z16, Z20, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z16, Z20, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVUPS         Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z20
 	VBROADCASTSS    20(R8), Z21
+	VFMADD213PS     Z21, Z20, Z16
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    16(R8), Z21
+	VBROADCASTSS    20(R8), Z22
+	VFMADD213PS     Z22, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z20, Z16, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z20, Z16, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVUPS         Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z20
+	VBROADCASTSS    28(R8), Z21
+	VFMADD213PS     Z21, Z20, Z16
+	VMOVAPS         Z10, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z19
+	VBROADCASTSS    24(R8), Z20
+	VBROADCASTSS    28(R8), Z21
 	VFMADD213PS     Z21, Z20, Z19
 	VMOVAPS         Z2, Z20
-	VPERMI2W        Z19, Z15, Z20
+	VPERMI2W        Z19, Z16, Z20
 	VMOVAPS         Z3, Z21
-	VPERMI2W        Z19, Z15, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVUPS         Z15, 128(DI)
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z19
-	VBROADCASTSS    28(R8), Z20
-	VFMADD213PS     Z20, Z19, Z15
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    24(R8), Z19
-	VBROADCASTSS    28(R8), Z20
-	VFMADD213PS     Z20, Z19, Z18
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z18, Z15, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z15, Z20
-	VPANDND         Z4, Z19, Z15
-	VPSUBUSW        Z15, Z20, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z19, Z15
-	VMOVUPS         Z15, 192(DI)
+	VPERMI2W        Z19, Z16, Z21
+	VPANDND         Z4, Z20, Z16
+	VPSUBUSW        Z16, Z21, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z20, Z16
+	VMOVUPS         Z16, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -25557,7 +25560,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -25572,43 +25575,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VPADDB          Z13, Z14, Z13
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
-	VBROADCASTI32X4 28(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
 	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z16
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -25616,143 +25619,143 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 4(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z18, Z12, Z18
-	VPADDB          Z13, Z18, Z13
-	VMOVAPS         Z14, Z18
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
-	VBROADCASTI32X4 28(R10), Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 (R10), Z20
 	VPSHUFB         Z5, Z20, Z20
 	VPSRLVD         Z20, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z5, Z20, Z20
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z6, Z20, Z20
 	VPSRLVD         Z20, Z19, Z19
-	VPANDD          Z11, Z19, Z19
-	VPSHUFB         Z19, Z12, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z14, Z19, Z14
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VBROADCASTSS    4(R8), Z21
-	VFMADD213PS     Z21, Z20, Z19
+	VMOVAPS         Z15, Z19
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
 	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z15, Z20
+	VPERMI2B        Z0, Z16, Z20
 	VSUBPS          Z1, Z20, Z20
 	VBROADCASTSS    (R8), Z21
 	VBROADCASTSS    4(R8), Z22
 	VFMADD213PS     Z22, Z21, Z20
-	VMOVAPS         Z2, Z21
-	VPERMI2W        Z20, Z19, Z21
-	VMOVAPS         Z3, Z22
-	VPERMI2W        Z20, Z19, Z22
-	VPANDND         Z4, Z21, Z19
-	VPSUBUSW        Z19, Z22, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z21, Z19
-	VMOVNTPS        Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    12(R8), Z21
-	VFMADD213PS     Z21, Z20, Z19
+	VMOVAPS         Z8, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    (R8), Z22
+	VBROADCASTSS    4(R8), Z23
+	VFMADD213PS     Z23, Z22, Z21
+	VMOVAPS         Z2, Z22
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z21, Z20, Z23
+	VPANDND         Z4, Z22, Z20
+	VPSUBUSW        Z20, Z23, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z22, Z20
+	VMOVNTPS        Z20, (DI)
 	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z15, Z20
-	VSUBPS          Z1, Z20, Z15
-	VBROADCASTSS    8(R8), Z20
-	VBROADCASTSS    12(R8), Z21
-	VFMADD213PS     Z21, Z20, Z15
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z15, Z19, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z15, Z19, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVNTPS        Z15, 64(DI)
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z19
-	VBROADCASTSS    20(R8), Z20
-	VFMADD213PS     Z20, Z19, Z15
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
+	VPERMI2B        Z0, Z16, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    12(R8), Z22
+	VFMADD213PS     Z22, Z21, Z20
+	VMOVAPS         Z10, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z16
+	VBROADCASTSS    8(R8), Z21
+	VBROADCASTSS    12(R8), Z22
+	VFMADD213PS     Z22, Z21, Z16
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z16, Z20, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z16, Z20, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVNTPS        Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
 	VBROADCASTSS    16(R8), Z20
 	VBROADCASTSS    20(R8), Z21
+	VFMADD213PS     Z21, Z20, Z16
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    16(R8), Z21
+	VBROADCASTSS    20(R8), Z22
+	VFMADD213PS     Z22, Z21, Z20
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z20, Z16, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z20, Z16, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z20
+	VBROADCASTSS    28(R8), Z21
+	VFMADD213PS     Z21, Z20, Z16
+	VMOVAPS         Z10, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z19
+	VBROADCASTSS    24(R8), Z20
+	VBROADCASTSS    28(R8), Z21
 	VFMADD213PS     Z21, Z20, Z19
 	VMOVAPS         Z2, Z20
-	VPERMI2W        Z19, Z15, Z20
+	VPERMI2W        Z19, Z16, Z20
 	VMOVAPS         Z3, Z21
-	VPERMI2W        Z19, Z15, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVNTPS        Z15, 128(DI)
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z19
-	VBROADCASTSS    28(R8), Z20
-	VFMADD213PS     Z20, Z19, Z15
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    24(R8), Z19
-	VBROADCASTSS    28(R8), Z20
-	VFMADD213PS     Z20, Z19, Z18
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z18, Z15, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z15, Z20
-	VPANDND         Z4, Z19, Z15
-	VPSUBUSW        Z15, Z20, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z19, Z15
-	VMOVNTPS        Z15, 192(DI)
+	VPERMI2W        Z19, Z16, Z21
+	VPANDND         Z4, Z20, Z16
+	VPSUBUSW        Z16, Z21, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z20, Z16
+	VMOVNTPS        Z16, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -25774,19 +25777,20 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+256(SB), Z2
 	VMOVUPS         literals<>+320(SB), Z3
 	VPBROADCASTQ    literals<>+384(SB), Z4
 	VMOVUPS         literals<>+448(SB), Z5
 	VMOVUPS         literals<>+576(SB), Z6
-	VMOVUPS         literals<>+704(SB), Z7
+	VMOVUPS         literals<>+640(SB), Z7
 	VMOVUPS         literals<>+768(SB), Z8
 	VMOVUPS         literals<>+832(SB), Z9
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z10
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z11
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z12
+	VMOVUPS         literals<>+896(SB), Z10
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z11
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z12
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z13
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -25795,43 +25799,43 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VPADDB          Z13, Z14, Z13
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
-	VBROADCASTI32X4 28(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
 	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z16
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -25839,128 +25843,128 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 4(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z18, Z12, Z18
-	VPADDB          Z13, Z18, Z13
-	VMOVAPS         Z14, Z18
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
-	VBROADCASTI32X4 28(R10), Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 (R10), Z20
 	VPSHUFB         Z5, Z20, Z20
 	VPSRLVD         Z20, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z5, Z20, Z20
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z6, Z20, Z20
 	VPSRLVD         Z20, Z19, Z19
-	VPANDD          Z11, Z19, Z19
-	VPSHUFB         Z19, Z12, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z14, Z19, Z14
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VMULPS          Z20, Z19, Z19
+	VMOVAPS         Z15, Z19
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
 	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z15, Z20
+	VPERMI2B        Z0, Z16, Z20
 	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    (R8), Z21
+	VMULPS          Z21, Z20, Z20
+	VMOVAPS         Z8, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    4(R8), Z22
+	VMULPS          Z22, Z21, Z21
+	VMOVAPS         Z2, Z22
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z21, Z20, Z23
+	VPANDND         Z4, Z22, Z20
+	VPSUBUSW        Z20, Z23, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z22, Z20
+	VMOVUPS         Z20, (DI)
+	VMOVAPS         Z9, Z20
+	VPERMI2B        Z0, Z16, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VMULPS          Z21, Z20, Z20
+	VMOVAPS         Z10, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z16
+	VBROADCASTSS    12(R8), Z21
+	VMULPS          Z21, Z16, Z16
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z16, Z20, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z16, Z20, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVUPS         Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z20
+	VMULPS          Z20, Z16, Z16
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    20(R8), Z21
 	VMULPS          Z21, Z20, Z20
 	VMOVAPS         Z2, Z21
-	VPERMI2W        Z20, Z19, Z21
+	VPERMI2W        Z20, Z16, Z21
 	VMOVAPS         Z3, Z22
-	VPERMI2W        Z20, Z19, Z22
-	VPANDND         Z4, Z21, Z19
-	VPSUBUSW        Z19, Z22, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z21, Z19
-	VMOVUPS         Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VMULPS          Z20, Z19, Z19
-	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z15, Z20
-	VSUBPS          Z1, Z20, Z15
-	VBROADCASTSS    12(R8), Z20
-	VMULPS          Z20, Z15, Z15
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z15, Z19, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z15, Z19, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVUPS         Z15, 64(DI)
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z19
-	VMULPS          Z19, Z15, Z15
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z20
+	VPERMI2W        Z20, Z16, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVUPS         Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z20
+	VMULPS          Z20, Z16, Z16
+	VMOVAPS         Z10, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z19
+	VBROADCASTSS    28(R8), Z20
 	VMULPS          Z20, Z19, Z19
 	VMOVAPS         Z2, Z20
-	VPERMI2W        Z19, Z15, Z20
+	VPERMI2W        Z19, Z16, Z20
 	VMOVAPS         Z3, Z21
-	VPERMI2W        Z19, Z15, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVUPS         Z15, 128(DI)
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z19
-	VMULPS          Z19, Z15, Z15
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    28(R8), Z19
-	VMULPS          Z19, Z18, Z18
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z18, Z15, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z15, Z20
-	VPANDND         Z4, Z19, Z15
-	VPSUBUSW        Z15, Z20, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z19, Z15
-	VMOVUPS         Z15, 192(DI)
+	VPERMI2W        Z19, Z16, Z21
+	VPANDND         Z4, Z20, Z16
+	VPSUBUSW        Z16, Z21, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z20, Z16
+	VMOVUPS         Z16, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -25968,7 +25972,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -25983,43 +25987,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z13
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z14
-	VBROADCASTI32X4 4(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z15
-	VPSHUFB         Z5, Z15, Z15
-	VPSRLVD         Z15, Z14, Z14
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z5, Z16, Z16
+	VPSRLVD         Z16, Z14, Z14
 	VPANDD          Z11, Z14, Z14
-	VPSHUFB         Z14, Z12, Z14
-	VPADDB          Z13, Z14, Z13
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
-	VBROADCASTI32X4 28(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z18
-	VPSHUFB         Z5, Z18, Z18
-	VPSRLVD         Z18, Z15, Z15
-	VPANDD          Z11, Z15, Z15
-	VPSHUFB         Z15, Z12, Z15
+	VBROADCASTI32X4 (R10), Z16
+	VPSHUFB         Z6, Z16, Z16
+	VPSRLVD         Z16, Z15, Z15
+	VPANDD          Z12, Z15, Z15
+	VPSHUFB         Z15, Z13, Z15
 	VPADDB          Z14, Z15, Z14
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z16
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z5, Z19, Z19
+	VPSRLVD         Z19, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z19
+	VPSHUFB         Z6, Z19, Z19
+	VPSRLVD         Z19, Z16, Z16
+	VPANDD          Z12, Z16, Z16
+	VPSHUFB         Z16, Z13, Z16
+	VPADDB          Z15, Z16, Z15
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -26027,135 +26031,135 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z13, Z15
+	VMOVAPS         Z14, Z16
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
+	VMOVUPS         (DX)(R11*1), Y17
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
+	VMOVUPS         (DX)(R11*1), Y18
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z13
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z14
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z18
-	VBROADCASTI32X4 4(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z13, Z13
-	VPANDD          Z10, Z13, Z13
-	VBROADCASTI32X4 8(R10), Z19
-	VPSHUFB         Z5, Z19, Z19
-	VPSRLVD         Z19, Z18, Z18
-	VPANDD          Z11, Z18, Z18
-	VPSHUFB         Z18, Z12, Z18
-	VPADDB          Z13, Z18, Z13
-	VMOVAPS         Z14, Z18
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y16
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y17
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z16, Z14
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z19
-	VBROADCASTI32X4 28(R10), Z20
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z19
+	VBROADCASTI32X4 (R10), Z20
 	VPSHUFB         Z5, Z20, Z20
 	VPSRLVD         Z20, Z14, Z14
-	VPANDD          Z10, Z14, Z14
-	VBROADCASTI32X4 32(R10), Z20
-	VPSHUFB         Z5, Z20, Z20
+	VPANDD          Z11, Z14, Z14
+	VBROADCASTI32X4 (R10), Z20
+	VPSHUFB         Z6, Z20, Z20
 	VPSRLVD         Z20, Z19, Z19
-	VPANDD          Z11, Z19, Z19
-	VPSHUFB         Z19, Z12, Z19
+	VPANDD          Z12, Z19, Z19
+	VPSHUFB         Z19, Z13, Z19
 	VPADDB          Z14, Z19, Z14
-	VMOVAPS         Z6, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    (R8), Z20
-	VMULPS          Z20, Z19, Z19
+	VMOVAPS         Z15, Z19
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y17
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y18
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z17, Z15
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z18, Z20
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z5, Z21, Z21
+	VPSRLVD         Z21, Z15, Z15
+	VPANDD          Z11, Z15, Z15
+	VBROADCASTI32X4 16(R10), Z21
+	VPSHUFB         Z6, Z21, Z21
+	VPSRLVD         Z21, Z20, Z20
+	VPANDD          Z12, Z20, Z20
+	VPSHUFB         Z20, Z13, Z20
+	VPADDB          Z15, Z20, Z15
 	VMOVAPS         Z7, Z20
-	VPERMI2B        Z0, Z15, Z20
+	VPERMI2B        Z0, Z16, Z20
 	VSUBPS          Z1, Z20, Z20
-	VBROADCASTSS    4(R8), Z21
+	VBROADCASTSS    (R8), Z21
+	VMULPS          Z21, Z20, Z20
+	VMOVAPS         Z8, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z21
+	VBROADCASTSS    4(R8), Z22
+	VMULPS          Z22, Z21, Z21
+	VMOVAPS         Z2, Z22
+	VPERMI2W        Z21, Z20, Z22
+	VMOVAPS         Z3, Z23
+	VPERMI2W        Z21, Z20, Z23
+	VPANDND         Z4, Z22, Z20
+	VPSUBUSW        Z20, Z23, Z20
+	VPSRLW          $0x0f, Z20, Z20
+	VPADDW          Z20, Z22, Z20
+	VMOVNTPS        Z20, (DI)
+	VMOVAPS         Z9, Z20
+	VPERMI2B        Z0, Z16, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    8(R8), Z21
+	VMULPS          Z21, Z20, Z20
+	VMOVAPS         Z10, Z21
+	VPERMI2B        Z0, Z16, Z21
+	VSUBPS          Z1, Z21, Z16
+	VBROADCASTSS    12(R8), Z21
+	VMULPS          Z21, Z16, Z16
+	VMOVAPS         Z2, Z21
+	VPERMI2W        Z16, Z20, Z21
+	VMOVAPS         Z3, Z22
+	VPERMI2W        Z16, Z20, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVNTPS        Z16, 64(DI)
+	VMOVAPS         Z7, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    16(R8), Z20
+	VMULPS          Z20, Z16, Z16
+	VMOVAPS         Z8, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z20
+	VBROADCASTSS    20(R8), Z21
 	VMULPS          Z21, Z20, Z20
 	VMOVAPS         Z2, Z21
-	VPERMI2W        Z20, Z19, Z21
+	VPERMI2W        Z20, Z16, Z21
 	VMOVAPS         Z3, Z22
-	VPERMI2W        Z20, Z19, Z22
-	VPANDND         Z4, Z21, Z19
-	VPSUBUSW        Z19, Z22, Z19
-	VPSRLW          $0x0f, Z19, Z19
-	VPADDW          Z19, Z21, Z19
-	VMOVNTPS        Z19, (DI)
-	VMOVAPS         Z8, Z19
-	VPERMI2B        Z0, Z15, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    8(R8), Z20
-	VMULPS          Z20, Z19, Z19
-	VMOVAPS         Z9, Z20
-	VPERMI2B        Z0, Z15, Z20
-	VSUBPS          Z1, Z20, Z15
-	VBROADCASTSS    12(R8), Z20
-	VMULPS          Z20, Z15, Z15
-	VMOVAPS         Z2, Z20
-	VPERMI2W        Z15, Z19, Z20
-	VMOVAPS         Z3, Z21
-	VPERMI2W        Z15, Z19, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVNTPS        Z15, 64(DI)
-	VMOVAPS         Z6, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    16(R8), Z19
-	VMULPS          Z19, Z15, Z15
-	VMOVAPS         Z7, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z19
-	VBROADCASTSS    20(R8), Z20
+	VPERMI2W        Z20, Z16, Z22
+	VPANDND         Z4, Z21, Z16
+	VPSUBUSW        Z16, Z22, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z21, Z16
+	VMOVNTPS        Z16, 128(DI)
+	VMOVAPS         Z9, Z16
+	VPERMI2B        Z0, Z19, Z16
+	VSUBPS          Z1, Z16, Z16
+	VBROADCASTSS    24(R8), Z20
+	VMULPS          Z20, Z16, Z16
+	VMOVAPS         Z10, Z20
+	VPERMI2B        Z0, Z19, Z20
+	VSUBPS          Z1, Z20, Z19
+	VBROADCASTSS    28(R8), Z20
 	VMULPS          Z20, Z19, Z19
 	VMOVAPS         Z2, Z20
-	VPERMI2W        Z19, Z15, Z20
+	VPERMI2W        Z19, Z16, Z20
 	VMOVAPS         Z3, Z21
-	VPERMI2W        Z19, Z15, Z21
-	VPANDND         Z4, Z20, Z15
-	VPSUBUSW        Z15, Z21, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z20, Z15
-	VMOVNTPS        Z15, 128(DI)
-	VMOVAPS         Z8, Z15
-	VPERMI2B        Z0, Z18, Z15
-	VSUBPS          Z1, Z15, Z15
-	VBROADCASTSS    24(R8), Z19
-	VMULPS          Z19, Z15, Z15
-	VMOVAPS         Z9, Z19
-	VPERMI2B        Z0, Z18, Z19
-	VSUBPS          Z1, Z19, Z18
-	VBROADCASTSS    28(R8), Z19
-	VMULPS          Z19, Z18, Z18
-	VMOVAPS         Z2, Z19
-	VPERMI2W        Z18, Z15, Z19
-	VMOVAPS         Z3, Z20
-	VPERMI2W        Z18, Z15, Z20
-	VPANDND         Z4, Z19, Z15
-	VPSUBUSW        Z15, Z20, Z15
-	VPSRLW          $0x0f, Z15, Z15
-	VPADDW          Z15, Z19, Z15
-	VMOVNTPS        Z15, 192(DI)
+	VPERMI2W        Z19, Z16, Z21
+	VPANDND         Z4, Z20, Z16
+	VPSUBUSW        Z16, Z21, Z16
+	VPSRLW          $0x0f, Z16, Z16
+	VPADDW          Z16, Z20, Z16
+	VMOVNTPS        Z16, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -26182,16 +26186,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -26200,43 +26205,43 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -26244,112 +26249,112 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	LONG            $0x4077a262
-	WORD            $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
-	VMOVUPS         Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	LONG            $0x406fa262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
+	VMOVUPS         Z17, (DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VMOVUPS         Z12, 64(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	LONG            $0x48173262
+	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	LONG            $0x40775262
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
+	VMOVUPS         Z13, 128(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
 	LONG            $0x407f5262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
-	VMOVUPS         Z12, 128(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	LONG            $0x48075262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z15, Z12
-	VMOVUPS         Z12, 192(DI)
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z16, Z13
+	VMOVUPS         Z13, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -26357,7 +26362,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -26372,43 +26377,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -26416,119 +26421,119 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	LONG            $0x4077a262
-	WORD            $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
-	VMOVNTPS        Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	LONG            $0x406fa262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
+	VMOVNTPS        Z17, (DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VMOVNTPS        Z12, 64(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	LONG            $0x48173262
+	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	LONG            $0x40775262
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
 	LONG            $0x407f5262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
-	VMOVNTPS        Z12, 128(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	LONG            $0x48075262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z15, Z12
-	VMOVNTPS        Z12, 192(DI)
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z16, Z13
+	VMOVNTPS        Z13, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -26550,16 +26555,17 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -26568,43 +26574,43 @@ TEXT ·scaleTwoRunsToBFloatWithoutHasBiasesAVX512BF16(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -26612,104 +26618,104 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	LONG            $0x4077a262
-	WORD            $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
-	VMOVUPS         Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	LONG            $0x406fa262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
+	VMOVUPS         Z17, (DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VMOVUPS         Z12, 64(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	LONG            $0x48173262
+	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
+	VMOVUPS         Z13, 64(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	LONG            $0x40775262
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
+	VMOVUPS         Z13, 128(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
 	LONG            $0x407f5262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
-	VMOVUPS         Z12, 128(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	LONG            $0x48075262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z15, Z12
-	VMOVUPS         Z12, 192(DI)
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z16, Z13
+	VMOVUPS         Z13, 192(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -26717,7 +26723,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -26732,43 +26738,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -26776,111 +26782,111 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	LONG            $0x4077a262
-	WORD            $0xc072 // VCVTNE2PS2BF16 Z16, Z17, Z16
-	VMOVNTPS        Z16, (DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	LONG            $0x406fa262
+	WORD            $0xc972 // VCVTNE2PS2BF16 Z17, Z18, Z17
+	VMOVNTPS        Z17, (DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	LONG            $0x481f3262
-	WORD            $0xe072 // VCVTNE2PS2BF16 Z16, Z12, Z12
-	VMOVNTPS        Z12, 64(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	LONG            $0x48173262
+	WORD            $0xe972 // VCVTNE2PS2BF16 Z17, Z13, Z13
+	VMOVNTPS        Z13, 64(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	LONG            $0x40775262
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z17, Z13
+	VMOVNTPS        Z13, 128(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
 	LONG            $0x407f5262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z16, Z12
-	VMOVNTPS        Z12, 128(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	LONG            $0x48075262
-	WORD            $0xe472 // VCVTNE2PS2BF16 Z12, Z15, Z12
-	VMOVNTPS        Z12, 192(DI)
+	WORD            $0xed72 // VCVTNE2PS2BF16 Z13, Z16, Z13
+	VMOVNTPS        Z13, 192(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -26907,16 +26913,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -26925,43 +26932,43 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -26969,108 +26976,108 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	VMOVUPS         Z16, (DI)
-	VMOVUPS         Z17, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	VMOVUPS         Z17, (DI)
+	VMOVUPS         Z18, 64(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	VMOVUPS         Z16, 128(DI)
-	VMOVUPS         Z12, 192(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	VMOVUPS         Z17, 128(DI)
+	VMOVUPS         Z13, 192(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVUPS         Z13, 256(DI)
+	VMOVUPS         Z17, 320(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
-	VMOVUPS         Z12, 256(DI)
-	VMOVUPS         Z16, 320(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	VMOVUPS         Z12, 384(DI)
-	VMOVUPS         Z15, 448(DI)
+	VMOVUPS         Z13, 384(DI)
+	VMOVUPS         Z16, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -27082,7 +27089,7 @@ loop_stages:
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -27097,43 +27104,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -27141,115 +27148,115 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	VMOVNTPS        Z16, (DI)
-	VMOVNTPS        Z17, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	VMOVNTPS        Z17, (DI)
+	VMOVNTPS        Z18, 64(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	VMOVNTPS        Z16, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	VMOVNTPS        Z17, 128(DI)
+	VMOVNTPS        Z13, 192(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVNTPS        Z13, 256(DI)
+	VMOVNTPS        Z17, 320(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
-	VMOVNTPS        Z12, 256(DI)
-	VMOVNTPS        Z16, 320(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	VMOVNTPS        Z12, 384(DI)
-	VMOVNTPS        Z15, 448(DI)
+	VMOVNTPS        Z13, 384(DI)
+	VMOVNTPS        Z16, 448(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -27271,16 +27278,17 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -27289,43 +27297,43 @@ TEXT ·scaleTwoRunsToFloatWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -27333,100 +27341,100 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	VMOVUPS         Z16, (DI)
-	VMOVUPS         Z17, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	VMOVUPS         Z17, (DI)
+	VMOVUPS         Z18, 64(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	VMOVUPS         Z16, 128(DI)
-	VMOVUPS         Z12, 192(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	VMOVUPS         Z17, 128(DI)
+	VMOVUPS         Z13, 192(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVUPS         Z13, 256(DI)
+	VMOVUPS         Z17, 320(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
-	VMOVUPS         Z12, 256(DI)
-	VMOVUPS         Z16, 320(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	VMOVUPS         Z12, 384(DI)
-	VMOVUPS         Z15, 448(DI)
+	VMOVUPS         Z13, 384(DI)
+	VMOVUPS         Z16, 448(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -27438,7 +27446,7 @@ loop_stages:
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -27453,43 +27461,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -27497,107 +27505,107 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	VMOVNTPS        Z16, (DI)
-	VMOVNTPS        Z17, 64(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	VMOVNTPS        Z17, (DI)
+	VMOVNTPS        Z18, 64(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	VMOVNTPS        Z16, 128(DI)
-	VMOVNTPS        Z12, 192(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	VMOVNTPS        Z17, 128(DI)
+	VMOVNTPS        Z13, 192(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVNTPS        Z13, 256(DI)
+	VMOVNTPS        Z17, 320(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
-	VMOVNTPS        Z12, 256(DI)
-	VMOVNTPS        Z16, 320(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	VMOVNTPS        Z12, 384(DI)
-	VMOVNTPS        Z15, 448(DI)
+	VMOVNTPS        Z13, 384(DI)
+	VMOVNTPS        Z16, 448(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000200, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -27624,16 +27632,17 @@ general:
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -27642,43 +27651,43 @@ general:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -27686,116 +27695,116 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVUPS         Y13, (DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVUPS         Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVUPS         Y14, (DI)
+	VCVTPS2PH       $0x00, Z18, Y14
+	VMOVUPS         Y14, 32(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVUPS         Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 96(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVUPS         Y14, 64(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 96(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 128(DI)
+	VCVTPS2PH       $0x00, Z17, Y13
+	VMOVUPS         Y13, 160(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVUPS         Y12, 160(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z15, Y12
-	VMOVUPS         Y12, 224(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 192(DI)
+	VCVTPS2PH       $0x00, Z16, Y13
+	VMOVUPS         Y13, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -27803,7 +27812,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -27818,43 +27827,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -27862,123 +27871,123 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VBROADCASTSS    4(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
 	VBROADCASTSS    (R8), Z18
 	VBROADCASTSS    4(R8), Z19
 	VFMADD213PS     Z19, Z18, Z17
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVNTPS        Y13, (DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVNTPS        Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    (R8), Z19
+	VBROADCASTSS    4(R8), Z20
+	VFMADD213PS     Z20, Z19, Z18
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVNTPS        Y14, (DI)
+	VCVTPS2PH       $0x00, Z18, Y14
+	VMOVNTPS        Y14, 32(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    8(R8), Z17
-	VBROADCASTSS    12(R8), Z18
-	VFMADD213PS     Z18, Z17, Z12
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVNTPS        Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 96(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VBROADCASTSS    20(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    8(R8), Z18
+	VBROADCASTSS    12(R8), Z19
+	VFMADD213PS     Z19, Z18, Z13
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVNTPS        Y14, 64(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 96(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
 	VBROADCASTSS    16(R8), Z17
 	VBROADCASTSS    20(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    16(R8), Z18
+	VBROADCASTSS    20(R8), Z19
+	VFMADD213PS     Z19, Z18, Z17
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 128(DI)
+	VCVTPS2PH       $0x00, Z17, Y13
+	VMOVNTPS        Y13, 160(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
+	VFMADD213PS     Z18, Z17, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    24(R8), Z17
+	VBROADCASTSS    28(R8), Z18
 	VFMADD213PS     Z18, Z17, Z16
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVNTPS        Y12, 160(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    24(R8), Z16
-	VBROADCASTSS    28(R8), Z17
-	VFMADD213PS     Z17, Z16, Z15
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z15, Y12
-	VMOVNTPS        Y12, 224(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 192(DI)
+	VCVTPS2PH       $0x00, Z16, Y13
+	VMOVNTPS        Y13, 224(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -28000,16 +28009,17 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	ADDQ            DI, CX
 	MOVQ            call_InputAhead+0(AX), R12
 	MOVQ            call_OutputAhead+0(AX), R13
-	VPBROADCASTQ    literals<>+640(SB), Z0
-	VPBROADCASTQ    literals<>+648(SB), Z1
+	VPBROADCASTQ    literals<>+704(SB), Z0
+	VPBROADCASTQ    literals<>+712(SB), Z1
 	VMOVUPS         literals<>+448(SB), Z2
 	VMOVUPS         literals<>+576(SB), Z3
-	VMOVUPS         literals<>+704(SB), Z4
+	VMOVUPS         literals<>+640(SB), Z4
 	VMOVUPS         literals<>+768(SB), Z5
 	VMOVUPS         literals<>+832(SB), Z6
-	VPBROADCASTQ    levelParams_Masks+0(BX), Z7
-	VPBROADCASTQ    levelParams_Masks+8(BX), Z8
-	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z9
+	VMOVUPS         literals<>+896(SB), Z7
+	VPBROADCASTQ    levelParams_Masks+0(BX), Z8
+	VPBROADCASTQ    levelParams_Masks+8(BX), Z9
+	VBROADCASTI32X4 levelParams_RaisedLevels+0(BX), Z10
 	CMPB            call_Stream+0(AX), $0x00
 	JNE             stream
 	MOVWQZX         (SI), R11
@@ -28018,43 +28028,43 @@ TEXT ·scaleTwoRunsToHalfWithoutHasBiasesAVX512(SB), NOSPLIT, $0-20
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 loop_round:
@@ -28062,108 +28072,108 @@ loop_round:
 	CMPQ R11, CX
 	JB   loop_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 loop_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVUPS         Y13, (DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVUPS         Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVUPS         Y14, (DI)
+	VCVTPS2PH       $0x00, Z18, Y14
+	VMOVUPS         Y14, 32(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVUPS         Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 96(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVUPS         Y14, 64(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 96(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 128(DI)
+	VCVTPS2PH       $0x00, Z17, Y13
+	VMOVUPS         Y13, 160(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVUPS         Y12, 160(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVUPS         Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z15, Y12
-	VMOVUPS         Y12, 224(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVUPS         Y13, 192(DI)
+	VCVTPS2PH       $0x00, Z16, Y13
+	VMOVUPS         Y13, 224(DI)
 	PREFETCHT0      (DI)(R13*1)
 	PREFETCHT0      64(DI)(R13*1)
 	PREFETCHT0      128(DI)(R13*1)
@@ -28171,7 +28181,7 @@ loop_stages:
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              loop_round
 	XORL            AX, AX
@@ -28186,43 +28196,43 @@ stream:
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y10
-	MOVWQZX         2(SI), R11
 	VMOVUPS         (DX)(R11*1), Y11
+	MOVWQZX         2(SI), R11
+	VMOVUPS         (DX)(R11*1), Y12
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z10, Z10
-	MOVWQZX         6(SI), R11
 	VINSERTF64X4    $0x01, (DX)(R11*1), Z11, Z11
-	VBROADCASTI32X4 4(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z12
-	VPSHUFB         Z2, Z12, Z12
-	VPSRLVD         Z12, Z11, Z11
+	MOVWQZX         6(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z12, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z2, Z13, Z13
+	VPSRLVD         Z13, Z11, Z11
 	VPANDD          Z8, Z11, Z11
-	VPSHUFB         Z11, Z9, Z11
-	VPADDB          Z10, Z11, Z10
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
-	VBROADCASTI32X4 28(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z15
-	VPSHUFB         Z2, Z15, Z15
-	VPSRLVD         Z15, Z12, Z12
-	VPANDD          Z8, Z12, Z12
-	VPSHUFB         Z12, Z9, Z12
+	VBROADCASTI32X4 (R10), Z13
+	VPSHUFB         Z3, Z13, Z13
+	VPSRLVD         Z13, Z12, Z12
+	VPANDD          Z9, Z12, Z12
+	VPSHUFB         Z12, Z10, Z12
 	VPADDB          Z11, Z12, Z11
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z13
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z2, Z16, Z16
+	VPSRLVD         Z16, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z3, Z16, Z16
+	VPSRLVD         Z16, Z13, Z13
+	VPANDD          Z9, Z13, Z13
+	VPSHUFB         Z13, Z10, Z13
+	VPADDB          Z12, Z13, Z12
 	ADDQ            $0x00000010, SI
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	PCALIGN         $0x40
 
 stream_round:
@@ -28230,115 +28240,115 @@ stream_round:
 	CMPQ R11, CX
 	JB   stream_stages
 	SUBQ $0x00000010, SI
-	SUBQ $0x00000030, R10
+	SUBQ $0x00000020, R10
 
 stream_stages:
-	VMOVAPS         Z10, Z12
+	VMOVAPS         Z11, Z13
 	MOVWQZX         (SI), R11
 	ADDQ            R12, R11
 	PREFETCHT0      (DX)(R11*1)
 	PREFETCHT0      64(DX)(R11*1)
 	PREFETCHT0      128(DX)(R11*1)
 	MOVWQZX         (SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
+	VMOVUPS         (DX)(R11*1), Y14
 	MOVWQZX         2(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
+	VMOVUPS         (DX)(R11*1), Y15
 	MOVWQZX         4(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z10
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z11
 	MOVWQZX         6(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z15
-	VBROADCASTI32X4 4(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z10, Z10
-	VPANDD          Z7, Z10, Z10
-	VBROADCASTI32X4 8(R10), Z16
-	VPSHUFB         Z2, Z16, Z16
-	VPSRLVD         Z16, Z15, Z15
-	VPANDD          Z8, Z15, Z15
-	VPSHUFB         Z15, Z9, Z15
-	VPADDB          Z10, Z15, Z10
-	VMOVAPS         Z11, Z15
-	MOVWQZX         8(SI), R11
-	VMOVUPS         (DX)(R11*1), Y13
-	MOVWQZX         10(SI), R11
-	VMOVUPS         (DX)(R11*1), Y14
-	MOVWQZX         12(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z13, Z11
-	MOVWQZX         14(SI), R11
-	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z16
-	VBROADCASTI32X4 28(R10), Z17
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z16
+	VBROADCASTI32X4 (R10), Z17
 	VPSHUFB         Z2, Z17, Z17
 	VPSRLVD         Z17, Z11, Z11
-	VPANDD          Z7, Z11, Z11
-	VBROADCASTI32X4 32(R10), Z17
-	VPSHUFB         Z2, Z17, Z17
+	VPANDD          Z8, Z11, Z11
+	VBROADCASTI32X4 (R10), Z17
+	VPSHUFB         Z3, Z17, Z17
 	VPSRLVD         Z17, Z16, Z16
-	VPANDD          Z8, Z16, Z16
-	VPSHUFB         Z16, Z9, Z16
+	VPANDD          Z9, Z16, Z16
+	VPSHUFB         Z16, Z10, Z16
 	VPADDB          Z11, Z16, Z11
-	VMOVAPS         Z3, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    (R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z12, Z16
+	MOVWQZX         8(SI), R11
+	VMOVUPS         (DX)(R11*1), Y14
+	MOVWQZX         10(SI), R11
+	VMOVUPS         (DX)(R11*1), Y15
+	MOVWQZX         12(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z14, Z12
+	MOVWQZX         14(SI), R11
+	VINSERTF64X4    $0x01, (DX)(R11*1), Z15, Z17
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z2, Z18, Z18
+	VPSRLVD         Z18, Z12, Z12
+	VPANDD          Z8, Z12, Z12
+	VBROADCASTI32X4 16(R10), Z18
+	VPSHUFB         Z3, Z18, Z18
+	VPSRLVD         Z18, Z17, Z17
+	VPANDD          Z9, Z17, Z17
+	VPSHUFB         Z17, Z10, Z17
+	VPADDB          Z12, Z17, Z12
 	VMOVAPS         Z4, Z17
-	VPERMI2B        Z0, Z12, Z17
+	VPERMI2B        Z0, Z13, Z17
 	VSUBPS          Z1, Z17, Z17
-	VBROADCASTSS    4(R8), Z18
+	VBROADCASTSS    (R8), Z18
 	VMULPS          Z18, Z17, Z17
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVNTPS        Y13, (DI)
-	VCVTPS2PH       $0x00, Z17, Y13
-	VMOVNTPS        Y13, 32(DI)
-	VMOVAPS         Z5, Z16
-	VPERMI2B        Z0, Z12, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    8(R8), Z17
-	VMULPS          Z17, Z16, Z16
+	VMOVAPS         Z5, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z18
+	VBROADCASTSS    4(R8), Z19
+	VMULPS          Z19, Z18, Z18
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVNTPS        Y14, (DI)
+	VCVTPS2PH       $0x00, Z18, Y14
+	VMOVNTPS        Y14, 32(DI)
 	VMOVAPS         Z6, Z17
-	VPERMI2B        Z0, Z12, Z17
-	VSUBPS          Z1, Z17, Z12
-	VBROADCASTSS    12(R8), Z17
-	VMULPS          Z17, Z12, Z12
-	VCVTPS2PH       $0x00, Z16, Y13
-	VMOVNTPS        Y13, 64(DI)
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 96(DI)
-	VMOVAPS         Z3, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    16(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z4, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z16
-	VBROADCASTSS    20(R8), Z17
+	VPERMI2B        Z0, Z13, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    8(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VMOVAPS         Z7, Z18
+	VPERMI2B        Z0, Z13, Z18
+	VSUBPS          Z1, Z18, Z13
+	VBROADCASTSS    12(R8), Z18
+	VMULPS          Z18, Z13, Z13
+	VCVTPS2PH       $0x00, Z17, Y14
+	VMOVNTPS        Y14, 64(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 96(DI)
+	VMOVAPS         Z4, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    16(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z5, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z17
+	VBROADCASTSS    20(R8), Z18
+	VMULPS          Z18, Z17, Z17
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 128(DI)
+	VCVTPS2PH       $0x00, Z17, Y13
+	VMOVNTPS        Y13, 160(DI)
+	VMOVAPS         Z6, Z13
+	VPERMI2B        Z0, Z16, Z13
+	VSUBPS          Z1, Z13, Z13
+	VBROADCASTSS    24(R8), Z17
+	VMULPS          Z17, Z13, Z13
+	VMOVAPS         Z7, Z17
+	VPERMI2B        Z0, Z16, Z17
+	VSUBPS          Z1, Z17, Z16
+	VBROADCASTSS    28(R8), Z17
 	VMULPS          Z17, Z16, Z16
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 128(DI)
-	VCVTPS2PH       $0x00, Z16, Y12
-	VMOVNTPS        Y12, 160(DI)
-	VMOVAPS         Z5, Z12
-	VPERMI2B        Z0, Z15, Z12
-	VSUBPS          Z1, Z12, Z12
-	VBROADCASTSS    24(R8), Z16
-	VMULPS          Z16, Z12, Z12
-	VMOVAPS         Z6, Z16
-	VPERMI2B        Z0, Z15, Z16
-	VSUBPS          Z1, Z16, Z15
-	VBROADCASTSS    28(R8), Z16
-	VMULPS          Z16, Z15, Z15
-	VCVTPS2PH       $0x00, Z12, Y12
-	VMOVNTPS        Y12, 192(DI)
-	VCVTPS2PH       $0x00, Z15, Y12
-	VMOVNTPS        Y12, 224(DI)
+	VCVTPS2PH       $0x00, Z13, Y13
+	VMOVNTPS        Y13, 192(DI)
+	VCVTPS2PH       $0x00, Z16, Y13
+	VMOVNTPS        Y13, 224(DI)
 	LEAQ            (DI)(R13*1), R11
 	ORQ             $0x00000fff, R11
 	PREFETCHT0      (R11)
 	ADDQ            $0x00000100, DI
 	ADDQ            $0x00000010, SI
 	ADDQ            $0x00000020, R8
-	ADDQ            $0x00000030, R10
+	ADDQ            $0x00000020, R10
 	CMPQ            DI, CX
 	JB              stream_round
 	XORL            AX, AX
@@ -28406,10 +28416,10 @@ DATA literals<>+448(SB)/8, $0x0302010003020100
 DATA literals<>+456(SB)/8, $0x0302010003020100
 DATA literals<>+464(SB)/8, $0x0302010003020100
 DATA literals<>+472(SB)/8, $0x0302010003020100
-DATA literals<>+480(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+488(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+496(SB)/8, $0x0f0e0d0c0f0e0d0c
-DATA literals<>+504(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+480(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+488(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+496(SB)/8, $0x0b0a09080b0a0908
+DATA literals<>+504(SB)/8, $0x0b0a09080b0a0908
 DATA literals<>+512(SB)/8, $0xff00ff00ff00ff00
 DATA literals<>+520(SB)/8, $0x0003000300030003
 DATA literals<>+528(SB)/8, $0x0300030003000300
@@ -28418,46 +28428,54 @@ DATA literals<>+544(SB)/8, $0x0000000000000000
 DATA literals<>+552(SB)/8, $0x0000000000000000
 DATA literals<>+560(SB)/8, $0x0000000000000000
 DATA literals<>+568(SB)/8, $0x0000000000000000
-DATA literals<>+576(SB)/8, $0x4342410143424100
-DATA literals<>+584(SB)/8, $0x4342410343424102
-DATA literals<>+592(SB)/8, $0x4342410543424104
-DATA literals<>+600(SB)/8, $0x4342410743424106
-DATA literals<>+608(SB)/8, $0x4342410943424108
-DATA literals<>+616(SB)/8, $0x4342410b4342410a
-DATA literals<>+624(SB)/8, $0x4342410d4342410c
-DATA literals<>+632(SB)/8, $0x4342410f4342410e
-DATA literals<>+640(SB)/8, $0x4b0000004b000000
-DATA literals<>+648(SB)/8, $0x4b0000804b000080
-DATA literals<>+656(SB)/8, $0x0000000000000000
-DATA literals<>+664(SB)/8, $0x0000000000000000
-DATA literals<>+672(SB)/8, $0x0000000000000000
-DATA literals<>+680(SB)/8, $0x0000000000000000
-DATA literals<>+688(SB)/8, $0x0000000000000000
-DATA literals<>+696(SB)/8, $0x0000000000000000
-DATA literals<>+704(SB)/8, $0x4342411143424110
-DATA literals<>+712(SB)/8, $0x4342411343424112
-DATA literals<>+720(SB)/8, $0x4342411543424114
-DATA literals<>+728(SB)/8, $0x4342411743424116
-DATA literals<>+736(SB)/8, $0x4342411943424118
-DATA literals<>+744(SB)/8, $0x4342411b4342411a
-DATA literals<>+752(SB)/8, $0x4342411d4342411c
-DATA literals<>+760(SB)/8, $0x4342411f4342411e
-DATA literals<>+768(SB)/8, $0x4342412143424120
-DATA literals<>+776(SB)/8, $0x4342412343424122
-DATA literals<>+784(SB)/8, $0x4342412543424124
-DATA literals<>+792(SB)/8, $0x4342412743424126
-DATA literals<>+800(SB)/8, $0x4342412943424128
-DATA literals<>+808(SB)/8, $0x4342412b4342412a
-DATA literals<>+816(SB)/8, $0x4342412d4342412c
-DATA literals<>+824(SB)/8, $0x4342412f4342412e
-DATA literals<>+832(SB)/8, $0x4342413143424130
-DATA literals<>+840(SB)/8, $0x4342413343424132
-DATA literals<>+848(SB)/8, $0x4342413543424134
-DATA literals<>+856(SB)/8, $0x4342413743424136
-DATA literals<>+864(SB)/8, $0x4342413943424138
-DATA literals<>+872(SB)/8, $0x4342413b4342413a
-DATA literals<>+880(SB)/8, $0x4342413d4342413c
-DATA literals<>+888(SB)/8, $0x4342413f4342413e
-DATA literals<>+896(SB)/8, $0x8080808080808080
-DATA literals<>+904(SB)/8, $0x0101010101010101
-GLOBL literals<>(SB), RODATA|NOPTR, $912
+DATA literals<>+576(SB)/8, $0x0706050407060504
+DATA literals<>+584(SB)/8, $0x0706050407060504
+DATA literals<>+592(SB)/8, $0x0706050407060504
+DATA literals<>+600(SB)/8, $0x0706050407060504
+DATA literals<>+608(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+616(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+624(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+632(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA literals<>+640(SB)/8, $0x4342410143424100
+DATA literals<>+648(SB)/8, $0x4342410343424102
+DATA literals<>+656(SB)/8, $0x4342410543424104
+DATA literals<>+664(SB)/8, $0x4342410743424106
+DATA literals<>+672(SB)/8, $0x4342410943424108
+DATA literals<>+680(SB)/8, $0x4342410b4342410a
+DATA literals<>+688(SB)/8, $0x4342410d4342410c
+DATA literals<>+696(SB)/8, $0x4342410f4342410e
+DATA literals<>+704(SB)/8, $0x4b0000004b000000
+DATA literals<>+712(SB)/8, $0x4b0000804b000080
+DATA literals<>+720(SB)/8, $0x0000000000000000
+DATA literals<>+728(SB)/8, $0x0000000000000000
+DATA literals<>+736(SB)/8, $0x0000000000000000
+DATA literals<>+744(SB)/8, $0x0000000000000000
+DATA literals<>+752(SB)/8, $0x0000000000000000
+DATA literals<>+760(SB)/8, $0x0000000000000000
+DATA literals<>+768(SB)/8, $0x4342411143424110
+DATA literals<>+776(SB)/8, $0x4342411343424112
+DATA literals<>+784(SB)/8, $0x4342411543424114
+DATA literals<>+792(SB)/8, $0x4342411743424116
+DATA literals<>+800(SB)/8, $0x4342411943424118
+DATA literals<>+808(SB)/8, $0x4342411b4342411a
+DATA literals<>+816(SB)/8, $0x4342411d4342411c
+DATA literals<>+824(SB)/8, $0x4342411f4342411e
+DATA literals<>+832(SB)/8, $0x4342412143424120
+DATA literals<>+840(SB)/8, $0x4342412343424122
+DATA literals<>+848(SB)/8, $0x4342412543424124
+DATA literals<>+856(SB)/8, $0x4342412743424126
+DATA literals<>+864(SB)/8, $0x4342412943424128
+DATA literals<>+872(SB)/8, $0x4342412b4342412a
+DATA literals<>+880(SB)/8, $0x4342412d4342412c
+DATA literals<>+888(SB)/8, $0x4342412f4342412e
+DATA literals<>+896(SB)/8, $0x4342413143424130
+DATA literals<>+904(SB)/8, $0x4342413343424132
+DATA literals<>+912(SB)/8, $0x4342413543424134
+DATA literals<>+920(SB)/8, $0x4342413743424136
+DATA literals<>+928(SB)/8, $0x4342413943424138
+DATA literals<>+936(SB)/8, $0x4342413b4342413a
+DATA literals<>+944(SB)/8, $0x4342413d4342413c
+DATA literals<>+952(SB)/8, $0x4342413f4342413e
+DATA literals<>+960(SB)/8, $0x8080808080808080
+DATA literals<>+968(SB)/8, $0x0101010101010101
+GLOBL literals<>(SB), RODATA|NOPTR, $976

@@ -139,62 +139,247 @@ loop:
 	VZEROUPPER
 	RET
 
-// func firstWordPairsAVX512(c *byte, p *byte) uint32
+// func firstHalfPairsAVX512(c *byte, p *byte) uint32
 // Requires: AVX
-TEXT ·firstWordPairsAVX512(SB), NOSPLIT, $0-20
-	MOVQ    c+0(FP), AX
-	MOVQ    p+8(FP), BX
-	MOVQ    call_Operand+0(AX), DI
-	MOVQ    call_Operand+24(AX), SI
-	MOVQ    call_Operand+48(AX), DX
-	MOVQ    call_Operand+8(AX), CX
-	ADDQ    DI, CX
-	MOVQ    call_InputAhead+0(AX), R12
-	MOVQ    call_OutputAhead+0(AX), R13
-	PCALIGN $0x40
+TEXT ·firstHalfPairsAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Z0
+	VPBROADCASTQ literals<>+40(SB), Z1
+	PCALIGN      $0x40
 
 loop:
 	MOVWQZX         (SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z0
-	MOVWQZX         2(SI), R11
-	VBROADCASTF32X4 (DX)(R11*1), Z1
-	MOVWQZX         4(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Z2
-	MOVWQZX         6(SI), R11
+	MOVWQZX         2(SI), R11
 	VBROADCASTF32X4 (DX)(R11*1), Z3
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z4
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z5
 	MOVWQZX         8(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z0, Z0
-	MOVWQZX         10(SI), R11
-	VINSERTF32X4    $0x01, (DX)(R11*1), Z1, Z1
-	MOVWQZX         12(SI), R11
 	VINSERTF32X4    $0x01, (DX)(R11*1), Z2, Z2
-	MOVWQZX         14(SI), R11
+	MOVWQZX         10(SI), R11
 	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	MOVWQZX         12(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
+	MOVWQZX         14(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
 	MOVWQZX         16(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z0, Z0
-	MOVWQZX         18(SI), R11
-	VINSERTF32X4    $0x02, (DX)(R11*1), Z1, Z1
-	MOVWQZX         20(SI), R11
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z2, Z2
-	MOVWQZX         22(SI), R11
+	MOVWQZX         18(SI), R11
 	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
 	MOVWQZX         24(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z0, Z0
-	MOVWQZX         26(SI), R11
-	VINSERTF32X4    $0x03, (DX)(R11*1), Z1, Z1
-	MOVWQZX         28(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z2, Z2
-	MOVWQZX         30(SI), R11
+	MOVWQZX         26(SI), R11
 	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
-	VPUNPCKLDQ      Z1, Z0, Z0
-	VPUNPCKLDQ      Z3, Z2, Z1
-	VPUNPCKLQDQ     Z1, Z0, Z0
-	VMOVUPS         Z0, (DI)
-	ADDQ            $0x00000040, DI
-	ADDQ            $0x00000020, SI
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
+	MOVWQZX         32(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z6
+	MOVWQZX         34(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         36(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         38(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         40(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z6, Z6
+	MOVWQZX         42(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         44(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         46(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         48(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z6, Z6
+	MOVWQZX         50(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         52(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         54(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         56(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z6, Z6
+	MOVWQZX         58(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         60(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         62(SI), R11
+	VPUNPCKLDQ      Z3, Z2, Z2
+	VPUNPCKLDQ      Z5, Z4, Z3
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z4
+	VPUNPCKLQDQ     Z3, Z2, Z2
+	VPUNPCKLDQ      Z7, Z6, Z3
+	VPUNPCKLDQ      Z4, Z8, Z5
+	VEXTRACTI64X4   $0x01, Z2, Y4
+	VPUNPCKLQDQ     Z5, Z3, Z3
+	VCVTPH2PS       Y2, Z2
+	VCVTPH2PS       Y4, Z4
+	VEXTRACTI64X4   $0x01, Z3, Y7
+	VPANDD          Z0, Z2, Z5
+	VPANDD          Z0, Z4, Z6
+	VCVTPH2PS       Y3, Z3
+	VCVTPH2PS       Y7, Z7
+	VPMAXUD         Z6, Z5, Z5
+	VPANDD          Z0, Z3, Z6
+	VPANDD          Z0, Z7, Z8
+	VPMAXUD         Z5, Z1, Z1
+	VPMAXUD         Z8, Z6, Z5
+	VMOVUPS         Z2, (DI)
+	VMOVUPS         Z4, 64(DI)
+	VPMAXUD         Z5, Z1, Z1
+	VMOVUPS         Z3, 128(DI)
+	VMOVUPS         Z7, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000040, SI
 	CMPQ            DI, CX
 	JB              loop
-	XORL            AX, AX
+	VEXTRACTI64X4   $0x01, Z1, Y0
+	VPMAXUD         Y0, Y1, Y0
+	VEXTRACTI32X4   $0x01, Y0, X1
+	VPMAXUD         X1, X0, X0
+	VPSHUFD         $0x4e, X0, X1
+	VPMAXUD         X1, X0, X0
+	VPSHUFD         $0xb1, X0, X1
+	VPMAXUD         X1, X0, X0
+	VMOVD           X0, AX
+	MOVL            AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func firstHalvesTwiceAVX512(c *byte, p *byte) uint32
+// Requires: AVX
+TEXT ·firstHalvesTwiceAVX512(SB), NOSPLIT, $0-20
+	MOVQ         c+0(FP), AX
+	MOVQ         p+8(FP), BX
+	MOVQ         call_Operand+0(AX), DI
+	MOVQ         call_Operand+24(AX), SI
+	MOVQ         call_Operand+48(AX), DX
+	MOVQ         call_Operand+8(AX), CX
+	ADDQ         DI, CX
+	MOVQ         call_InputAhead+0(AX), R12
+	MOVQ         call_OutputAhead+0(AX), R13
+	VPBROADCASTQ literals<>+32(SB), Z0
+	VMOVUPS      literals<>+64(SB), Z1
+	VPBROADCASTQ literals<>+40(SB), Z2
+	PCALIGN      $0x40
+
+loop:
+	MOVWQZX         (SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z3
+	MOVWQZX         2(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z4
+	MOVWQZX         4(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z5
+	MOVWQZX         6(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z6
+	MOVWQZX         8(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z7
+	MOVWQZX         10(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z8
+	MOVWQZX         12(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z9
+	MOVWQZX         14(SI), R11
+	VBROADCASTF32X4 (DX)(R11*1), Z10
+	MOVWQZX         16(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z3, Z3
+	MOVWQZX         18(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z4, Z4
+	MOVWQZX         20(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z5, Z5
+	MOVWQZX         22(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z6, Z6
+	MOVWQZX         24(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z7, Z7
+	MOVWQZX         26(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z8, Z8
+	MOVWQZX         28(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z9, Z9
+	MOVWQZX         30(SI), R11
+	VINSERTF32X4    $0x01, (DX)(R11*1), Z10, Z10
+	MOVWQZX         32(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z3, Z3
+	MOVWQZX         34(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z4, Z4
+	MOVWQZX         36(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z5, Z5
+	MOVWQZX         38(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z6, Z6
+	MOVWQZX         40(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z7, Z7
+	MOVWQZX         42(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z8, Z8
+	MOVWQZX         44(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z9, Z9
+	MOVWQZX         46(SI), R11
+	VINSERTF32X4    $0x02, (DX)(R11*1), Z10, Z10
+	MOVWQZX         48(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z3, Z3
+	MOVWQZX         50(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z4, Z4
+	MOVWQZX         52(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z5, Z5
+	MOVWQZX         54(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z6, Z6
+	MOVWQZX         56(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z7, Z7
+	MOVWQZX         58(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z8, Z8
+	MOVWQZX         60(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z9, Z9
+	MOVWQZX         62(SI), R11
+	VINSERTF32X4    $0x03, (DX)(R11*1), Z10, Z10
+	VPUNPCKLWD      Z4, Z3, Z3
+	VPUNPCKLWD      Z6, Z5, Z4
+	VPUNPCKLWD      Z8, Z7, Z5
+	VPUNPCKLWD      Z10, Z9, Z6
+	VPUNPCKLDQ      Z4, Z3, Z3
+	VPUNPCKLDQ      Z6, Z5, Z4
+	VPUNPCKLQDQ     Z4, Z3, Z3
+	VEXTRACTI64X4   $0x01, Z3, Y4
+	VCVTPH2PS       Y3, Z3
+	VCVTPH2PS       Y4, Z4
+	VPANDD          Z0, Z3, Z5
+	VPANDD          Z0, Z4, Z6
+	VPERMD          Z3, Z1, Z3
+	VPERMD          Z4, Z1, Z4
+	VPMAXUD         Z6, Z5, Z5
+	VPUNPCKLDQ      Z3, Z3, Z6
+	VPUNPCKHDQ      Z3, Z3, Z3
+	VPUNPCKLDQ      Z4, Z4, Z7
+	VPUNPCKHDQ      Z4, Z4, Z4
+	VPMAXUD         Z5, Z2, Z2
+	VMOVUPS         Z6, (DI)
+	VMOVUPS         Z3, 64(DI)
+	VMOVUPS         Z7, 128(DI)
+	VMOVUPS         Z4, 192(DI)
+	ADDQ            $0x00000100, DI
+	ADDQ            $0x00000040, SI
+	CMPQ            DI, CX
+	JB              loop
+	VEXTRACTI64X4   $0x01, Z2, Y0
+	VPMAXUD         Y0, Y2, Y0
+	VEXTRACTI32X4   $0x01, Y0, X1
+	VPMAXUD         X1, X0, X0
+	VPSHUFD         $0x4e, X0, X1
+	VPMAXUD         X1, X0, X0
+	VPSHUFD         $0xb1, X0, X1
+	VPMAXUD         X1, X0, X0
+	VMOVD           X0, AX
 	MOVL            AX, ret+16(FP)
 	VZEROUPPER
 	RET
@@ -480,22 +665,22 @@ general:
 
 loop:
 	VPMOVZXWD     (DX), Z5
-	VPXORD        Z1, Z5, Z5
 	VPMOVZXWD     32(DX), Z6
+	VPXORD        Z1, Z5, Z5
+	VPXORD        Z1, Z6, Z6
 	VSUBPS        Z2, Z5, Z5
-	VPXORD        Z1, Z6, Z7
+	VSUBPS        Z2, Z6, Z7
 	VCVTPH2PS     (SI), Z6
 	VMULPS        Z3, Z5, Z5
-	VSUBPS        Z2, Z7, Z7
+	VCVTPH2PS     32(SI), Z8
+	VMULPS        Z3, Z7, Z7
 	VMULPS        Z5, Z6, Z5
-	VCVTPH2PS     32(SI), Z6
-	VMULPS        Z3, Z7, Z8
+	VMULPS        Z7, Z8, Z6
 	VPANDD        Z0, Z5, Z7
-	VMULPS        Z8, Z6, Z6
+	VPANDD        Z0, Z6, Z8
+	VPMAXUD       Z8, Z7, Z7
 	VPMAXUD       Z7, Z4, Z4
-	VPANDD        Z0, Z6, Z7
 	VMOVUPS       Z5, (DI)
-	VPMAXUD       Z7, Z4, Z4
 	VMOVUPS       Z6, 64(DI)
 	ADDQ          $0x00000080, DI
 	ADDQ          $0x00000040, SI
@@ -528,19 +713,49 @@ TEXT ·halfScalesWithoutStepAVX512(SB), NOSPLIT, $0-20
 	MOVQ         call_OutputAhead+0(AX), R13
 	VPBROADCASTQ literals<>+32(SB), Z0
 	VPBROADCASTQ literals<>+40(SB), Z1
-	PCALIGN      $0x40
+	JMP          loop_fits
+	PCALIGN $0x40
+
+loop_interleaved:
+	VCVTPH2PS (SI), Z2
+	VCVTPH2PS 32(SI), Z3
+	VPANDD    Z0, Z2, Z4
+	VPANDD    Z0, Z3, Z5
+	VCVTPH2PS 64(SI), Z6
+	VCVTPH2PS 96(SI), Z7
+	VPMAXUD   Z5, Z4, Z4
+	VPANDD    Z0, Z6, Z5
+	VPANDD    Z0, Z7, Z8
+	VPMAXUD   Z4, Z1, Z1
+	VPMAXUD   Z8, Z5, Z4
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	VPMAXUD   Z4, Z1, Z1
+	VMOVUPS   Z6, 128(DI)
+	VMOVUPS   Z7, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000080, SI
+
+loop_fits:
+	LEAQ 256(DI), R11
+	CMPQ R11, CX
+	JBE  loop_interleaved
+	JMP  loop_left
+	PCALIGN $0x40
 
 loop:
-	VCVTPH2PS     (SI), Z2
-	VPANDD        Z0, Z2, Z3
-	VPMAXUD       Z3, Z1, Z1
-	VMOVUPS       Z2, (DI)
-	VCVTPH2PS     32(SI), Z2
-	VPANDD        Z0, Z2, Z3
-	VPMAXUD       Z3, Z1, Z1
-	VMOVUPS       Z2, 64(DI)
-	ADDQ          $0x00000080, DI
-	ADDQ          $0x00000040, SI
+	VCVTPH2PS (SI), Z2
+	VCVTPH2PS 32(SI), Z3
+	VPANDD    Z0, Z2, Z4
+	VPANDD    Z0, Z3, Z5
+	VPMAXUD   Z5, Z4, Z4
+	VPMAXUD   Z4, Z1, Z1
+	VMOVUPS   Z2, (DI)
+	VMOVUPS   Z3, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000040, SI
+
+loop_left:
 	CMPQ          DI, CX
 	JB            loop
 	VEXTRACTI64X4 $0x01, Z1, Y0

@@ -228,7 +228,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 172 bytes.
+// A round takes 32 lanes and moves 164 bytes.
 TEXT lookUpFourOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -255,7 +255,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -264,7 +264,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F14, F15)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -343,13 +343,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 188 bytes.
+// A round takes 32 lanes and moves 180 bytes.
 TEXT ·lookUpFourOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -382,7 +382,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -395,7 +395,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F16, F17)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V18.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V19.S4]
@@ -483,7 +483,7 @@ loop:
 	ADD $4, R1
 	ADD $16, R3
 	ADD $16, R4
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -535,8 +535,6 @@ loop:
 	FMOVQ 48(R5), F21
 	TBL_16B(11, 11, 12)
 	FMOVQ 112(R5), F12
-	MOVD $0(R3), R10
-	VLD1R (R10), [V22.S4]
 	TBL_16B(14, 14, 15)
 	SHL_8H(15, 11, 8)
 	AND_16B(11, 11, 0)
@@ -554,20 +552,20 @@ loop:
 	AND_16B(20, 20, 0)
 	UMULL_8H(21, 15, 1)
 	UMULL2_8H(15, 15, 1)
-	UMULL_8H(23, 11, 2)
+	UMULL_8H(22, 11, 2)
 	UMULL2_8H(11, 11, 2)
-	UMULL_8H(24, 18, 1)
+	UMULL_8H(23, 18, 1)
 	UMULL2_8H(18, 18, 1)
-	UMULL_8H(25, 14, 2)
+	UMULL_8H(24, 14, 2)
 	UMULL2_8H(14, 14, 2)
 	MUL_8H(13, 13, 19)
 	UZP2_8H(15, 21, 15)
 	MUL_8H(16, 16, 19)
-	UZP2_8H(11, 23, 11)
+	UZP2_8H(11, 22, 11)
 	MUL_8H(17, 17, 12)
-	UZP2_8H(18, 24, 18)
+	UZP2_8H(18, 23, 18)
 	MUL_8H(12, 20, 12)
-	UZP2_8H(14, 25, 14)
+	UZP2_8H(14, 24, 14)
 	UMULL_8H(19, 13, 1)
 	AND_16B(11, 11, 0)
 	UMULL2_8H(13, 13, 1)
@@ -583,75 +581,77 @@ loop:
 	UZP2_8H(16, 20, 16)
 	UMULL2_8H(12, 12, 2)
 	ORR_16B(11, 11, 3)
-	FMUL_4S(18, 5, 22)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V18.S4]
 	UZP2_8H(15, 21, 15)
 	ORR_16B(14, 14, 4)
 	AND_16B(16, 16, 0)
-	FMUL_4S(19, 6, 22)
 	MOVD $4(R3), R10
+	VLD1R (R10), [V19.S4]
+	MOVD $8(R3), R10
 	VLD1R (R10), [V20.S4]
 	UZP2_8H(12, 17, 12)
-	MOVD $8(R3), R10
-	VLD1R (R10), [V17.S4]
 	MOVD $12(R3), R10
-	VLD1R (R10), [V21.S4]
+	VLD1R (R10), [V17.S4]
 	ORR_16B(13, 13, 16)
+	FMUL_4S(16, 5, 18)
+	FMUL_4S(18, 6, 18)
 	AND_16B(12, 12, 0)
-	UZP2_8H(16, 18, 19)
-	UZP1_8H(18, 18, 19)
-	FMUL_4S(19, 9, 20)
-	FMUL_4S(20, 10, 20)
+	FMUL_4S(21, 9, 19)
 	ORR_16B(13, 13, 3)
+	FMUL_4S(19, 10, 19)
+	FMUL_4S(22, 5, 20)
 	ORR_16B(12, 15, 12)
-	AND_16B(15, 16, 7)
-	FMUL_4S(22, 5, 17)
-	FMUL_4S(17, 6, 17)
-	FMUL_4S(23, 9, 21)
-	FMUL_4S(21, 10, 21)
-	UZP2_8H(24, 19, 20)
-	ORR_16B(15, 18, 15)
-	UZP1_8H(18, 19, 20)
+	UZP2_8H(15, 16, 18)
+	UZP1_8H(16, 16, 18)
+	FMUL_4S(18, 6, 20)
+	FMUL_4S(20, 9, 17)
+	FMUL_4S(17, 10, 17)
 	ORR_16B(12, 12, 4)
-	UZP2_8H(19, 22, 17)
-	AND_16B(20, 24, 7)
-	CMHI_8H(15, 15, 8)
-	UZP1_8H(17, 22, 17)
-	UZP2_8H(22, 23, 21)
-	UZP1_8H(21, 23, 21)
-	AND_16B(23, 19, 7)
-	ORR_16B(18, 18, 20)
-	SUB_8H(15, 16, 15)
-	AND_16B(16, 22, 7)
-	ORR_16B(17, 17, 23)
-	CMHI_8H(18, 18, 8)
-	ORR_16B(16, 21, 16)
-	CMHI_8H(17, 17, 8)
-	SUB_8H(18, 24, 18)
+	AND_16B(23, 15, 7)
+	UZP2_8H(24, 21, 19)
+	UZP1_8H(19, 21, 19)
+	UZP2_8H(21, 22, 18)
+	UZP1_8H(18, 22, 18)
+	ORR_16B(16, 16, 23)
+	AND_16B(22, 24, 7)
+	UZP2_8H(23, 20, 17)
+	UZP1_8H(17, 20, 17)
+	AND_16B(20, 21, 7)
 	CMHI_8H(16, 16, 8)
-	SUB_8H(17, 19, 17)
-	UZP1_16B(19, 15, 18)
-	UZP2_16B(15, 15, 18)
-	SUB_8H(16, 22, 16)
-	TBL_16B(18, 19, 11)
+	ORR_16B(19, 19, 22)
+	AND_16B(22, 23, 7)
+	ORR_16B(18, 18, 20)
+	SUB_8H(15, 15, 16)
+	CMHI_8H(16, 19, 8)
+	ORR_16B(17, 17, 22)
+	CMHI_8H(18, 18, 8)
+	SUB_8H(16, 24, 16)
+	CMHI_8H(17, 17, 8)
+	SUB_8H(18, 21, 18)
+	UZP1_16B(19, 15, 16)
+	UZP2_16B(15, 15, 16)
+	SUB_8H(16, 23, 17)
+	TBL_16B(17, 19, 11)
 	TBL_16B(11, 15, 11)
-	TBL_16B(19, 19, 14)
-	UZP1_16B(20, 17, 16)
-	UZP2_16B(16, 17, 16)
+	UZP1_16B(20, 18, 16)
+	UZP2_16B(16, 18, 16)
+	TBL_16B(18, 19, 14)
 	TBL_16B(14, 15, 14)
-	ZIP1_16B(15, 18, 11)
-	ZIP2_16B(11, 18, 11)
+	ZIP1_16B(15, 17, 11)
+	ZIP2_16B(11, 17, 11)
 	TBL_16B(17, 20, 13)
 	TBL_16B(13, 16, 13)
-	ZIP1_16B(18, 19, 14)
-	ZIP2_16B(14, 19, 14)
-	TBL_16B(19, 20, 12)
+	ZIP1_16B(19, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	TBL_16B(18, 20, 12)
 	FSTPQ (F15, F11), 0(R0)
 	TBL_16B(11, 16, 12)
 	ZIP1_16B(12, 17, 13)
 	ZIP2_16B(13, 17, 13)
-	FSTPQ (F18, F14), 32(R0)
-	ZIP1_16B(14, 19, 11)
-	ZIP2_16B(11, 19, 11)
+	FSTPQ (F19, F14), 32(R0)
+	ZIP1_16B(14, 18, 11)
+	ZIP2_16B(11, 18, 11)
 	FSTPQ (F12, F13), 64(R0)
 	FSTPQ (F14, F11), 96(R0)
 	ADD $128, R0
@@ -715,18 +715,14 @@ loop:
 	FMOVQ 48(R5), F21
 	TBL_16B(11, 11, 12)
 	FMOVQ 112(R5), F12
-	MOVD $0(R3), R10
-	VLD1R (R10), [V22.S4]
 	TBL_16B(14, 14, 15)
-	MOVD $0(R4), R10
-	VLD1R (R10), [V15.S4]
-	SHL_8H(23, 11, 8)
+	SHL_8H(15, 11, 8)
 	AND_16B(11, 11, 0)
 	TBL_16B(17, 17, 18)
 	SHL_8H(18, 14, 8)
 	AND_16B(14, 14, 0)
 	TBL_16B(20, 20, 21)
-	MUL_8H(21, 23, 13)
+	MUL_8H(15, 15, 13)
 	MUL_8H(11, 11, 13)
 	SHL_8H(13, 17, 8)
 	MUL_8H(18, 18, 16)
@@ -734,48 +730,49 @@ loop:
 	AND_16B(16, 17, 0)
 	SHL_8H(17, 20, 8)
 	AND_16B(20, 20, 0)
-	UMULL_8H(23, 21, 1)
-	UMULL2_8H(21, 21, 1)
-	UMULL_8H(24, 11, 2)
+	UMULL_8H(21, 15, 1)
+	UMULL2_8H(15, 15, 1)
+	UMULL_8H(22, 11, 2)
 	UMULL2_8H(11, 11, 2)
-	UMULL_8H(25, 18, 1)
+	UMULL_8H(23, 18, 1)
 	UMULL2_8H(18, 18, 1)
-	UMULL_8H(26, 14, 2)
+	UMULL_8H(24, 14, 2)
 	UMULL2_8H(14, 14, 2)
 	MUL_8H(13, 13, 19)
-	UZP2_8H(21, 23, 21)
+	UZP2_8H(15, 21, 15)
 	MUL_8H(16, 16, 19)
-	UZP2_8H(11, 24, 11)
+	UZP2_8H(11, 22, 11)
 	MUL_8H(17, 17, 12)
-	UZP2_8H(18, 25, 18)
+	UZP2_8H(18, 23, 18)
 	MUL_8H(12, 20, 12)
-	UZP2_8H(14, 26, 14)
+	UZP2_8H(14, 24, 14)
 	UMULL_8H(19, 13, 1)
 	AND_16B(11, 11, 0)
 	UMULL2_8H(13, 13, 1)
 	UMULL_8H(20, 16, 2)
 	UMULL2_8H(16, 16, 2)
 	AND_16B(14, 14, 0)
-	UMULL_8H(23, 17, 1)
-	ORR_16B(11, 21, 11)
-	UMULL2_8H(17, 17, 1)
-	UMULL_8H(21, 12, 2)
+	UMULL_8H(21, 17, 1)
+	ORR_16B(11, 15, 11)
+	UMULL2_8H(15, 17, 1)
+	UMULL_8H(17, 12, 2)
 	UZP2_8H(13, 19, 13)
 	ORR_16B(14, 18, 14)
 	UZP2_8H(16, 20, 16)
 	UMULL2_8H(12, 12, 2)
 	ORR_16B(11, 11, 3)
-	VMOV V15.B16, V18.B16
-	FMLA_4S(18, 5, 22)
-	UZP2_8H(17, 23, 17)
+	MOVD $0(R3), R10
+	VLD1R (R10), [V18.S4]
+	UZP2_8H(15, 21, 15)
 	ORR_16B(14, 14, 4)
 	AND_16B(16, 16, 0)
-	FMLA_4S(15, 6, 22)
-	MOVD $4(R3), R10
+	MOVD $0(R4), R10
 	VLD1R (R10), [V19.S4]
-	UZP2_8H(12, 21, 12)
-	MOVD $4(R4), R10
+	MOVD $4(R3), R10
 	VLD1R (R10), [V20.S4]
+	UZP2_8H(12, 17, 12)
+	MOVD $4(R4), R10
+	VLD1R (R10), [V17.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V21.S4]
 	ORR_16B(13, 13, 16)
@@ -784,68 +781,71 @@ loop:
 	MOVD $12(R3), R10
 	VLD1R (R10), [V22.S4]
 	AND_16B(12, 12, 0)
-	UZP2_8H(23, 18, 15)
-	UZP1_8H(15, 18, 15)
-	ORR_16B(13, 13, 3)
 	MOVD $12(R4), R10
-	VLD1R (R10), [V18.S4]
-	VMOV V20.B16, V24.B16
-	FMLA_4S(24, 9, 19)
-	ORR_16B(12, 17, 12)
-	AND_16B(17, 23, 7)
-	FMLA_4S(20, 10, 19)
-	VMOV V16.B16, V19.B16
-	FMLA_4S(19, 5, 21)
+	VLD1R (R10), [V23.S4]
+	VMOV V19.B16, V24.B16
+	FMLA_4S(24, 5, 18)
+	ORR_16B(13, 13, 3)
+	FMLA_4S(19, 6, 18)
+	VMOV V17.B16, V18.B16
+	FMLA_4S(18, 9, 20)
+	ORR_16B(12, 15, 12)
+	FMLA_4S(17, 10, 20)
+	VMOV V16.B16, V15.B16
+	FMLA_4S(15, 5, 21)
 	FMLA_4S(16, 6, 21)
+	VMOV V23.B16, V20.B16
+	FMLA_4S(20, 9, 22)
 	ORR_16B(12, 12, 4)
-	ORR_16B(15, 15, 17)
-	VMOV V18.B16, V17.B16
-	FMLA_4S(17, 9, 22)
-	FMLA_4S(18, 10, 22)
-	UZP2_8H(21, 24, 20)
-	UZP1_8H(20, 24, 20)
-	UZP2_8H(22, 19, 16)
-	CMHI_8H(15, 15, 8)
-	UZP1_8H(16, 19, 16)
-	AND_16B(19, 21, 7)
-	UZP2_8H(24, 17, 18)
-	AND_16B(25, 22, 7)
-	SUB_8H(15, 23, 15)
-	UZP1_8H(17, 17, 18)
-	ORR_16B(18, 20, 19)
-	AND_16B(19, 24, 7)
-	ORR_16B(16, 16, 25)
-	CMHI_8H(18, 18, 8)
-	ORR_16B(17, 17, 19)
+	UZP2_8H(21, 24, 19)
+	UZP1_8H(19, 24, 19)
+	UZP2_8H(24, 18, 17)
+	UZP1_8H(17, 18, 17)
+	UZP2_8H(18, 15, 16)
+	UZP1_8H(15, 15, 16)
+	AND_16B(16, 21, 7)
+	FMLA_4S(23, 10, 22)
+	AND_16B(22, 24, 7)
+	AND_16B(25, 18, 7)
+	ORR_16B(16, 19, 16)
+	ORR_16B(17, 17, 22)
+	UZP2_8H(19, 20, 23)
+	ORR_16B(15, 15, 25)
+	UZP1_8H(20, 20, 23)
 	CMHI_8H(16, 16, 8)
-	SUB_8H(18, 21, 18)
 	CMHI_8H(17, 17, 8)
-	SUB_8H(16, 22, 16)
-	UZP1_16B(19, 15, 18)
-	UZP2_16B(15, 15, 18)
+	AND_16B(22, 19, 7)
+	CMHI_8H(15, 15, 8)
+	SUB_8H(16, 21, 16)
 	SUB_8H(17, 24, 17)
-	TBL_16B(18, 19, 11)
-	TBL_16B(11, 15, 11)
-	UZP1_16B(20, 16, 17)
+	ORR_16B(20, 20, 22)
+	SUB_8H(15, 18, 15)
+	UZP1_16B(18, 16, 17)
 	UZP2_16B(16, 16, 17)
-	TBL_16B(17, 19, 14)
-	TBL_16B(14, 15, 14)
-	ZIP1_16B(15, 18, 11)
-	ZIP2_16B(11, 18, 11)
-	TBL_16B(18, 20, 13)
-	TBL_16B(13, 16, 13)
-	ZIP1_16B(19, 17, 14)
-	ZIP2_16B(14, 17, 14)
-	TBL_16B(17, 20, 12)
-	FSTPQ (F15, F11), 0(R0)
-	TBL_16B(11, 16, 12)
-	ZIP1_16B(12, 18, 13)
+	CMHI_8H(17, 20, 8)
+	TBL_16B(20, 18, 11)
+	TBL_16B(11, 16, 11)
+	SUB_8H(17, 19, 17)
+	TBL_16B(18, 18, 14)
+	TBL_16B(14, 16, 14)
+	ZIP1_16B(16, 20, 11)
+	UZP1_16B(19, 15, 17)
+	UZP2_16B(15, 15, 17)
+	ZIP2_16B(11, 20, 11)
+	ZIP1_16B(17, 18, 14)
+	ZIP2_16B(14, 18, 14)
+	TBL_16B(18, 19, 13)
+	TBL_16B(13, 15, 13)
+	FSTPQ (F16, F11), 0(R0)
+	TBL_16B(11, 19, 12)
+	FSTPQ (F17, F14), 32(R0)
+	TBL_16B(12, 15, 12)
+	ZIP1_16B(14, 18, 13)
 	ZIP2_16B(13, 18, 13)
-	FSTPQ (F19, F14), 32(R0)
-	ZIP1_16B(14, 17, 11)
-	ZIP2_16B(11, 17, 11)
-	FSTPQ (F12, F13), 64(R0)
-	FSTPQ (F14, F11), 96(R0)
+	ZIP1_16B(15, 11, 12)
+	ZIP2_16B(11, 11, 12)
+	FSTPQ (F14, F13), 64(R0)
+	FSTPQ (F15, F11), 96(R0)
 	ADD $128, R0
 	ADD $8, R1
 	ADD $16, R3
@@ -1119,7 +1119,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 172 bytes.
+// A round takes 32 lanes and moves 164 bytes.
 TEXT lookUpOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1146,7 +1146,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -1155,7 +1155,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F14, F15)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -1234,13 +1234,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 188 bytes.
+// A round takes 32 lanes and moves 180 bytes.
 TEXT ·lookUpOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -1273,7 +1273,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -1286,7 +1286,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F16, F17)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V18.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V19.S4]
@@ -1374,13 +1374,13 @@ loop:
 	ADD $4, R1
 	ADD $16, R3
 	ADD $16, R4
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 172 bytes.
+// A round takes 32 lanes and moves 164 bytes.
 TEXT lookUpTwoFoursOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1407,7 +1407,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -1416,7 +1416,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F14, F15)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -1495,13 +1495,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 188 bytes.
+// A round takes 32 lanes and moves 180 bytes.
 TEXT ·lookUpTwoFoursOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -1534,7 +1534,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F9, F10)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -1547,7 +1547,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F16, F17)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V18.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V19.S4]
@@ -1635,13 +1635,13 @@ loop:
 	ADD $4, R1
 	ADD $16, R3
 	ADD $16, R4
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 88 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT ·lookUpTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -1674,9 +1674,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F13, F14)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V15.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V16.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V17.S4]
@@ -1729,7 +1729,7 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -4858,7 +4858,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 86 bytes.
+// A round takes 16 lanes and moves 82 bytes.
 TEXT scaleOneRunToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -4883,7 +4883,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F7, F8)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V9.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V10.S4]
@@ -4953,13 +4953,13 @@ loop:
 	ADD $64, R0
 	ADD $2, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 94 bytes.
+// A round takes 16 lanes and moves 90 bytes.
 TEXT ·scaleOneRunToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -4990,7 +4990,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F7, F8)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V9.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V10.S4]
@@ -5071,13 +5071,13 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 32 lanes and moves 300 bytes.
+// A round takes 32 lanes and moves 292 bytes.
 TEXT scaleOneRunToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -5100,7 +5100,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -5109,7 +5109,7 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $16(R5), R10
+	MOVD $8(R5), R10
 	VLD1R (R10), [V12.S4]
 	MOVD $8(R3), R10
 	VLD1R (R10), [V13.S4]
@@ -5196,13 +5196,13 @@ loop:
 	ADD $256, R0
 	ADD $4, R1
 	ADD $16, R3
-	ADD $24, R5
+	ADD $16, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 158 bytes.
+// A round takes 16 lanes and moves 154 bytes.
 TEXT ·scaleOneRunToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -5231,7 +5231,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -5290,13 +5290,13 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 86 bytes.
+// A round takes 16 lanes and moves 82 bytes.
 TEXT scaleOneRunToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -5319,7 +5319,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -5373,13 +5373,13 @@ loop:
 	ADD $64, R0
 	ADD $2, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 94 bytes.
+// A round takes 16 lanes and moves 90 bytes.
 TEXT ·scaleOneRunToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -5408,7 +5408,7 @@ loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F5, F6)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V7.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V8.S4]
@@ -5473,7 +5473,7 @@ loop:
 	ADD $2, R1
 	ADD $8, R3
 	ADD $8, R4
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
@@ -6269,7 +6269,7 @@ loop:
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 88 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT scaleTwoRunsToBFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -6299,9 +6299,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V12.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V13.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
@@ -6378,13 +6378,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 88 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT ·scaleTwoRunsToBFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -6419,9 +6419,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F10, F11)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V12.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V13.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V14.S4]
@@ -6508,13 +6508,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 152 bytes.
+// A round takes 16 lanes and moves 148 bytes.
 TEXT scaleTwoRunsToFloatWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -6542,9 +6542,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V10.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -6599,13 +6599,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 152 bytes.
+// A round takes 16 lanes and moves 148 bytes.
 TEXT ·scaleTwoRunsToFloatNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -6638,9 +6638,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V10.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -6705,13 +6705,13 @@ loop:
 	ADD $128, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 88 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT scaleTwoRunsToHalfWithoutHasBiasesNEON<>(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
@@ -6739,9 +6739,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V10.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -6802,13 +6802,13 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)
 	RET
 
-// A round takes 16 lanes and moves 88 bytes.
+// A round takes 16 lanes and moves 84 bytes.
 TEXT ·scaleTwoRunsToHalfNEON(SB), NOSPLIT, $0-20
 	MOVD p+8(FP), R10
 	MOVD levelParams_HasBiases(R10), R10
@@ -6841,9 +6841,9 @@ loop:
 	MOVHU 2(R1), R10
 	ADD R2, R10
 	FLDPQ (R10), (F8, F9)
-	MOVD $4(R5), R10
+	MOVD $0(R5), R10
 	VLD1R (R10), [V10.S4]
-	MOVD $8(R5), R10
+	MOVD $4(R5), R10
 	VLD1R (R10), [V11.S4]
 	MOVD $0(R3), R10
 	VLD1R (R10), [V12.S4]
@@ -6914,7 +6914,7 @@ loop:
 	ADD $64, R0
 	ADD $4, R1
 	ADD $8, R3
-	ADD $12, R5
+	ADD $8, R5
 	CMP R9, R0
 	BLO loop
 	MOVW ZR, ret+16(FP)

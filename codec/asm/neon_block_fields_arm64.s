@@ -94,8 +94,8 @@ loop:
 	FMOVS F0, ret+16(FP)
 	RET
 
-// A round takes 64 lanes and moves 96 bytes.
-TEXT ·firstWordPairsNEON(SB), NOSPLIT, $0-20
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·firstHalfPairsNEON(SB), NOSPLIT, $0-20
 	MOVD c+0(FP), R6
 	MOVD p+8(FP), R7
 	MOVD $literals<>(SB), R8
@@ -104,75 +104,214 @@ TEXT ·firstWordPairsNEON(SB), NOSPLIT, $0-20
 	MOVD call_Operand+48(R6), R2
 	MOVD call_Operand+8(R6), R9
 	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 80(R8), F0
 	PCALIGN $16
 loop:
 	MOVHU 0(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F0
+	FMOVQ (R10), F1
 	MOVHU 2(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F1
+	FMOVQ (R10), F2
 	MOVHU 4(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F2
+	FMOVQ (R10), F3
 	MOVHU 6(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F3
+	FMOVQ (R10), F4
 	MOVHU 8(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F4
+	FMOVQ (R10), F5
 	MOVHU 10(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F5
+	FMOVQ (R10), F6
 	MOVHU 12(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F6
+	FMOVQ (R10), F7
 	MOVHU 14(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F7
+	FMOVQ (R10), F8
 	MOVHU 16(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F8
+	FMOVQ (R10), F9
 	MOVHU 18(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F9
+	FMOVQ (R10), F10
 	MOVHU 20(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F10
-	ZIP1_4S(0, 0, 1)
+	FMOVQ (R10), F11
+	ZIP1_4S(1, 1, 2)
 	MOVHU 22(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F1
-	ZIP1_4S(2, 2, 3)
+	FMOVQ (R10), F2
+	ZIP1_4S(3, 3, 4)
 	MOVHU 24(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F3
-	ZIP1_4S(4, 4, 5)
+	FMOVQ (R10), F4
+	ZIP1_4S(5, 5, 6)
 	MOVHU 26(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F5
-	ZIP1_4S(6, 6, 7)
+	FMOVQ (R10), F6
+	ZIP1_4S(7, 7, 8)
 	MOVHU 28(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F7
-	ZIP1_2D(0, 0, 2)
-	ZIP1_4S(2, 8, 9)
+	FMOVQ (R10), F8
+	ZIP1_2D(1, 1, 3)
+	ZIP1_4S(3, 9, 10)
 	MOVHU 30(R1), R10
 	ADD R2, R10
-	FMOVQ (R10), F8
-	ZIP1_4S(1, 10, 1)
+	FMOVQ (R10), F9
+	ZIP1_4S(2, 11, 2)
+	ZIP1_2D(5, 5, 7)
+	FCVTL_8H(7, 1)
+	FCVTL2_8H(1, 1)
+	ZIP1_4S(4, 4, 6)
+	ZIP1_2D(2, 3, 2)
+	FCVTL_8H(3, 5)
+	FCVTL2_8H(5, 5)
+	ZIP1_4S(6, 8, 9)
+	AND_16B(8, 7, 0)
+	AND_16B(9, 1, 0)
+	FSTPQ (F7, F1), 0(R0)
+	FCVTL_8H(1, 2)
+	AND_16B(7, 3, 0)
+	AND_16B(10, 5, 0)
+	FSTPQ (F3, F5), 32(R0)
+	UMAX_4S(3, 8, 9)
+	FCVTL2_8H(2, 2)
 	ZIP1_2D(4, 4, 6)
-	ZIP1_4S(3, 3, 5)
-	ZIP1_2D(1, 2, 1)
-	FSTPQ (F0, F4), 0(R0)
-	ZIP1_4S(0, 7, 8)
-	ZIP1_2D(0, 3, 0)
-	FSTPQ (F1, F0), 32(R0)
-	ADD $64, R0
+	UMAX_4S(5, 7, 10)
+	AND_16B(6, 1, 0)
+	FCVTL_8H(7, 4)
+	AND_16B(8, 2, 0)
+	UMAX_4S(3, 3, 5)
+	FSTPQ (F1, F2), 64(R0)
+	FCVTL2_8H(1, 4)
+	UMAX_4S(2, 6, 8)
+	AND_16B(4, 7, 0)
+	AND_16B(5, 1, 0)
+	UMAX_4S(2, 3, 2)
+	FSTPQ (F7, F1), 96(R0)
+	UMAX_4S(1, 4, 5)
+	UMAX_4S(1, 2, 1)
+	UMAX_4S(31, 31, 1)
+	ADD $128, R0
 	ADD $32, R1
 	CMP R9, R0
 	BLO loop
-	MOVW ZR, ret+16(FP)
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
+	RET
+
+// A round takes 32 lanes and moves 160 bytes.
+TEXT ·firstHalvesTwiceNEON(SB), NOSPLIT, $0-20
+	MOVD c+0(FP), R6
+	MOVD p+8(FP), R7
+	MOVD $literals<>(SB), R8
+	MOVD call_Operand+0(R6), R0
+	MOVD call_Operand+24(R6), R1
+	MOVD call_Operand+48(R6), R2
+	MOVD call_Operand+8(R6), R9
+	ADD R0, R9
+	EOR_16B(31, 31, 31)
+	FMOVQ 80(R8), F0
+	PCALIGN $16
+loop:
+	MOVHU 0(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F1
+	MOVHU 2(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F2
+	MOVHU 4(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F3
+	MOVHU 6(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	MOVHU 8(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F5
+	MOVHU 10(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	MOVHU 12(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F7
+	MOVHU 14(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	MOVHU 16(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F9
+	MOVHU 18(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F10
+	MOVHU 20(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F11
+	ZIP1_8H(1, 1, 2)
+	MOVHU 22(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F2
+	ZIP1_8H(3, 3, 4)
+	MOVHU 24(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F4
+	ZIP1_8H(5, 5, 6)
+	MOVHU 26(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F6
+	ZIP1_8H(7, 7, 8)
+	MOVHU 28(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F8
+	ZIP1_4S(1, 1, 3)
+	MOVHU 30(R1), R10
+	ADD R2, R10
+	FMOVQ (R10), F3
+	ZIP1_8H(9, 9, 10)
+	ZIP1_8H(2, 11, 2)
+	ZIP1_4S(5, 5, 7)
+	ZIP1_8H(4, 4, 6)
+	ZIP1_4S(2, 9, 2)
+	ZIP1_2D(1, 1, 5)
+	ZIP1_8H(3, 8, 3)
+	FCVTL_8H(5, 1)
+	FCVTL2_8H(1, 1)
+	ZIP1_4S(3, 4, 3)
+	AND_16B(4, 5, 0)
+	AND_16B(6, 1, 0)
+	ZIP1_4S(7, 5, 5)
+	ZIP2_4S(5, 5, 5)
+	ZIP1_4S(8, 1, 1)
+	ZIP2_4S(1, 1, 1)
+	ZIP1_2D(2, 2, 3)
+	UMAX_4S(3, 4, 6)
+	FSTPQ (F7, F5), 0(R0)
+	FSTPQ (F8, F1), 32(R0)
+	FCVTL_8H(1, 2)
+	FCVTL2_8H(2, 2)
+	AND_16B(4, 1, 0)
+	AND_16B(5, 2, 0)
+	ZIP1_4S(6, 1, 1)
+	ZIP2_4S(1, 1, 1)
+	ZIP1_4S(7, 2, 2)
+	ZIP2_4S(2, 2, 2)
+	UMAX_4S(4, 4, 5)
+	FSTPQ (F6, F1), 64(R0)
+	FSTPQ (F7, F2), 96(R0)
+	UMAX_4S(1, 3, 4)
+	UMAX_4S(31, 31, 1)
+	ADD $128, R0
+	ADD $32, R1
+	CMP R9, R0
+	BLO loop
+	UMAXP_4S(0, 31, 31)
+	UMAXP_4S(0, 0, 0)
+	FMOVS F0, ret+16(FP)
 	RET
 
 // A round takes 32 lanes and moves 64 bytes.
@@ -368,15 +507,15 @@ loop:
 	UMAX_4S(6, 9, 10)
 	AND_16B(9, 3, 0)
 	FSTPQ (F7, F3), 64(R0)
-	AND_16B(3, 8, 0)
-	AND_16B(7, 4, 0)
-	FSTPQ (F8, F4), 96(R0)
-	UMAX_4S(1, 6, 1)
 	UMAX_4S(1, 1, 5)
+	AND_16B(3, 8, 0)
+	AND_16B(5, 4, 0)
+	FSTPQ (F8, F4), 96(R0)
+	UMAX_4S(2, 2, 9)
+	UMAX_4S(1, 6, 1)
+	UMAX_4S(3, 3, 5)
 	UMAX_4S(1, 1, 2)
-	UMAX_4S(1, 1, 9)
 	UMAX_4S(1, 1, 3)
-	UMAX_4S(1, 1, 7)
 	UMAX_4S(31, 31, 1)
 	ADD $128, R0
 	ADD $64, R1
@@ -465,24 +604,24 @@ loop:
 	FSUB_4S(6, 16, 2)
 	EOR_16B(10, 10, 1)
 	FCVTL2_8H(12, 12)
-	AND_16B(15, 7, 4)
-	UMAX_4S(5, 8, 5)
-	FMUL_4S(8, 11, 9)
-	FSUB_4S(9, 10, 2)
-	FMUL_4S(6, 6, 3)
 	UMAX_4S(5, 5, 13)
-	AND_16B(10, 8, 4)
-	FSTPQ (F7, F8), 64(R0)
-	FMUL_4S(7, 9, 3)
-	UMAX_4S(5, 5, 15)
+	FMUL_4S(9, 11, 9)
+	AND_16B(11, 7, 4)
+	FSUB_4S(10, 10, 2)
+	FMUL_4S(6, 6, 3)
+	UMAX_4S(5, 8, 5)
+	AND_16B(8, 9, 4)
+	FSTPQ (F7, F9), 64(R0)
+	FMUL_4S(7, 10, 3)
 	FMUL_4S(6, 14, 6)
-	UMAX_4S(5, 5, 10)
+	UMAX_4S(8, 11, 8)
 	FMUL_4S(7, 12, 7)
+	UMAX_4S(5, 5, 8)
 	AND_16B(8, 6, 4)
-	UMAX_4S(5, 5, 8)
-	AND_16B(8, 7, 4)
+	AND_16B(9, 7, 4)
 	FSTPQ (F6, F7), 96(R0)
-	UMAX_4S(5, 5, 8)
+	UMAX_4S(6, 8, 9)
+	UMAX_4S(5, 5, 6)
 	UMAX_4S(31, 31, 5)
 	ADD $128, R0
 	ADD $64, R1

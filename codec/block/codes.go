@@ -53,8 +53,7 @@ func (l *layout) newCodeReader() *codeReader {
 		for run, pieces := range slices.Collect(slices.Chunk(l.pieces(fields{f}, l.elements, spanElements), kernel.CodeRun)) {
 			offset := pieces[0].firstByte()
 			binary.LittleEndian.PutUint16(r.offsets[2*(run*len(all)+i):], uint16(offset))
-			shifts, bit := r.shifts[run*kernel.ShiftBytes:], byte(pieces[0].bit%8)
-			shifts[0], shifts[kernel.FieldShifts+4*i] = 7-bit, bit
+			r.shifts[run*kernel.ShiftBytes+4*i] = byte(pieces[0].bit % 8)
 			r.reach = max(r.reach, offset+loaded)
 			for code, p := range pieces {
 				r.Fields[i].Places[code] = p.bit - 8*offset

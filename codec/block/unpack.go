@@ -1,6 +1,7 @@
 package block
 
 import (
+	"encoding/binary"
 	"sync"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -73,6 +74,7 @@ func unitsFor(values int) int { return (values + unitElements - 1) / unitElement
 type factorReader struct {
 	floats, multipliers *wordPicker
 	op                  kernel.Op
+	offsets             []byte // if op reads the blocks itself, with no pickers
 }
 
 // newFactorReader returns nil for a factor that the format lacks.
@@ -80,25 +82,44 @@ func (l *layout) newFactorReader(f factor) *factorReader {
 	if f.float == nil {
 		return nil
 	}
+	if l.elements == kernel.CodeRun && f.kind == kernel.HalfScale {
+		return l.newHalfReader(f, 1)
+	}
 	values := l.groupSize(f)
 	return &factorReader{
-		l.newWordPicker(values, 1, f.float), l.newWordPicker(values, 1, f.multipliers), kernel.BlockScales(f.kind, values, f.base, f.step),
+		floats: l.newWordPicker(values, 1, f.float), multipliers: l.newWordPicker(values, 1, f.multipliers),
+		op: kernel.BlockScales(f.kind, values, f.base, f.step),
 	}
 }
 
 // newScaleAndBiasReader gives the scale and then the bias of each run. Both are halves, with the same base.
 func (l *layout) newScaleAndBiasReader() *factorReader {
-	return &factorReader{
-		l.newWordPicker(kernel.CodeRun, 1, l.scale.float, l.bias.float),
-		l.newWordPicker(kernel.CodeRun, 1, l.scale.multipliers, l.bias.multipliers),
-		kernel.ScalesAndBiases(l.scale.base, l.scale.step, l.bias.step),
+	if l.elements == kernel.CodeRun {
+		return l.newHalfReader(l.scale, 2)
 	}
+	return &factorReader{
+		floats:      l.newWordPicker(kernel.CodeRun, 1, l.scale.float, l.bias.float),
+		multipliers: l.newWordPicker(kernel.CodeRun, 1, l.scale.multipliers, l.bias.multipliers),
+		op:          kernel.ScalesAndBiases(l.scale.base, l.scale.step, l.bias.step),
+	}
+}
+
+// newHalfReader is for blocks of one run, which have no multipliers. A second half follows the first.
+func (l *layout) newHalfReader(first factor, halves int) *factorReader {
+	r := &factorReader{op: kernel.FirstHalves(halves)}
+	for _, p := range l.pieces(first.float, 1, spanElements) {
+		r.offsets = binary.LittleEndian.AppendUint16(r.offsets, uint16(p.firstByte()))
+	}
+	return r
 }
 
 // appendSteps adds what fills dst from a span, and gives the bits of the largest magnitude.
 func (r *factorReader) appendSteps(steps []step, s *scratch, dst []byte) []step {
 	if r == nil {
 		return steps
+	}
+	if r.offsets != nil {
+		return append(steps, step{op: &r.op, call: kernel.Call{Operand: operands{dst, r.offsets}}, unitBytes: groupBytes, blocks: 2})
 	}
 	floats, multipliers := s.words[0][:], s.words[1][:]
 	steps = r.floats.appendStep(steps, floats)

@@ -123,7 +123,7 @@ func (l *layout) newWordPicker(values, times int, series ...fields) *wordPicker 
 		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
 		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bit%8))
 	})
-	op := kernel.FirstWords(len(series)) // a block's only words lie side by side, and start a window of their own
+	op := kernel.FirstWords() // a block's only word starts a window of its own
 	if l.elements > values {
 		op = kernel.PickWords(windows, t.patterns)
 	}

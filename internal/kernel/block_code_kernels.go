@@ -114,7 +114,7 @@ func readField(c *Call, p *LevelParams, run, field int, shape CodeShape) (bits [
 		if shape == WholeBytes {
 			return bits
 		}
-		shift, mask := get32(c.Operand[5][run*ShiftBytes+FieldShifts:], field)%8, byte(p.Masks[field])
+		shift, mask := get32(c.Operand[5][run*ShiftBytes:], field)%8, byte(p.Masks[field])
 		for i := range bits {
 			bits[i] = bits[i] >> shift & mask
 		}

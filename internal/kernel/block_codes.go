@@ -5,11 +5,8 @@ const (
 	CodeRun = 2 * GroupSize
 	// CodeBlock divides the number of codes in a call of [ScaleCodes].
 	CodeBlock = 2 * BlockLanes
-	// ShiftBytes is the size of a run's shifts, which are three uint32: how far the second
-	// field's lowest bit is from the top of its byte, and then how far each field is from the bottom.
-	ShiftBytes = 12
-	// FieldShifts is the byte at which the last two start.
-	FieldShifts = 4
+	// ShiftBytes is the size of a run's shifts, which are two uint32: how far each field is from the bottom of its byte.
+	ShiftBytes = 8
 	// EntryBytes is how many levels a codebook has at each offset of [Entries].
 	EntryBytes = 8
 )
@@ -80,7 +77,8 @@ type BlockCodes struct {
 	// A code's level is the entry of Levels for its last field, plus any first field.
 	Levels [16]int8
 	// HasBiases needs levels that are not negative. With two fields, those are a nibble
-	// and a bit, and the levels are 0 to 31.
+	// and a bit, and the levels are 0 to 31. In [TwoRuns], each two runs then have the low and the
+	// high nibbles of the same bytes, and each four have the bits of one nibble, from the lowest up.
 	HasBiases bool
 	// Paired promises that the two groups of a run have the same scale and bias.
 	Paired bool

@@ -89,16 +89,29 @@ func declarePickWords(windows int) declared[PickParams] {
 	})
 }
 
-// FirstWords gives the one or two 16-bit words at the start of each window. Its inputs are as for [PickWords].
-func FirstWords(words int) Op { return firstWords[words].with(none{}) }
+// FirstWords gives the 16-bit word at the start of each window. Its inputs are as for [PickWords].
+func FirstWords() Op { return firstWords.with(none{}) }
 
-var firstWords = map[int]declared[none]{1: declareFirstWords("firstWords", 1), 2: declareFirstWords("firstWordPairs", 2)}
+var firstWords = declareBinary("firstWords", 8, 8, TableBits, func(dst, offsets, blocks []byte, _ *none) {
+	for i := range len(dst) / 2 {
+		put16(dst, i, get16(window(blocks, offsets, i)[:], 0))
+	}
+})
 
-func declareFirstWords(name string, words int) declared[none] {
-	return declareBinary(name, 8, 8/words, TableBits, func(dst, offsets, blocks []byte, _ *none) {
-		for i := range len(dst) / 2 {
-			put16(dst, i, get16(window(blocks, offsets, i/words)[:], i%words))
+// FirstHalves is [FirstWords] and [BlockScales] in one, for blocks of 32 values whose halves
+// have no multipliers. It gives two floats for each window: its first two halves, or its only one twice.
+func FirstHalves(halves int) Op { return firstHalves[halves].with(none{}) }
+
+var firstHalves = map[int]declared[none]{1: declareFirstHalves("firstHalvesTwice", 1), 2: declareFirstHalves("firstHalfPairs", 2)}
+
+func declareFirstHalves(name string, halves int) declared[none] {
+	return register[none](name, []int{32}, []int{8, TableBits}, func(c *Call, _ Params) (largest uint32) {
+		for i := range len(c.Operand[0]) / 4 {
+			x := WidenHalf(get16(window(c.Operand[2], c.Operand[1], i/2)[:], i%halves))
+			put32(c.Operand[0], i, x)
+			largest = max(largest, x&^floatSign)
 		}
+		return largest
 	})
 }
 

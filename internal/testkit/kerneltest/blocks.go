@@ -46,8 +46,9 @@ func blockDecoding(all *cases) {
 			all.op(kernel.PickWords(windows, patterns), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 		}
 	}
-	for _, words := range []int{1, 2} {
-		all.op(kernel.FirstWords(words), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
+	all.op(kernel.FirstWords(), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
+	for _, halves := range []int{1, 2} {
+		all.op(kernel.FirstHalves(halves), 8, kernel.TableBits).Repair = func(sources [][]byte) { keepInTable(sources[0]) }
 	}
 	all.op(kernel.ScalesAndBiases(0, 1, -1), 32, 32).Repair = func(sources [][]byte) { RemoveNaNs(sources[0]) }
 	for _, values := range []int{16, 32} {
@@ -84,7 +85,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 		paired bool
 	}{
 		{kernel.WholeBytes, [2]int{8}, false}, {kernel.OneRun, [2]int{4}, false}, {kernel.TwoRuns, [2]int{4, 2}, false},
-		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, false}, {kernel.Bits, [2]int{2}, false},
+		{kernel.Nibbles, [2]int{4}, false}, {kernel.NibblesAndBit, [2]int{4, 1}, true}, {kernel.Bits, [2]int{2}, false},
 		{kernel.OneRun, [2]int{4}, true}, {kernel.TwoRuns, [2]int{2, 1}, false}, {kernel.Nibbles, [2]int{4}, true},
 		{kernel.Bits, [2]int{1}, true}, {kernel.OneRun, [2]int{2}, true}, {kernel.Entries, [2]int{8}, false},
 		{kernel.OneRun, [2]int{2}, false}, {kernel.Trits, [2]int{2}, true},
@@ -101,7 +102,7 @@ func blockCodes(all *cases, random *rand.Rand) {
 			}
 		}
 		for _, to := range []kernel.FloatLayout{kernel.Float, kernel.Half, kernel.BFloat} {
-			if c.widths != [2]int{2, 1} && !c.paired || c.shape == kernel.Trits || to == kernel.BFloat {
+			if c.widths != [2]int{2, 1} && !c.paired || c.shape == kernel.Trits || c.shape == kernel.NibblesAndBit || to == kernel.BFloat {
 				scaleCodes(all, to, codes)
 			}
 		}
@@ -128,9 +129,12 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 		}
 		secondWidth := codes.Fields[1].Width
 		op, positive := kernel.ScaleCodes(to, codes), codes.HasBiases && codes.Shape.AreLevels()
-		all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
+		c := all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 			return []engine.Buffer{p.Apply(op, slices.Insert(in, 2, in[2])...)}
-		}).Repair = func(sources [][]byte) {
+		})
+		shares := codes.Shape == kernel.TwoRuns && codes.HasBiases
+		c.Runs = shares
+		c.Repair = func(sources [][]byte) {
 			keepInTable(sources[0])
 			for i := 0; positive && i < len(sources[1]); i++ {
 				sources[1][i] &= 0x7f
@@ -143,6 +147,9 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 					repairShifts(shifts, secondWidth)
 				}
 			}
+			if shares {
+				shareRuns(sources[0], sources[3])
+			}
 		}
 	}
 }
@@ -152,8 +159,18 @@ func repairShifts(shifts []byte, secondWidth int) {
 	for run := range slices.Chunk(shifts, kernel.ShiftBytes) {
 		var given [kernel.ShiftBytes]byte
 		copy(given[:], run)
-		second := given[8] % byte(9-max(secondWidth, 1))
-		copy(run, []byte{0: 7 - second, 4: given[4] % 5, 8: second, 11: 0})
+		copy(run, []byte{0: given[0] % 5, 4: given[4] % byte(9-max(secondWidth, 1)), 7: 0})
+	}
+}
+
+// shareRuns makes each four runs share their bytes, as two runs with biases must.
+func shareRuns(offsets, shifts []byte) {
+	const offsetBytes = 4 // of a run
+	for run := range len(offsets) / offsetBytes {
+		offsets[offsetBytes*run] = offsets[offsetBytes*(run&^1)]
+		offsets[offsetBytes*run+2] = offsets[offsetBytes*(run&^3)+2]
+		shifts[kernel.ShiftBytes*run] = byte(run % 2 * 4)
+		shifts[kernel.ShiftBytes*run+4] = shifts[kernel.ShiftBytes*(run&^3)+4]&4 + byte(run%4)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 // These are the kernels of kernel.ScaleCodes. Each reads the fields of a run, a byte for
-// each code, and then either scales the codes one by one (block_values.go) or looks their
-// results up (block_tables.go).
+// each code (block_reads.go), and then either scales the codes one by one (block_values.go)
+// or looks their results up (block_tables.go).
 func init() {
 	for _, kind := range kernel.CodeKernels() {
 		define(kind.String(), func(p *v.Program, k *kernel.LevelParams) { scaleCodes(p, k, kind) })
@@ -42,18 +42,17 @@ func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	takesBiases := kind.Results == 0 || kind.Shape.Fields() == 1 // two fields with biases have too many levels for a table
 	s := codeStep{kind, p, k, max(p.Target.Bytes()/kernel.CodeRun, 1), takesBiases && p.Uses(v.Param(&k.HasBiases))}
 	way := s.way()
+	read := s.reader(way.prepare)
 	for step := 0; step < s.stepsInRound(); step += s.stepsInRead() {
 		var codes, tables [][]v.Vec
 		p.Lead(func() []v.Vec {
 			if step == 0 && p.Target.Segments > 1 && kind.Shape != kernel.Entries {
 				p.LoadAhead(codeBlocks, codeOffsets, widestStride)
 			}
-			for _, fields := range s.readSteps() {
-				codes = append(codes, way.prepare(fields))
-				if way.tabulate != nil {
-					tables = append(tables, way.tabulate())
-					s.passFactors()
-				}
+			codes = read(step)
+			for way.tabulate != nil && len(tables) < len(codes) {
+				tables = append(tables, way.tabulate())
+				s.passFactors()
 			}
 			return slices.Concat(slices.Concat(codes, tables)...)
 		})
@@ -68,7 +67,7 @@ func scaleCodes(p *v.Program, k *kernel.LevelParams, kind kernel.CodeKernel) {
 	}
 }
 
-// stepsInRound is the most for bfloat16, where the vector units set the pace.
+// stepsInRound is as many as a call allows for bfloat16, where the vector units set the pace.
 func (s codeStep) stepsInRound() int {
 	switch {
 	case s.p.Target.Segments <= 1:
@@ -77,26 +76,6 @@ func (s codeStep) stepsInRound() int {
 		return kernel.CodeBlock / kernel.CodeRun / s.runs
 	}
 	return 2
-}
-
-// stepsInRead is two for trits, so that each read takes whole rows of patterns.
-func (s codeStep) stepsInRead() int {
-	if s.Shape == kernel.Trits {
-		return 2
-	}
-	return 1
-}
-
-// readSteps returns the fields of each step of a read.
-func (s codeStep) readSteps() (steps [][][]v.Vec) {
-	if s.Shape != kernel.Trits {
-		return append(steps, s.readFields())
-	}
-	codes := s.runs * kernel.CodeRun
-	for digits := range slices.Chunk(readTrits(s.p, s.stepsInRead()*codes), codes/s.p.Target.Bytes()) {
-		steps = append(steps, [][]v.Vec{digits})
-	}
-	return steps
 }
 
 // passFactors moves past the scales and biases of a step.
@@ -174,95 +153,8 @@ func (s codeStep) addsFields() bool {
 // looksUpMagnitudes reports whether the levels are −16 to 15, on a target that gains by a table of half of them.
 func (s codeStep) looksUpMagnitudes() bool { return s.addsFields() && !s.hasBiases }
 
-// selectsByBit reports whether readFields leaves a fifth bit at the top of its byte, which saves a mask.
-func (s codeStep) selectsByBit() bool {
-	return s.storesEvensAndOdds() && s.Shape == kernel.TwoRuns && s.hasBiases
-}
-
 func (s codeStep) storesEvensAndOdds() bool {
 	return s.Results == 0 && s.To == kernel.BFloat && s.p.Target.Segments == 2
-}
-
-// readFields returns the vectors of each field, with a byte for each code. It shifts whole
-// words, and masks off what comes down from the next byte. Bits would need a shift for each
-// byte, so it masks those where they lie, and tests them or folds the two nibbles together.
-func (s codeStep) readFields() [][]v.Vec {
-	if s.Shape.InRuns() {
-		return s.readRuns()
-	}
-	if s.Shape == kernel.Entries {
-		return [][]v.Vec{s.readEntries()}
-	}
-	order, _ := s.order()
-	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.WindowBytes, s.Shape.Fields())
-	for f, windows := range fields {
-		for i, window := range windows {
-			at := i * s.p.Target.Bytes()
-			spread, picks := window.Shuffle(s.p.VectorParam(&order.Indexes[f], at)), s.p.VectorParam(&order.Picks[f], at)
-			switch {
-			case s.Shape == kernel.Bits:
-				masked := spread.And(picks)
-				windows[i] = masked.Or(masked.As(v.U16).Shr(4)).And(v.Lit(15))
-			case s.looksUpMagnitudes() && f == 1:
-				windows[i] = s.p.Vec(v.U8, v.Lit(0x80)).TimesSignOf(spread.And(picks)) // which is its own negative
-			case s.addsFields() && f == 1:
-				windows[i] = s.p.Vec(v.U8, s.p.VectorParam(&order.Sixteens, at)).TimesSignOf(spread.And(picks))
-			case f == 1:
-				windows[i] = spread.And(picks).Min(v.Lit(1))
-			default:
-				windows[i] = spread.ShrEach(picks).And(v.Lit(15))
-			}
-		}
-	}
-	return fields
-}
-
-func (s codeStep) readEntries() (levels []v.Vec) {
-	for range s.runs * kernel.CodeRun / s.p.Target.Bytes() {
-		levels = append(levels, loadEights(s.p, codeBlocks, codeOffsets))
-	}
-	return levels
-}
-
-// readTrits takes the even and the odd bytes apart, to the top of 16-bit lanes. One
-// product drops the digits above the one wanted, and the upper half of another is that digit.
-func readTrits(p *v.Program, count int) (digits []v.Vec) {
-	const patterns = codeShifts
-	for at := 0; at < count; at += p.Target.Bytes() {
-		row := func(row int) v.Vec {
-			return p.LoadVectorAt(patterns, kernel.PatternAt(at, 0, 1, row, kernel.TritRows), v.U16)
-		}
-		x, power := p.LoadSegmentsAt(codeBlocks, codeOffsets, v.U16, 1)[0].Shuffle(row(kernel.IndexRow)), row(kernel.PowerRow)
-		even, odd := x.Shl(8).Mul(power), x.And(v.Lit(0xff00)).Mul(power)
-		digits = append(digits, even.MulHigh(v.Lit(3)).OrMasked(odd.MulHigh(v.Lit(3<<8)), v.Lit(0xff00)).As(v.U8))
-	}
-	p.LoadNothing(patterns, count*kernel.TritRows)
-	return digits
-}
-
-// readRuns spreads the shifts with a shuffle where a vector has two runs.
-func (s codeStep) readRuns() [][]v.Vec {
-	fields := s.p.LoadRunsAt(codeBlocks, codeOffsets, kernel.CodeRun, s.Shape.Fields())
-	if s.Shape == kernel.WholeBytes {
-		return fields
-	}
-	for f, vs := range fields {
-		if f == 1 && s.selectsByBit() {
-			vs[0] = vs[0].ShlEach(s.p.LoadWordAt(codeShifts, 0, v.U32))
-			continue
-		}
-		var shifts v.Vec
-		if s.runs == 2 {
-			shifts = spreadWords(s.p.LoadAt(codeShifts, kernel.FieldShifts+4*f), func(lane int) int { return lane / 8 * kernel.ShiftBytes / 4 })
-		} else {
-			shifts = s.p.LoadWordAt(codeShifts, kernel.FieldShifts+4*f, v.U32)
-		}
-		for i := range vs {
-			vs[i] = vs[i].ShrEach(shifts).And(v.Param(&s.k.Masks[f]))
-		}
-	}
-	s.p.LoadNothing(codeShifts, s.runs*kernel.ShiftBytes)
-	return fields
 }
 
 // spreadWords gives each 32-bit lane one of the four words of its segment.

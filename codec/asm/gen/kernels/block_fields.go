@@ -14,9 +14,10 @@ func init() {
 	for _, windows := range []int{1, 2, 4} {
 		define(fmt.Sprint("pickWords", windows), func(p *v.Program, k *kernel.PickParams) { pickWords(p, k, windows) })
 	}
-	definePlain("firstWords", func(p *v.Program) { firstWords(p, 1) })
-	definePlain("firstWordPairs", func(p *v.Program) { firstWords(p, 2) })
-	define("halfScales", func(p *v.Program, k *kernel.MultiplierParams) { storeScales(p, halfScales(p, k)) })
+	definePlain("firstWords", func(p *v.Program) { p.Store(dst, firstWords(p, 1)) })
+	definePlain("firstHalvesTwice", func(p *v.Program) { storeScalesTwice(p, firstWords(p, 1).FromHalves()...) })
+	definePlain("firstHalfPairs", func(p *v.Program) { storeScales(p, firstWords(p, 2).FromHalves()...) })
+	define("halfScales", func(p *v.Program, k *kernel.MultiplierParams) { storeScales(p, halfScales(p, k), halfScales(p, k)) })
 	define("halfScalesTwice", func(p *v.Program, k *kernel.MultiplierParams) { storeScalesTwice(p, halfScales(p, k)) })
 	define("exponentScalesTwice", exponentScales)
 	define("float8Scales", float8Scales)
@@ -46,7 +47,7 @@ func pickWords(p *v.Program, k *kernel.PickParams, windows int) {
 }
 
 // firstWords zips the first words of several windows into one, with lanes twice as wide at each level.
-func firstWords(p *v.Program, words int) {
+func firstWords(p *v.Program, words int) v.Vec {
 	const offsets, blocks = src, second
 	p.InCache(dst, offsets)
 	vs := p.LoadSegmentsAt(blocks, offsets, v.U16, kernel.WindowBytes/2/words)
@@ -57,23 +58,31 @@ func firstWords(p *v.Program, words int) {
 		}
 		vs = zipped
 	}
-	p.Store(dst, vs[0])
+	return vs[0].As(v.U16)
 }
 
-func reportScales(p *v.Program, scales v.Vec) {
+// reportScales takes the largest of them first, since each report must wait for the last.
+func reportScales(p *v.Program, scales []v.Vec) {
 	p.InCache(dst, src, second)
-	scales.As(v.U32).And(v.Lit(0x7fffffff)).Report()
+	magnitude := func(scales v.Vec) v.Vec { return scales.As(v.U32).And(v.Lit(0x7fffffff)) }
+	largest := magnitude(scales[0])
+	for _, more := range scales[1:] {
+		largest = largest.Max(magnitude(more))
+	}
+	largest.Report()
 }
 
-func storeScales(p *v.Program, scales v.Vec) {
+func storeScales(p *v.Program, scales ...v.Vec) {
 	reportScales(p, scales)
-	p.Store(dst, scales)
+	p.Store(dst, scales...)
 }
 
-func storeScalesTwice(p *v.Program, scales v.Vec) {
+func storeScalesTwice(p *v.Program, scales ...v.Vec) {
 	reportScales(p, scales)
-	dealt := scales.As(v.U32).Deal(2)
-	p.Store(dst, dealt.Zip(dealt)...)
+	for _, once := range scales {
+		dealt := once.As(v.U32).Deal(2)
+		p.Store(dst, dealt.Zip(dealt)...)
+	}
 }
 
 // halfScales makes a multiplier, plus 2^15, the end of the mantissa of 2^23, and subtracts.

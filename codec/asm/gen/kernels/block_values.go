@@ -101,8 +101,6 @@ func (s codeStep) dealtLevels(fields [][]v.Vec) []v.Vec {
 	switch {
 	case s.addsFields():
 		levels = levels.Add(fields[1][0])
-	case s.selectsByBit():
-		levels = fields[1][0].SelectBySign(levels.Or(v.Lit(16)), levels)
 	case !s.Shape.AreLevels():
 		levels = s.combine(fields, &s.k.Levels)[0]
 	}

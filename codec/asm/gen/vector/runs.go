@@ -38,13 +38,5 @@ func (v Vec) MulSub(a, b Arg) Vec { return v.with("MulSub", a, b) }
 // Arrange takes, for each 32-bit lane of indexes, that lane of v.
 func (v Vec) Arrange(indexes Arg) Vec { return v.with("Arrange", indexes) }
 
-// ShlEach is [Vec.ShrEach] to the left.
-func (v Vec) ShlEach(counts Arg) Vec { return v.As(U32).with("ShlEach", counts).As(v.lane) }
-
-// The operations below are for AVX2 alone.
-
-// SelectBySign takes each byte of yes where that of v has its top bit, and otherwise of no.
-func (v Vec) SelectBySign(yes, no Arg) Vec { return v.with("SelectBySign", yes, no) }
-
-// TimesSignOf multiplies each byte of v by −1, 0 or 1, as that int8 of a is.
+// TimesSignOf multiplies each byte of v by −1, 0 or 1, as that int8 of a is. It is for AVX2 alone.
 func (v Vec) TimesSignOf(a Arg) Vec { return v.with("TimesSignOf", a) }

@@ -115,10 +115,6 @@ func (f *function) computeOne(in vector.Instruction, a []reg.Register) reg.Regis
 		return f.emit("VPERMD", a[0], a[1])
 	case "TimesSignOf":
 		return f.emit("VPSIGNB", a[1], a[0])
-	case "SelectBySign":
-		return f.emit("VPBLENDVB", a[0], a[1], a[2])
-	case "ShlEach":
-		return f.emit("VPSLLVD", a[1], a[0])
 	case "ShrEach":
 		return f.emit("VPSRLVD", a[1], a[0])
 	case "Shl":
@@ -188,7 +184,7 @@ func (f *function) mulAdd(in vector.Instruction, a []reg.Register) reg.Register 
 	switch {
 	case slices.Contains(slices.Collect(maps.Values(f.hoisted)), a[2]):
 		return f.emitInto(f.clone(a[0]), "VFMADD213PS", a[2], a[1])
-	case f.general.Has("EndLead") && f.usedOnce(in.Args[0]):
+	case f.general.Has("EndLead") && f.usedOnce(in.Args[0]): // leads leave few registers, and their loops are short of time
 		return f.emitInto(a[0], "VFMADD213PS", a[2], a[1])
 	case a[0] == a[2] && f.program.Readers(in.Args[2]) == 1:
 		return f.emitInto(a[2], "VFMADD231PS", a[1], a[0])

@@ -59,7 +59,8 @@ func (f *function) pipelinedLoop(label string, trial *function) {
 	}
 	f.Label(label + "_stages")
 	f.startRound()
-	if carried := len(stages) * len(stages[0].results); 2*carried < f.registers/2 { // with its copies
+	// The results and their copies must leave more than half of the registers for the rest.
+	if carried := len(stages) * len(stages[0].results); 2*carried < f.registers/2 {
 		f.leadFirst(stages)
 	} else {
 		f.alternate(stages)
