@@ -144,6 +144,33 @@ func TestDecodeOnEveryTierBesideGuardPages(t *testing.T) {
 	})
 }
 
+// AVX2 has no table entry for the positive levels of Q5_0, nor for the sign of its zeros.
+func TestDecodeGivesEveryLevelOfQ5_0WithEveryFiniteScale(t *testing.T) {
+	var blocks []byte
+	var values []float32
+	for bits := range 1 << 16 {
+		scale := codec.Float16(bits).Float32()
+		if bits&0x7c00 == 0x7c00 || testing.Short() && bits%64 != 0 {
+			continue
+		}
+		blocks = append(binary.LittleEndian.AppendUint16(blocks, uint16(bits)), 0, 0, 0xff, 0xff) // the codes are 0 to 31
+		for nibble := range byte(16) {
+			blocks = append(blocks, nibble<<4|nibble)
+		}
+		for code := range 32 {
+			values = append(values, float32(code-16)*scale)
+		}
+	}
+	want, err := codec.Append(nil, values, codec.BF16)
+	require.NoError(t, err)
+	for _, tier := range asm.Tiers() {
+		got := make([]byte, len(want))
+		_, err := decoder(t, codec.BF16, block.Q5_0).OnTier(tier).Decode(got, blocks)
+		require.NoError(t, err)
+		require.True(t, bytes.Equal(want, got), "on %v", tier)
+	}
+}
+
 func TestDecodeStreamsToAnyAddress(t *testing.T) {
 	for f, to := range map[block.Format]codec.Format{block.Q4_0: codec.BF16, block.TQ1_0: codec.F32} {
 		blocks, values := shuffled(t, f, (9<<10+384)/f.Elements(), true)
