@@ -23,7 +23,7 @@ func Load[T codec.Element](ctx context.Context, w Weight) ([]T, error) {
 	}
 	count, format := w.Shape().Elements(), codec.FormatOf[T]()
 	if count > math.MaxInt/int64(format.Size()) {
-		return nil, w.part.Errorf("%d elements of %v are more than a slice can hold: load it in slices", count, format)
+		return nil, w.misused(fmt.Errorf("%d elements of %v are more than a slice can hold: load it in slices", count, format))
 	}
 	values := make([]T, count)
 	if err := Read(ctx, values, w); err != nil {
@@ -41,7 +41,7 @@ func Read[T codec.Element](ctx context.Context, dst []T, w Weight) error {
 	}
 	count := w.Shape().Elements()
 	if count > int64(len(dst)) {
-		return w.part.Errorf("%w", fmt.Errorf("%w: the shape %v has %d elements, but there is room for %d", io.ErrShortBuffer, w.Shape(), count, len(dst)))
+		return w.misused(fmt.Errorf("%w: the shape %v has %d elements, but there is room for %d", io.ErrShortBuffer, w.Shape(), count, len(dst)))
 	}
 	return w.read(ctx, codec.Bytes(dst[:count]), codec.FormatOf[T]())
 }

@@ -148,6 +148,13 @@ func TestLoadRefusesWhatItCannotKnow(t *testing.T) {
 	assert.Equal(t, []string{"b.weight", "norm.weight"}, loaded)
 }
 
+func TestBadUseNamesTheWeightAndNotItsPackedPart(t *testing.T) {
+	w := weightOf(t, nvfp4("weight_packed", "weight_global_scale"), "a.weight")
+	for _, bad := range []checkpoint.Weight{w, w.Slice(2, 0, 0), w.Slice(0, -1, 1)} {
+		assert.ErrorContains(t, checkpoint.Read(t.Context(), []float32{}, bad), `tensor "a.weight": `)
+	}
+}
+
 func TestBadUseIsAnError(t *testing.T) {
 	w, dst := weightOf(t, arrays{"a": twos}, "a"), make([]float32, 63)
 	assert.ErrorIs(t, checkpoint.Read(t.Context(), dst, w), io.ErrShortBuffer)

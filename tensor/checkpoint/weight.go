@@ -169,13 +169,18 @@ func (w Weight) Slice(axis int, from, to int64) Weight {
 	switch shape := w.Shape(); {
 	case w.err != nil || w.part == nil:
 	case axis < 0 || axis >= len(shape):
-		w.err = w.part.Errorf("cannot slice the shape %v: it has no axis %d", shape, axis)
+		w.err = w.misused(fmt.Errorf("cannot slice the shape %v: it has no axis %d", shape, axis))
 	case from < 0 || to < from || to > shape[axis]:
-		w.err = w.part.Errorf("cannot slice axis %d of the shape %v from %d to %d", axis, shape, from, to)
+		w.err = w.misused(fmt.Errorf("cannot slice axis %d of the shape %v from %d to %d", axis, shape, from, to))
 	default:
 		w.cuts = append(slices.Clip(w.cuts), cut{axis, from, to})
 	}
 	return w
+}
+
+// misused names the weight as the caller knows it. A packed one is stored under another name.
+func (w Weight) misused(err error) error {
+	return fmt.Errorf("%s: tensor %q: %w", w.part.File.Name, w.name, err)
 }
 
 // check returns the reason why the weight's values cannot be known, if any.
