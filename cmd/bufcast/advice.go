@@ -12,7 +12,7 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.Force: "pass --force to replace it",
 
 	advice.ChooseType:   "name the type for the float tensors with --to",
-	advice.DecodeBlocks: "pass --to f32, f16 or bf16, and let --keep match no such tensor",
+	advice.DecodeBlocks: "pass --to f32, f16 or bf16",
 	advice.LittleEndian: "give --to the little-endian type, or write npy",
 	advice.ToE4M3FN:     "use --to e4m3fn, or convert the shards one by one",
 
@@ -47,8 +47,9 @@ var flagAdvice = map[*advice.Advice]string{
 	advice.OneShard:      "convert the folder to a folder, in which a large --max-shard-size gives one file of tensors",
 	advice.DropShardSize: "leave out --max-shard-size",
 
-	advice.AllowLoss:    "choose a wider type, leave the tensor as it is with --keep, or pass --overflow saturate",
-	advice.DropOverflow: "leave out --overflow",
+	advice.AllowLoss:       "choose a wider type, leave the tensor as it is with --keep, or pass --overflow saturate",
+	advice.WidenOrSaturate: "choose a wider type, or pass --overflow saturate",
+	advice.DropOverflow:    "leave out --overflow",
 
 	advice.DropTypes:       "leave out --type",
 	advice.CorrectTypes:    "correct this --type, or leave it out",

@@ -20,7 +20,7 @@ var (
 	Force = &Advice{"Force", "set Force to replace it"}
 
 	ChooseType   = &Advice{"To", "set To to the type for the float tensors"}
-	DecodeBlocks = &Advice{"To", "set To to f32, f16 or bf16, and let Keep match no such tensor"}
+	DecodeBlocks = &Advice{"To", "set To to f32, f16 or bf16"}
 	LittleEndian = &Advice{"To", "set To to the little-endian type, or write npy"}
 	ToE4M3FN     = &Advice{"To", "set To to e4m3fn, or convert the shards one by one"}
 
@@ -55,8 +55,9 @@ var (
 	OneShard      = &Advice{"MaxShardSize", "convert the folder to a folder, in which a large MaxShardSize gives one file of tensors"}
 	DropShardSize = &Advice{"MaxShardSize", "leave MaxShardSize zero"}
 
-	AllowLoss    = &Advice{"Overflow", "choose a wider type, leave the tensor as it is with Keep, or set Overflow to codec.Saturate"}
-	DropOverflow = &Advice{"Overflow", "leave Overflow zero"}
+	AllowLoss       = &Advice{"Overflow", "choose a wider type, leave the tensor as it is with Keep, or set Overflow to codec.Saturate"}
+	WidenOrSaturate = &Advice{"Overflow", "choose a wider type, or set Overflow to codec.Saturate"}
+	DropOverflow    = &Advice{"Overflow", "leave Overflow zero"}
 
 	DropTypes       = &Advice{"Types", "leave Types empty"}
 	CorrectTypes    = &Advice{"Types", "correct it, or take it out of Types"}

@@ -57,15 +57,17 @@ func (c *Checkpoint) writesGGUF(out string, o *Options) bool {
 }
 
 // checkNotForGGUF refuses the options that only a GGUF output takes.
-func (o *Options) checkNotForGGUF() error {
+func (c *Checkpoint) checkNotForGGUF(o *Options) error {
 	const mxfp4 = "mxfp4" // which safetensors has too
 	switch {
 	case len(o.Types) > 0:
 		return fmt.Errorf("only from GGUF to GGUF do tensors take types of their own: %w", advice.DropTypes)
-	case o.Quantization != mxfp4 && slices.Contains(ggufQuantizations(), o.Quantization):
-		return fmt.Errorf("%s is for a GGUF input and an output that ends in .gguf; llama.cpp's convert_hf_to_gguf.py makes a GGUF of a transformers model", o.Quantization)
+	case o.Quantization == mxfp4 || !slices.Contains(ggufQuantizations(), o.Quantization):
+		return nil
+	case c.GGUF() != nil:
+		return fmt.Errorf("%s is for an output that ends in .gguf", o.Quantization)
 	}
-	return nil
+	return fmt.Errorf("%s is for a GGUF input and an output that ends in .gguf; llama.cpp's convert_hf_to_gguf.py makes a GGUF of a transformers model", o.Quantization)
 }
 
 func (c *Checkpoint) checkForGGUF(o *Options) error {

@@ -154,9 +154,17 @@ func TestGGUFRefusals(t *testing.T) {
 	assert.ErrorContains(t, convert(other(1, "norm", ggufTensor{0, shape{1}, two.data}), toBF16), "is in both")
 	assert.ErrorContains(t, convert(other(1, "w", ggufTensor{0, shape{1}, two.data}), toBF16), "gives it the shape [4,128]")
 	assert.ErrorIs(t, convert(other(1, "x", ggufTensor{99, shape{1}, ""}), toBF16), errors.ErrUnsupported)
-	for _, o := range []options{{}, {To: codec.BF16, Keep: []string{"w"}}} {
-		assert.ErrorContains(t, convert(func(files) {}, o), "has no type for Q4_K")
+	for want, o := range map[string]options{
+		"has no type for Q4_K, so it must be decoded: set To": {},
+		"must be decoded: correct it, or take it out of Keep": {To: codec.BF16, Keep: []string{"w"}},
+	} {
+		assert.ErrorContains(t, convert(func(files) {}, o), want)
 	}
+	large := ggufModel{tensors: map[string]ggufTensor{"w": {0, shape{1, 1}, numbers(codec.F32, shape{1}, 1e9).data}}}
+	_, overflow := files{"in.gguf": large.file()}.convert(t, "in.gguf", options{To: codec.F16})
+	assert.ErrorContains(t, overflow, "choose a wider type, or set Overflow")
+	_, misnamed := must(open(t, files{"in.gguf": large.file()}.fs(), "in.gguf")).Plan("out.safetensors", options{Quantization: "q8_0"})
+	assert.EqualError(t, misnamed, "q8_0 is for an output that ends in .gguf")
 	in, _ := splitModel()
 	_, err := files{"model.safetensors": in[second]}.convert(t, ".", toBF16)
 	assert.ErrorIs(t, err, checkpoint.ErrGGUF)

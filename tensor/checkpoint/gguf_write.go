@@ -18,7 +18,7 @@ func (j *job) writeGGUF(ctx context.Context, w io.WriterAt, runner *data.Runner)
 		return err
 	}
 	zeros := make([]byte, j.gguf.header.Alignment)
-	return advise(runner.Run(ctx, func(yield func(data.Task) bool) {
+	return j.advise(runner.Run(ctx, func(yield func(data.Task) bool) {
 		for _, s := range j.shards[0].steps {
 			t := j.gguf.tensors[s.Part]
 			if t == nil {

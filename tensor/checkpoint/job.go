@@ -50,7 +50,7 @@ func (j *job) scatter(ctx context.Context, file io.WriterAt, sh *shard) error {
 			scales[r.step.Part] = io.NewOffsetWriter(w, r.position)
 		}
 	}
-	return advise(j.runner.Run(ctx, func(yield func(data.Task) bool) {
+	return j.advise(j.runner.Run(ctx, func(yield func(data.Task) bool) {
 		for _, r := range l.results {
 			if r.isScale() {
 				continue
@@ -100,7 +100,7 @@ func (j *job) stream(ctx context.Context, w io.Writer, sh *shard) error {
 			err = runner.Run(ctx, j.tasks(ctx, runner, r, values, scales))
 		}
 		if err != nil {
-			return advise(err)
+			return j.advise(err)
 		}
 	}
 	if archive != nil {
@@ -170,7 +170,7 @@ func (j *job) tasks(ctx context.Context, runner *data.Runner, r result, values, 
 // zeroed deals with a tensor all of whose values were rounded to zero.
 func (j *job) zeroed(p *scheme.Part, to fmt.Stringer) error {
 	if j.options.Overflow == codec.Strict && j.options.Scale != ScaleNone {
-		return p.Errorf("%w: %w", data.ErrAllZeros(to), advice.AllowLoss)
+		return p.Errorf("%w: %w", data.ErrAllZeros(to), j.adviceOnLoss())
 	}
 	j.losses.Lock()
 	defer j.losses.Unlock()
@@ -178,9 +178,17 @@ func (j *job) zeroed(p *scheme.Part, to fmt.Stringer) error {
 	return nil
 }
 
-func advise(err error) error {
+// adviceOnLoss does not offer Keep where the tensor may be blocks that the output cannot hold.
+func (j *job) adviceOnLoss() *advice.Advice {
+	if j.input.GGUF() != nil && j.gguf == nil {
+		return advice.WidenOrSaturate
+	}
+	return advice.AllowLoss
+}
+
+func (j *job) advise(err error) error {
 	if _, ok := errors.AsType[*data.OverflowError](err); ok {
-		return fmt.Errorf("%w: %w", err, advice.AllowLoss)
+		return fmt.Errorf("%w: %w", err, j.adviceOnLoss())
 	}
 	return err
 }

@@ -82,6 +82,14 @@ type layout struct {
 	size    int64
 }
 
+func (p *Plan) errCopiedBlocks(part *scheme.Part) error {
+	remedy := advice.DecodeBlocks
+	if p.options.To != 0 && len(p.options.Keep) > 0 {
+		remedy = advice.CorrectKeep
+	}
+	return fmt.Errorf("tensor %q: %s has no type for %s, so it must be decoded: %w", part.Name, p.container, part.Type(), remedy)
+}
+
 func (p *Plan) layOut(sh *shard) (*layout, error) {
 	l := &layout{results: make([]result, 0, len(sh.steps))}
 	for _, s := range sh.steps {
@@ -90,7 +98,7 @@ func (p *Plan) layOut(sh *shard) (*layout, error) {
 				return nil, fmt.Errorf("tensor %q: quantizing it needs the name of the tensor %q: %w", s.Name, r.name, advice.KeepTensor)
 			}
 			if s.action == Copy && s.Role == scheme.Quantized && s.Weight.Values.Blocks.Format != 0 {
-				return nil, fmt.Errorf("tensor %q: %s has no type for %s, so it cannot be kept as it is: %w", s.Name, p.container, s.Type(), advice.DecodeBlocks)
+				return nil, p.errCopiedBlocks(s.Part)
 			}
 			if other := sh.uncast[s.Part]; other != nil && p.container != tensor.NPZ {
 				return nil, fmt.Errorf("array %q: %w, or write .npz, which copies it", s.Name, other.Reason)

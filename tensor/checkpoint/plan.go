@@ -84,7 +84,7 @@ func (c *Checkpoint) Plan(out string, o Options) (*Plan, error) {
 		return c.planGGUF(out, o)
 	}
 	container, err := containerFor(out)
-	if err := cmp.Or(err, o.checkNotForGGUF()); err != nil {
+	if err := cmp.Or(err, c.checkNotForGGUF(&o)); err != nil {
 		return nil, advice.Misuse(err)
 	}
 	p := &Plan{input: c, out: out, options: o, container: container, skipped: slices.Clone(c.skipped), shardNamed: map[string]*shard{}}
