@@ -19,6 +19,23 @@ type piece struct{ lane, bit, width, to int }
 func (p piece) firstByte() int { return p.bit / 8 }
 func (p piece) lastByte() int  { return (p.bit + p.width - 1) / 8 }
 
+// byteOfLane returns where a shuffle puts the piece's first byte. One byte for the top of a word goes there.
+func (p piece) byteOfLane() int {
+	if p.to >= 8 && p.firstByte() == p.lastByte() {
+		return 1
+	}
+	return 0
+}
+
+// bitOfLane returns where the piece starts after that shuffle.
+func (p piece) bitOfLane() int { return 8*p.byteOfLane() + p.bit%8 }
+
+// excludes reports whether two pieces need a window each. A lane has two bytes, but only one rotation.
+func (p piece) excludes(q piece) bool {
+	apart := p.byteOfLane() != q.byteOfLane() && p.firstByte() == p.lastByte() && q.firstByte() == q.lastByte()
+	return p.lane == q.lane && (!apart || p.to-p.bitOfLane() != q.to-q.bitOfLane())
+}
+
 // pieces returns what the lanes of so many values are made of, if a block has the given
 // number of lanes. Where it has fewer numbers than that, each fills several lanes.
 func (l *layout) pieces(all fields, lanes, values int) (pieces []piece) {
@@ -42,7 +59,7 @@ type window struct {
 }
 
 func (w window) takes(p piece) bool {
-	return p.lastByte() < w.offset+kernel.WindowBytes && !slices.ContainsFunc(w.pieces, func(q piece) bool { return q.lane == p.lane })
+	return p.lastByte() < w.offset+kernel.WindowBytes && !slices.ContainsFunc(w.pieces, p.excludes)
 }
 
 // windows returns, for each 16 bytes of lanes, as few windows as hold their pieces.
@@ -87,7 +104,7 @@ func tabulate(segments [][]window, windows, rows, laneBytes int, describe func(p
 					return t.patterns[kernel.PatternAt(p.lane*laneBytes, w, windows, row, rows):][:laneBytes]
 				}
 				for at := p.firstByte(); at <= p.lastByte(); at++ {
-					row(kernel.IndexRow)[at-p.firstByte()] = byte(at - from.offset)
+					row(kernel.IndexRow)[p.byteOfLane()+at-p.firstByte()] = byte(at - from.offset)
 				}
 				describe(p, row)
 			}
@@ -120,8 +137,9 @@ func (l *layout) newWordPicker(values, times int, series ...fields) *wordPicker 
 	windows := len(slices.MaxFunc(segments, func(a, b []window) int { return len(a) - len(b) }))
 	windows = 1 << bits.Len(uint(windows-1)) // the kernels are for powers of two
 	t := tabulate(segments, windows, kernel.FactorRow+1, 2, func(p piece, row func(int) []byte) {
-		binary.LittleEndian.PutUint16(row(kernel.MaskRow), uint16((1<<p.width-1)<<(p.bit%8)))
-		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bit%8))
+		mask := row(kernel.MaskRow)
+		binary.LittleEndian.PutUint16(mask, binary.LittleEndian.Uint16(mask)|uint16((1<<p.width-1)<<p.bitOfLane()))
+		binary.LittleEndian.PutUint16(row(kernel.FactorRow), kernel.RotationFactor(p.to+bits.TrailingZeros(uint(times))-p.bitOfLane()))
 	})
 	op := kernel.FirstWords() // a block's only word starts a window of its own
 	if l.elements > values {
