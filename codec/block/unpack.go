@@ -1,7 +1,6 @@
 package block
 
 import (
-	"encoding/binary"
 	"sync"
 
 	"github.com/bufcast/bufcast/internal/engine"
@@ -106,11 +105,7 @@ func (l *layout) newScaleAndBiasReader() *factorReader {
 
 // newHalfReader is for blocks of one run, which have no multipliers. A second half follows the first.
 func (l *layout) newHalfReader(first factor, halves int) *factorReader {
-	r := &factorReader{op: kernel.FirstHalves(halves)}
-	for _, p := range l.pieces(first.float, 1, spanElements) {
-		r.offsets = binary.LittleEndian.AppendUint16(r.offsets, uint16(p.firstByte()))
-	}
-	return r
+	return &factorReader{op: kernel.FirstHalves(halves), offsets: l.newWordPicker(kernel.CodeRun, 1, first.float).offsets}
 }
 
 // appendSteps adds what fills dst from a span, and gives the bits of the largest magnitude.

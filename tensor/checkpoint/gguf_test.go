@@ -154,11 +154,11 @@ func TestGGUFRefusals(t *testing.T) {
 	assert.ErrorContains(t, convert(other(1, "norm", ggufTensor{0, shape{1}, two.data}), toBF16), "is in both")
 	assert.ErrorContains(t, convert(other(1, "w", ggufTensor{0, shape{1}, two.data}), toBF16), "gives it the shape [4,128]")
 	assert.ErrorIs(t, convert(other(1, "x", ggufTensor{99, shape{1}, ""}), toBF16), errors.ErrUnsupported)
-	for want, o := range map[string]options{
-		"has no type for Q4_K, so it must be decoded: set To": {},
-		"must be decoded: correct it, or take it out of Keep": {To: codec.BF16, Keep: []string{"w"}},
+	for remedy, o := range map[string]options{
+		"set To":                             {},
+		"correct it, or take it out of Keep": {To: codec.BF16, Keep: []string{"w"}},
 	} {
-		assert.ErrorContains(t, convert(func(files) {}, o), want)
+		assert.ErrorContains(t, convert(func(files) {}, o), "has no type for Q4_K, so it must be decoded: "+remedy)
 	}
 	large := ggufModel{tensors: map[string]ggufTensor{"w": {0, shape{1, 1}, numbers(codec.F32, shape{1}, 1e9).data}}}
 	_, overflow := files{"in.gguf": large.file()}.convert(t, "in.gguf", options{To: codec.F16})

@@ -128,6 +128,7 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 			codes.Levels = [16]int8{-16, 0}
 		}
 		secondWidth := codes.Fields[1].Width
+		repeats := codes.Paired && !codes.BiasesAmongScales() // a bias must not just repeat its scale
 		op, positive := kernel.ScaleCodes(to, codes), codes.HasBiases && codes.Shape.AreLevels()
 		c := all.plan(bits, func(p *engine.Plan, in []engine.Buffer) []engine.Buffer {
 			return []engine.Buffer{p.Apply(op, slices.Insert(in, 2, in[2])...)}
@@ -139,7 +140,7 @@ func scaleCodes(all *cases, to kernel.FloatLayout, codes kernel.BlockCodes) {
 			for i := 0; positive && i < len(sources[1]); i++ {
 				sources[1][i] &= 0x7f
 			}
-			repairBlockScales(sources[2], codes.Paired)
+			repairBlockScales(sources[2], repeats)
 			for _, shifts := range sources[3:] {
 				if codes.Shape == kernel.Trits {
 					repairIndexes(shifts, kernel.TritRows)
